@@ -1,0 +1,5 @@
+"""Commands that save and restore all that an arena stores."""
+
+import typer
+
+app = typer.Typer()

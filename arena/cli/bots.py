@@ -1,0 +1,5 @@
+"""Commands about submitted bots."""
+
+import typer
+
+app = typer.Typer()

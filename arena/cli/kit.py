@@ -1,0 +1,5 @@
+"""Commands for writing a bot: new, play."""
+
+import typer
+
+app = typer.Typer()

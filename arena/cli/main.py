@@ -1,0 +1,62 @@
+"""The entry point: gathers the commands, and turns every failure into a message and a status."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from arena.cli import backup, bots, demo, kit, local, people, records, stack, tournaments
+from arena.cli.output import note
+from arena.errors import ArenaError, UsageError
+
+app = typer.Typer(
+    name="arena",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (demo, kit, local, records, bots, tournaments, people, stack, backup):
+    app.add_typer(module.app)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        from referee.compiled import in_use
+
+        engine = "compiled" if in_use() else "interpreted"
+        print(f"escoba-arena {version('escoba-arena')} ({engine} rules)")
+        raise typer.Exit
+
+
+@app.callback(epilog="Example: arena demo")
+def _arena(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A bot arena for the card game Escoba: submit a bot, run tournaments, view rankings."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a Windows pipe may not hold every name
+    try:
+        app(prog_name="arena")
+    except ArenaError as error:
+        note(str(error))
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        note(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        sys.exit(1)
+    except Exception as error:
+        if os.environ.get("ARENA_DEBUG"):
+            raise
+        note(f"The arena itself failed: {type(error).__name__}: {error}")
+        note("Run the command again with ARENA_DEBUG=1, and report the traceback.")
+        sys.exit(1)

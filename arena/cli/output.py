@@ -1,0 +1,92 @@
+"""What commands print: results on stdout, progress and errors on stderr."""
+
+import json
+import sys
+import time
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+PIPED_WIDTH = 200
+PIPED_PROGRESS_SECONDS = 5.0
+_DIRECTION_MARKS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelled out, so that it cannot drive a terminal."""
+    return "".join(
+        char.encode("unicode_escape").decode() if _is_control(char) else char
+        for char in text.replace("\r\n", "\n")
+    )
+
+
+def _is_control(char: str) -> bool:
+    if char in "\n\t":
+        return False
+    return unicodedata.category(char) in ("Cc", "Cs") or char in _DIRECTION_MARKS
+
+
+def console(stderr: bool = False) -> "Console":
+    """A Rich console that reads no markup in strings: style with `rich.text.Text`."""
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else PIPED_WIDTH
+    return Console(file=stream, markup=False, emoji=False, highlight=False, width=width)
+
+
+def say(text: str = "") -> None:
+    """Print part of the result."""
+    print(printable(text), flush=True)
+
+
+def note(text: str) -> None:
+    """Print something that is not the result: progress, a warning or an error."""
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False), flush=True)
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int, str], None]]:
+    """Show games played and time left. Yields `update(games_done, remark)`."""
+    if not sys.stderr.isatty():
+        yield _progress_lines(label, total)
+        return
+
+    from rich import progress as bars
+
+    with bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TextColumn("games, time left"),
+        bars.TimeRemainingColumn(),
+        bars.TextColumn("{task.fields[remark]}", markup=False),
+        console=console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task(printable(label), total=total, remark="")
+        yield lambda done, remark: bar.update(task, completed=done, remark=printable(remark))
+
+
+def _progress_lines(label: str, total: int) -> Callable[[int, str], None]:
+    started = shown = time.monotonic()
+
+    def update(done: int, remark: str) -> None:
+        nonlocal shown
+        now = time.monotonic()
+        if now - shown < PIPED_PROGRESS_SECONDS or done >= total:
+            return
+        shown = now
+        left = f", about {(now - started) * (total - done) / done:.0f} s left" if done else ""
+        note(f"{label}: {done}/{total} games{left}  {remark}".rstrip())
+
+    return update

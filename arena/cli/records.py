@@ -1,0 +1,5 @@
+"""Commands that read game records: verify, replay."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that run the arena: up, down, status, and each part alone."""
+
+import typer
+
+app = typer.Typer()

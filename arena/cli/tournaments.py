@@ -1,0 +1,5 @@
+"""Commands that run tournaments and read their results."""
+
+import typer
+
+app = typer.Typer()

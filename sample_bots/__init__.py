@@ -1,0 +1,1 @@
+"""Ordinary bots, one a folder. The Python ones import only `arena.sdk`."""
