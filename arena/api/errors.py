@@ -1,0 +1,98 @@
+"""One shape for every failure: {"error": {"code": ..., "message": ...}}."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from arena.errors import ArenaError
+from arena.service import errors
+
+_STATUSES: dict[type[ArenaError], int] = {
+    errors.UnauthenticatedError: 401,
+    errors.ForbiddenError: 403,
+    errors.NotFoundError: 404,
+    errors.ConflictError: 409,
+    errors.TooLargeError: 413,
+    errors.TooManyError: 429,
+    errors.UnavailableError: 503,
+    ArenaError: 422,
+}
+_CODES = {
+    400: ("malformed", "The body cannot be read."),
+    401: ("unauthenticated", "The token is missing, wrong or revoked."),
+    403: ("forbidden", "The caller may not do this."),
+    404: ("not_found", "There is no such thing."),
+    405: ("method_not_allowed", "The route does not take this method."),
+    409: ("conflict", "It cannot be done as things stand."),
+    413: ("too_large", "The body is over the size limit."),
+    422: ("invalid", "A value is not acceptable."),
+    429: ("too_many", "The caller is over a rate limit; see Retry-After."),
+    500: ("internal", "The arena itself failed. Its log has the cause."),
+    503: ("unavailable", "The database is not answering; try again."),
+}
+
+
+class Cause(BaseModel):
+    code: str = Field(description="For programs: one word for each status.")
+    message: str = Field(description="For people: the cause and the way out.")
+
+
+class ErrorBody(BaseModel):
+    error: Cause
+
+
+class Failure(NamedTuple):
+    status: int
+    code: str
+    message: str
+    headers: Mapping[str, str]
+
+
+def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """A route's `responses`, for its OpenAPI description."""
+    return {status: {"model": ErrorBody, "description": _CODES[status][1]} for status in statuses}
+
+
+def describe(error: Exception) -> Failure:
+    status, message, headers = 500, _CODES[500][1], {}
+    if isinstance(error, ArenaError):
+        status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+        message = str(error)
+    elif isinstance(error, RequestValidationError):
+        status, message = 422, " ".join(_sentence(problem) for problem in error.errors()[:5])
+    elif isinstance(error, HTTPException):
+        status, message, headers = error.status_code, error.detail, dict(error.headers or {})
+    elif isinstance(error, ClientDisconnect):
+        status, message = 400, "The request was cut off."
+
+    if status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, errors.TooManyError):
+        headers["Retry-After"] = str(error.retry_after)
+    return Failure(status, _CODES.get(status, _CODES[400])[0], message, headers)
+
+
+def _sentence(problem: Mapping[str, Any]) -> str:
+    where = ".".join(str(part) for part in problem["loc"][1:] if isinstance(part, str))
+    return f"{where or problem['loc'][0]}: {problem['msg'].rstrip('.')}."
+
+
+def handle_errors(app: FastAPI, page: Callable[[Request, Failure], Response] | None = None) -> None:
+    """Answer failures in JSON; outside /api/, with `page` if there is one."""
+
+    def answer(request: Request, error: Exception) -> Response:
+        failure = describe(error)
+        if page is not None and not request.scope["path"].startswith("/api/"):
+            return page(request, failure)
+        # json.dumps escapes the lone surrogates that a message may quote.
+        body = json.dumps({"error": {"code": failure.code, "message": failure.message}})
+        return Response(body, failure.status, failure.headers, "application/json")
+
+    for kind in (ArenaError, RequestValidationError, HTTPException, ClientDisconnect, Exception):
+        app.add_exception_handler(kind, answer)

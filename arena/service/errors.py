@@ -1,0 +1,47 @@
+"""Why an operation is refused. Each message is for the user, and names the way out."""
+
+from arena.errors import ArenaError, UsageError
+from arena.store.database import UnavailableError
+
+__all__ = [
+    "ConflictError",
+    "ForbiddenError",
+    "InvalidError",
+    "NotFoundError",
+    "TooLargeError",
+    "TooManyError",
+    "UnauthenticatedError",
+    "UnavailableError",
+]
+
+
+class UnauthenticatedError(ArenaError):
+    """There is no token, or it is wrong or revoked."""
+
+
+class ForbiddenError(ArenaError):
+    """The caller is known, and may not do this."""
+
+
+class NotFoundError(ArenaError):
+    """What was named does not exist."""
+
+
+class ConflictError(ArenaError):
+    """The request makes sense, but not as things now stand."""
+
+
+class InvalidError(UsageError):
+    """The request makes no sense."""
+
+
+class TooLargeError(ArenaError):
+    """The request is over a size limit."""
+
+
+class TooManyError(ArenaError):
+    """The caller is over a rate limit."""
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after

@@ -1,0 +1,27 @@
+"""Long lists, a page at a time."""
+
+from typing import Generic, NamedTuple, TypeVar
+
+from pydantic import BaseModel, Field
+
+DEFAULT_LIMIT = 100
+MAX_LIMIT = 1000
+
+Item = TypeVar("Item")
+
+
+class Window(NamedTuple):
+    """Which part of a list is wanted."""
+
+    limit: int = DEFAULT_LIMIT
+    offset: int = 0
+
+    def page(self, items: list[Item], total: int) -> "Page[Item]":
+        return Page(items=items, total=total, limit=self.limit, offset=self.offset)
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    total: int = Field(description="The length of the whole list.")
+    limit: int
+    offset: int

@@ -1,0 +1,71 @@
+"""Brings a database up to this release's schema, one numbered file at a time."""
+
+from importlib.resources import files
+
+import psycopg
+
+from arena.errors import ArenaError
+from arena.store.database import Connection, UnavailableError, connect, one
+
+_LOCK = 0x_E5C0BA  # any number that every release agrees on
+
+
+def migrations() -> dict[int, str]:
+    """The SQL of each version of the schema, oldest first."""
+    scripts = (files("arena.store") / "migrations").iterdir()
+    return {
+        int(script.name.partition("_")[0]): script.read_text(encoding="utf-8")
+        for script in sorted(scripts, key=lambda script: script.name)
+        if script.name.endswith(".sql")
+    }
+
+
+def latest_version() -> int:
+    return max(migrations())
+
+
+def schema_version(connection: Connection) -> int:
+    """0 for a database that no arena has used."""
+    if one(connection, "SELECT to_regclass('migrations') AS name")["name"] is None:
+        return 0
+    return int(one(connection, "SELECT coalesce(max(version), 0) AS v FROM migrations")["v"])
+
+
+def refuse_newer(version: int, what: str) -> None:
+    if version > latest_version():
+        raise ArenaError(
+            f"{what} is from a newer release: its schema is {version}, and this release knows "
+            f"up to {latest_version()}. Upgrade escoba-arena. Nothing was changed."
+        )
+
+
+def apply_migrations(connection: Connection, up_to: int | None = None) -> None:
+    """Migrate inside the caller's transaction. Parts that start together take turns."""
+    connection.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+    current = schema_version(connection)
+    refuse_newer(current, "The database")
+    if current == 0:
+        connection.execute(
+            "CREATE TABLE IF NOT EXISTS migrations"
+            " (version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())"
+        )
+    for version, script in migrations().items():
+        if current < version and (up_to is None or version <= up_to):
+            connection.execute(script)
+            connection.execute("INSERT INTO migrations (version) VALUES (%s)", [version])
+
+
+def migrate(url: str, up_to: int | None = None) -> None:
+    """Apply all the migrations that are due, or none of them."""
+    try:
+        with connect(url) as connection:
+            apply_migrations(connection, up_to)
+    except (UnavailableError, psycopg.OperationalError) as error:
+        cause = str(error.__cause__ or error).partition("\n")[0]
+        raise UnavailableError(f"Cannot reach the database: {cause}") from error
+    except psycopg.ProgrammingError as error:
+        cause = str(error).partition("\n")[0]
+        raise ArenaError(
+            f"Cannot set up the database: {cause}. "
+            "ARENA_DATABASE_URL must name the arena's own database, where it may create tables."
+        ) from error

@@ -1,0 +1,72 @@
+"""Users, their tokens and the class's invitation."""
+
+from datetime import datetime
+
+from arena.store.database import Connection, Row, one
+
+ORGANISER_ID = 1
+
+
+def by_token(connection: Connection, token_hash: bytes) -> Row | None:
+    query = "SELECT id, name, role FROM users WHERE token_hash = %s"
+    return connection.execute(query, [token_hash]).fetchone()
+
+
+def by_name(connection: Connection, name_key: str) -> Row | None:
+    query = "SELECT id, name, role FROM users WHERE name_key = %s"
+    return connection.execute(query, [name_key]).fetchone()
+
+
+def names(connection: Connection) -> list[str]:
+    return [row["name"] for row in connection.execute("SELECT name FROM users")]
+
+
+def count(connection: Connection) -> int:
+    return int(one(connection, "SELECT count(*) FROM users")["count"])
+
+
+def listed(connection: Connection, limit: int, offset: int) -> list[Row]:
+    query = """
+        SELECT name, role, token_hash IS NULL AS revoked, created_at,
+               ARRAY(SELECT name FROM bots
+                     WHERE owner_id = users.id AND kind <> 'house' AND active_version_id IS NOT NULL
+                     ORDER BY name_key) AS bots
+        FROM users ORDER BY role, name_key LIMIT %s OFFSET %s
+    """
+    return connection.execute(query, [limit, offset]).fetchall()
+
+
+def add(connection: Connection, name: str, name_key: str, token_hash: bytes) -> bool:
+    """False if the name is taken."""
+    query = """
+        INSERT INTO users (name, name_key, role, token_hash) VALUES (%s, %s, 'participant', %s)
+        ON CONFLICT (name_key) DO NOTHING
+    """
+    return connection.execute(query, [name, name_key, token_hash]).rowcount == 1
+
+
+def set_token(connection: Connection, user_id: int, token_hash: bytes | None) -> None:
+    connection.execute("UPDATE users SET token_hash = %s WHERE id = %s", [token_hash, user_id])
+
+
+def lock(connection: Connection, user_id: int) -> bool:
+    """Make this user's requests take turns until the transaction ends. False if revoked."""
+    query = "SELECT token_hash IS NOT NULL AS valid FROM users WHERE id = %s FOR NO KEY UPDATE"
+    return bool(one(connection, query, [user_id])["valid"])
+
+
+def set_invitation(connection: Connection, token_hash: bytes | None) -> None:
+    connection.execute("LOCK TABLE invitations IN EXCLUSIVE MODE")
+    connection.execute("DELETE FROM invitations")
+    if token_hash is not None:
+        connection.execute("INSERT INTO invitations (token_hash) VALUES (%s)", [token_hash])
+
+
+def is_invitation(connection: Connection, token_hash: bytes) -> bool:
+    query = "SELECT 1 FROM invitations WHERE token_hash = %s"
+    return connection.execute(query, [token_hash]).fetchone() is not None
+
+
+def invited_at(connection: Connection) -> datetime | None:
+    made: datetime | None = one(connection, "SELECT max(created_at) FROM invitations")["max"]
+    return made
