@@ -1,0 +1,131 @@
+"""Settings, read from `ARENA_*` variables. docs/deploy.md describes each."""
+
+import secrets
+from pathlib import Path
+from typing import Annotated, Any
+
+import platformdirs
+from pydantic import AfterValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from arena.errors import ArenaError, UsageError
+from arena.home import Home
+
+APPLICATION = "escoba-arena"
+SHORTEST_TOKEN = 16
+
+_Absolute = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+
+
+def _starts_with(*schemes: str) -> AfterValidator:
+    def check(url: str) -> str:
+        if not url.startswith(schemes):
+            raise ValueError(f"it must begin with {' or '.join(schemes)}")
+        return url
+
+    return AfterValidator(check)
+
+
+def _check_token(token: str) -> str:
+    if len(token) < SHORTEST_TOKEN or not all("!" <= char <= "~" for char in token):
+        raise ValueError(
+            f"it needs at least {SHORTEST_TOKEN} ASCII characters and no space; "
+            "`openssl rand -hex 24` makes a good one"
+        )
+    return token
+
+
+class Settings(BaseSettings):
+    """Each instance reads the environment anew. An empty variable counts as unset."""
+
+    model_config = SettingsConfigDict(env_prefix="ARENA_", env_ignore_empty=True, frozen=True)
+
+    home: _Absolute = Field(default_factory=lambda: platformdirs.user_data_path(APPLICATION, False))
+    cache: _Absolute = Field(
+        default_factory=lambda: platformdirs.user_cache_path(APPLICATION, False)
+    )
+    conda_channel: str = "conda-forge"
+
+    database_url: Annotated[str, _starts_with("postgresql://", "postgres://")] | None = None
+    redis_url: Annotated[str, _starts_with("redis://", "rediss://", "unix://")] | None = None
+
+    lease_seconds: float = Field(default=15, gt=0, allow_inf_nan=False)
+
+    url: str | None = None
+    token: str | None = Field(default=None, repr=False)
+    organiser_token: Annotated[str, AfterValidator(_check_token)] | None = Field(None, repr=False)
+
+    trusted_proxies: str = "127.0.0.1,::1"
+    referee_address: str | None = None
+    referee_certificate: _Absolute | None = None
+    referee_key: _Absolute | None = None
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            first = error.errors()[0]  # without its value, which may hold a password
+            cause = first["msg"].removeprefix("Value error, ")
+            raise UsageError(f"ARENA_{str(first['loc'][0]).upper()} is wrong: {cause}.") from None
+
+    def referee_tls(self) -> tuple[bytes, bytes] | None:
+        """The public referee's certificate and key, in PEM; None if it serves without TLS."""
+        if self.referee_certificate is None and self.referee_key is None:
+            return None
+        if self.referee_certificate is None or self.referee_key is None:
+            raise UsageError("For TLS, set both ARENA_REFEREE_CERTIFICATE and ARENA_REFEREE_KEY.")
+        import ssl
+
+        try:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(self.referee_certificate, self.referee_key, password="")
+        except OSError as error:
+            raise ArenaError(
+                f"Cannot use {self.referee_certificate} and {self.referee_key} for TLS: "
+                f"{error.strerror}.\nARENA_REFEREE_CERTIFICATE and ARENA_REFEREE_KEY must name "
+                "a certificate and its key, in PEM and with no passphrase."
+            ) from None
+        return self.referee_certificate.read_bytes(), self.referee_key.read_bytes()
+
+    def environment(self) -> dict[str, str]:
+        """These settings as variables for a child process, which may start in another folder."""
+        values = self.model_dump(exclude_none=True)
+        return {f"ARENA_{name.upper()}": str(value) for name, value in values.items()}
+
+
+def server_urls() -> tuple[str, str]:
+    """The URLs of PostgreSQL and Redis: those that are set, else those of the running arena."""
+    settings = Settings()
+    database_url, redis_url = settings.database_url, settings.redis_url
+    if not (database_url and redis_url) and (running := Home(settings.home).running()):
+        database_url = database_url or running.database_url
+        redis_url = redis_url or running.redis_url
+    if not (database_url and redis_url):
+        raise ArenaError(
+            f"No arena is running in {settings.home}. Start it with `arena up`, or set both "
+            "ARENA_DATABASE_URL and ARENA_REDIS_URL to join one elsewhere."
+        )
+    return database_url, redis_url
+
+
+def organiser_token() -> str:
+    """The token that is set, else the one kept in the home, which is made on first use."""
+    settings = Settings()
+    if settings.organiser_token:
+        return settings.organiser_token
+    home = Home(settings.home)
+    if not home.token_file.exists():
+        home.create()
+        home.write(home.token_file, secrets.token_hex(24) + "\n", replace=False)
+    try:
+        return _check_token(home.token_file.read_text(encoding="utf-8").strip())
+    except ValueError:
+        raise ArenaError(
+            f"{home.token_file} holds no token. Delete it and restart the arena to get a new one."
+        ) from None
+
+
+def running_url() -> str | None:
+    """The web address of the arena that is up in the home."""
+    running = Home(Settings().home).running()
+    return running.url if running else None

@@ -1,0 +1,82 @@
+"""Finds PostgreSQL, Redis and bubblewrap on this machine, and fetches what is missing."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.stack.fetch import FetchError, Tell, fetch, fetched
+
+OLDEST_POSTGRES = 14
+FETCHED_POSTGRES = "17"
+_POSTGRES_FOLDERS = (
+    "usr/lib/postgresql/*/bin",
+    "usr/pgsql-*/bin",
+    "opt/homebrew/opt/postgresql*/bin",
+    "usr/local/opt/postgresql*/bin",
+)
+_REDIS_FOLDERS = ("/usr/bin", "/usr/local/bin", "/opt/homebrew/bin")
+
+
+def postgres_folder(major: str | None, tell: Tell) -> Path:
+    """The folder of `postgres` and `initdb`. Existing data needs the major version that made it."""
+    for folder in _postgres_folders():
+        found = _postgres_major(folder)
+        if found and (found == major if major else int(found) >= OLDEST_POSTGRES):
+            return folder
+    try:
+        return fetch("postgresql", tell, major or FETCHED_POSTGRES)
+    except FetchError as error:
+        needed = f"PostgreSQL {major}, which made this arena's data" if major else "PostgreSQL"
+        raise _missing(error, f"{needed} (apt install postgresql)", "ARENA_DATABASE_URL") from None
+
+
+def redis_program(tell: Tell) -> Path:
+    path = os.pathsep.join([*os.get_exec_path(), *_REDIS_FOLDERS])
+    if found := shutil.which("redis-server", path=path) or shutil.which("valkey-server", path=path):
+        return Path(found).absolute()
+    try:
+        return fetch("valkey-server", tell) / "valkey-server"
+    except FetchError as error:
+        raise _missing(error, "Redis (apt install redis-server)", "ARENA_REDIS_URL") from None
+
+
+def path_with_bubblewrap(tell: Tell) -> str:
+    """A PATH for parts that start bots. An arena can run without a sandbox: this never fails."""
+    folders = os.get_exec_path()
+    if sys.platform == "linux" and not shutil.which("bwrap"):
+        try:
+            folders.append(str(fetched("bubblewrap") or fetch("bubblewrap", tell)))
+        except (FetchError, OSError) as error:
+            tell(str(error))
+    return os.pathsep.join(folders)
+
+
+def _postgres_folders() -> Iterator[Path]:
+    for folder in os.get_exec_path():
+        if program := shutil.which("postgres", path=folder):
+            yield Path(program).resolve().parent
+    for pattern in _POSTGRES_FOLDERS:
+        yield from sorted(Path("/").glob(pattern), reverse=True)
+
+
+def _postgres_major(folder: Path) -> str | None:
+    if not (folder / "initdb").exists():  # a client-only package has the folder too
+        return None
+    try:
+        answer = subprocess.run([folder / "postgres", "--version"], capture_output=True, text=True)
+    except OSError:
+        return None
+    version = re.search(r"\(PostgreSQL\) (\d+)", answer.stdout)
+    return version[1] if version else None
+
+
+def _missing(error: FetchError, server: str, variable: str) -> ArenaError:
+    return ArenaError(
+        f"{error}\nConnect to the network and try again, or install {server}, "
+        f"or set {variable} to a server of your own."
+    )

@@ -1,0 +1,52 @@
+import os
+import uuid
+
+import pytest
+
+pytest.register_assert_rewrite("tests.harness")
+
+from tests.harness import Arena, private_servers, sql  # noqa: E402
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_users_arena(tmp_path_factory):
+    """No test sees the user's own arena or login. Downloads are shared with them."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            shared = name in ("ARENA_CACHE", "ARENA_CONDA_CHANNEL")
+            if name.startswith(("ARENA_", "REFEREE_")) and not shared:
+                patch.delenv(name)
+        patch.setenv("ARENA_HOME", str(tmp_path_factory.mktemp("unused-home")))
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def servers(tmp_path_factory):
+    """A PostgreSQL and a Redis with no arena on them: `database_url` and `redis_url`."""
+    with private_servers(tmp_path_factory.mktemp("servers")) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def new_database(servers):
+    """Makes an empty database and returns its URL."""
+
+    def create():
+        name = f"test_{uuid.uuid4().hex}"
+        sql(servers.database_url, f"CREATE DATABASE {name}")
+        return servers.database_url.replace("/postgres?", f"/{name}?")
+
+    return create
+
+
+@pytest.fixture
+def database_url(new_database):
+    return new_database()
+
+
+@pytest.fixture(scope="module")
+def arena(tmp_path_factory):
+    """A whole arena, up, that the tests of one module share."""
+    with Arena(tmp_path_factory.mktemp("home")) as started:
+        yield started.up()

@@ -1,0 +1,136 @@
+"""Drives a real arena through its real command."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import httpx
+import psycopg
+
+from arena.home import Home
+from arena.stack.postgres import Postgres
+from arena.stack.redis import Redis
+from arena.stack.servers import private_database, stop_together, wait_until_ready
+
+ARENA = [sys.executable, "-m", "arena"]
+
+
+def wait_until(condition, timeout=60, interval=0.05):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"{condition} did not hold within {timeout} s"
+        time.sleep(interval)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def sql(database_url, query, parameters=None):
+    """Run one statement. Returns its rows, as tuples."""
+    with psycopg.connect(database_url, autocommit=True) as connection:
+        cursor = connection.execute(query, parameters)
+        return cursor.fetchall() if cursor.description else []
+
+
+class Servers(NamedTuple):
+    database_url: str
+    redis_url: str
+
+
+@contextmanager
+def private_servers(folder):
+    home = Home(folder)
+    with private_database(home, print) as database_url:
+        redis = Redis(home)
+        redis.prepare(print)
+        try:
+            redis.start()
+            wait_until_ready([redis])
+            yield Servers(database_url, redis.url)
+        finally:
+            stop_together([redis])
+
+
+class Arena:
+    """The arena in one home. `env` adds variables to every command. `with` takes it down."""
+
+    def __init__(self, home, env=None):
+        self.home = Path(home).resolve()
+        self.env = dict(env or {})
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.down()
+
+    def environment(self, token=None, env=None):
+        variables = {**os.environ, "ARENA_HOME": str(self.home), **self.env, **(env or {})}
+        if token is not None:
+            variables |= {"ARENA_URL": self.url, "ARENA_TOKEN": token}
+        return variables
+
+    def run(self, *args, token=None, check=True, env=None, **options):
+        """Run `arena ARGS` as the organiser, or as the token's holder. Output is text."""
+        done = subprocess.run(
+            [*ARENA, *map(str, args)],
+            env=self.environment(token, env),
+            capture_output=True,
+            **{"encoding": "utf-8", **options},
+        )
+        assert not check or done.returncode == 0, f"{args}: {done.stdout}\n{done.stderr}"
+        return done
+
+    def json(self, *args, **options):
+        return json.loads(self.run(*args, "--json", **options).stdout)
+
+    def spawn(self, *args, env=None, **options):
+        """Start `arena ARGS` without waiting for it. The caller ends it."""
+        command = [*ARENA, *map(str, args)]
+        return subprocess.Popen(command, env=self.environment(env=env), text=True, **options)
+
+    def up(self, *args):
+        """Start on free ports with two slots, unless the arguments say otherwise."""
+        self.run("up", "--detach", "--port", 0, "--referee-port", 0, "--workers", 2, *args)
+        return self
+
+    def down(self):
+        self.run("down")
+
+    @property
+    def running(self):
+        """The supervisor's own record: url, referee, supervisor, pids, restarts. None if down."""
+        return Home(self.home).running()
+
+    @property
+    def url(self):
+        return self.running.url
+
+    @property
+    def token(self):
+        return Home(self.home).token_file.read_text().strip()
+
+    @property
+    def database_url(self):
+        return self.env.get("ARENA_DATABASE_URL") or Postgres(Home(self.home)).url
+
+    def http(self, token=None):
+        """A client for paths such as /api/v1/health. With no token it is a stranger."""
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+
+    def sql(self, query, parameters=None):
+        return sql(self.database_url, query, parameters)
+
+    def log(self, part):
+        return (Home(self.home).logs / f"{part}.log").read_text()
