@@ -67,7 +67,9 @@ CREATE TABLE tournaments (
     move_time       double precision NOT NULL,
     bank            double precision NOT NULL,
     games_per_table integer NOT NULL,
+    every_table     boolean NOT NULL,  -- false where only a subset of the possible tables plays
     games_planned   bigint NOT NULL,
+    games_played    bigint NOT NULL DEFAULT 0,  -- in finished matches
     secret          bytea NOT NULL,
     seeded          boolean NOT NULL,
     ladder_key      text,  -- placements only: names the rules and clock that they were played under
@@ -103,17 +105,20 @@ CREATE TABLE matches (
     number        integer NOT NULL,
     entrants      integer[] NOT NULL,  -- the table: positions in entrants
     games         integer NOT NULL,
-    remote        boolean NOT NULL,    -- has a remote seat, so the public referee plays it
+    remote_bots   bigint[] NOT NULL,   -- if there are any, the public referee plays it
+    needs_sandbox boolean NOT NULL,    -- starts a participant's code
     state         text NOT NULL DEFAULT 'waiting' CHECK (state IN ('waiting', 'leased', 'finished')),
     attempt       integer NOT NULL DEFAULT 0,
-    failures      integer NOT NULL DEFAULT 0,
+    failures      real NOT NULL DEFAULT 0,     -- the arena's own; an outage counts as part of one
+    progress      integer NOT NULL DEFAULT 0,  -- games that the current attempt has played
     worker        text,
     due_at        timestamptz NOT NULL DEFAULT now(),  -- while leased, when the lease runs out
     summary       jsonb,
     finished_at   timestamptz,
     UNIQUE (tournament_id, number)
 );
-CREATE INDEX ON matches (tournament_id, number) WHERE state <> 'finished';
+CREATE INDEX ON matches (tournament_id, number) WHERE state = 'waiting';
+CREATE INDEX ON matches (tournament_id) WHERE state = 'leased';
 
 -- Arrays are by side. The columns are those of referee.results.PlayedGame.
 CREATE TABLE games (
