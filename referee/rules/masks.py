@@ -1,0 +1,105 @@
+"""Card sets and moves as integers: all of the engine's bit tricks.
+
+A card is its index, 4 * (value - 1) + suit, so that indexes sort as cards do. A set of cards is a
+mask with the bit of each index. A move is a code: the mask that it takes, above the card it plays.
+"""
+
+from typing import Final
+
+ALL: Final = 0xFF_FFFF_FFFF
+OROS: Final = 0x11_1111_1111
+SEVENS: Final = 0xF << 24
+SIETE_DE_OROS: Final = 1 << 24
+CAPTURE_WORTH: Final = 15
+
+
+def value(index: int) -> int:
+    return (index >> 2) + 1
+
+
+def lowest(mask: int) -> int:
+    """The index of the lowest card in a set that is not empty."""
+    return (mask ^ (mask - 1)).bit_length() - 1
+
+
+def count(mask: int) -> int:
+    mask -= (mask >> 1) & 0x55_5555_5555
+    mask = (mask & 0x33_3333_3333) + ((mask >> 2) & 0x33_3333_3333)
+    mask = (mask + (mask >> 4)) & 0x0F_0F0F_0F0F
+    return (mask + (mask >> 8) + (mask >> 16) + (mask >> 24) + (mask >> 32)) & 0xFF
+
+
+def indexes(mask: int) -> list[int]:
+    found = []
+    while mask:
+        found.append(lowest(mask))
+        mask &= mask - 1
+    return found
+
+
+def worth(mask: int) -> int:
+    total = 0
+    while mask:
+        total += value(lowest(mask))
+        mask &= mask - 1
+    return total
+
+
+def code_of(card: int, takes: int) -> int:
+    return takes << 6 | card
+
+
+def card_of(code: int) -> int:
+    return code & 63
+
+
+def takes_of(code: int) -> int:
+    return code >> 6
+
+
+def capturers(table: int) -> int:
+    """Every card of the deck that would capture if it were played on this table."""
+    sums = _sums(table)
+    cards = 0
+    for each in range(1, 11):
+        if sums >> (CAPTURE_WORTH - each) & 1:
+            cards |= 0xF << 4 * (each - 1)
+    return cards
+
+
+def legal_codes(hand: int, table: int, any_card: bool) -> list[int]:
+    """The legal moves, in order. With `any_card`, one card's capture does not bind the others."""
+    sums = _sums(table)
+    codes: list[int] = []
+    rest = hand
+    while rest:
+        card = lowest(rest)
+        rest &= rest - 1
+        missing = CAPTURE_WORTH - value(card)
+        if sums >> missing & 1:
+            _add_captures(codes, card, table, missing)
+        elif any_card:
+            codes.append(card)
+    return codes if codes else indexes(hand)
+
+
+def _sums(table: int) -> int:
+    """Bit n is set if some of these cards are worth n together, for n up to 15."""
+    sums = 1
+    while table:
+        sums = (sums | sums << value(lowest(table))) & 0xFFFF
+        table &= table - 1
+    return sums
+
+
+def _add_captures(codes: list[int], code: int, table: int, missing: int) -> None:
+    while table:
+        card = lowest(table)
+        table &= table - 1
+        left = missing - value(card)
+        if left < 0:
+            return
+        if left == 0:
+            codes.append(code | 64 << card)
+        elif left >= value(card):
+            _add_captures(codes, code | 64 << card, table, left)

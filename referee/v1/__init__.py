@@ -1,0 +1,1 @@
+"""Stubs of the bot protocol, written by proto/generate."""
