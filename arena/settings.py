@@ -4,14 +4,13 @@ import secrets
 from pathlib import Path
 from typing import Annotated, Any
 
-import platformdirs
 from pydantic import AfterValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from arena.errors import ArenaError, UsageError
+from arena.folders import cache_folder, home_folder
 from arena.home import Home
 
-APPLICATION = "escoba-arena"
 SHORTEST_TOKEN = 16
 
 _Absolute = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
@@ -40,10 +39,8 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(env_prefix="ARENA_", env_ignore_empty=True, frozen=True)
 
-    home: _Absolute = Field(default_factory=lambda: platformdirs.user_data_path(APPLICATION, False))
-    cache: _Absolute = Field(
-        default_factory=lambda: platformdirs.user_cache_path(APPLICATION, False)
-    )
+    home: _Absolute = Field(default_factory=home_folder)
+    cache: _Absolute = Field(default_factory=cache_folder)
     conda_channel: str = "conda-forge"
 
     database_url: Annotated[str, _starts_with("postgresql://", "postgres://")] | None = None

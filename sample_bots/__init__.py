@@ -1,1 +1,1 @@
-"""Ordinary bots, one a folder. The Python ones import only `arena.sdk`."""
+"""Ordinary bots, one to a folder. They import only `arena.sdk`."""

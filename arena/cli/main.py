@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from arena.cli import backup, bots, demo, kit, local, people, records, stack, tournaments
-from arena.cli.output import note
 from arena.errors import ArenaError, UsageError
+from arena.terminal import note
 
 app = typer.Typer(
     name="arena",

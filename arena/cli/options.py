@@ -1,14 +1,12 @@
 """Options that several commands share."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Literal
 
 from typer import Option
 
 from arena.errors import UsageError
-
-if TYPE_CHECKING:
-    from referee.plan import TimeControl
-    from referee.rules import Rules
 
 _RULES = "Rules"
 _CLOCK = "Clock"
@@ -19,6 +17,9 @@ Games = Annotated[
 ]
 Seed = Annotated[
     str | None, Option(help="Repeat a run. Deals can be guessed from a seed, so it is practice.")
+]
+Jobs = Annotated[
+    int | None, Option(min=1, max=61, help="Matches at once; by default one for each core.")
 ]
 Players = Annotated[
     int | None, Option(help="Seats at the table: 2, 3 or 4.", rich_help_panel=_RULES)
@@ -50,23 +51,14 @@ MoveTime = Annotated[float, Option(help="Seconds gained with each move.", rich_h
 Bank = Annotated[float, Option(help="Seconds that can be saved up.", rich_help_panel=_CLOCK)]
 
 
-def rules_from(
-    players: int | None, teams: bool, target: int, capture: str, sevens: str, opening_escoba: bool
-) -> "Rules":
-    from referee.rules import Rules
-
-    if players is None:
-        players = 4 if teams else 2
+@contextmanager
+def as_usage() -> Iterator[None]:
+    """The rules, the clock and the plan refuse a bad value with a `ValueError` fit for users."""
     try:
-        return Rules(players, teams, target, capture, sevens, opening_escoba)
+        yield
     except ValueError as error:
         raise UsageError(str(error)) from None
 
 
-def clock_from(move_time: float, bank: float) -> "TimeControl":
-    from referee.plan import TimeControl
-
-    try:
-        return TimeControl(move_time, bank)
-    except ValueError as error:
-        raise UsageError(str(error)) from None
+def seats_for(players: int | None, teams: bool) -> int:
+    return (4 if teams else 2) if players is None else players

@@ -3,31 +3,17 @@
 import json
 import sys
 import time
-import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
+
+from arena.terminal import note, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 PIPED_WIDTH = 200
 PIPED_PROGRESS_SECONDS = 5.0
-_DIRECTION_MARKS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
-
-
-def printable(text: str) -> str:
-    """Users' text with its control characters spelled out, so that it cannot drive a terminal."""
-    return "".join(
-        char.encode("unicode_escape").decode() if _is_control(char) else char
-        for char in text.replace("\r\n", "\n")
-    )
-
-
-def _is_control(char: str) -> bool:
-    if char in "\n\t":
-        return False
-    return unicodedata.category(char) in ("Cc", "Cs") or char in _DIRECTION_MARKS
 
 
 def console(stderr: bool = False) -> "Console":
@@ -37,16 +23,6 @@ def console(stderr: bool = False) -> "Console":
     stream = sys.stderr if stderr else sys.stdout
     width = None if stream.isatty() else PIPED_WIDTH
     return Console(file=stream, markup=False, emoji=False, highlight=False, width=width)
-
-
-def say(text: str = "") -> None:
-    """Print part of the result."""
-    print(printable(text), flush=True)
-
-
-def note(text: str) -> None:
-    """Print something that is not the result: progress, a warning or an error."""
-    print(printable(text), file=sys.stderr, flush=True)
 
 
 def say_json(value: object) -> None:

@@ -1,0 +1,87 @@
+"""Which files belong to a bot, and how many there may be."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.bots.errors import BotError
+
+MB = 1 << 20
+_LEFT_OUT = frozenset(
+    {".git", ".hg", ".svn", ".venv", "venv", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"}
+    | {"desktop.ini", ".idea", ".vscode", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+    | {".ipynb_checkpoints"}
+)
+_DEEPEST = 60
+
+
+@dataclass(frozen=True)
+class SizeLimits:
+    packed_mb: int = 100
+    unpacked_mb: int = 500
+    files: int = 20_000
+
+
+class Budget:
+    """Counts files before they are read or written."""
+
+    def __init__(self, limits: SizeLimits) -> None:
+        self._limits = limits
+        self._files = self._bytes = 0
+
+    def spend(self, size: int) -> None:
+        self._files += 1
+        self._bytes += size
+        if self._files > self._limits.files:
+            raise over_limit(f"{self._limits.files:,} files")
+        if self._bytes > self._limits.unpacked_mb * MB:
+            raise over_limit(f"{self._limits.unpacked_mb} MB unpacked")
+
+
+def over_limit(limit: str) -> BotError:
+    return BotError(f"The bot is over the limit of {limit}. Leave out what it does not need.")
+
+
+def is_left_out(parts: Iterable[str]) -> bool:
+    return any(part in _LEFT_OUT or part.startswith("._") for part in parts)
+
+
+def entries(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not is_left_out([path.name]))
+
+
+def bot_files(root: Path, limits: SizeLimits) -> dict[str, Path]:
+    """By their names in the bot. A link within the bot counts as a copy of what it points to."""
+    budget, files, inside = Budget(limits), {}, root.resolve()
+    folders = Budget(limits)
+
+    def walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+        for path in entries(folder):
+            name = path.relative_to(root).as_posix()
+            if path.is_symlink() and not (path.exists() and path.resolve().is_relative_to(inside)):
+                raise outside_link(name)
+            if path.is_dir():
+                if path.resolve() in above or len(above) > _DEEPEST:
+                    raise BotError(f"{name} loops back on itself or is too deep. Remove it.")
+                folders.spend(0)
+                if not (path / "pyvenv.cfg").exists():
+                    yield from walk(path, (*above, path.resolve()))
+            elif path.is_file():
+                yield path
+            else:
+                raise not_a_file(name)
+
+    for path in walk(root, (inside,)):
+        budget.spend(path.stat().st_size)
+        name = path.relative_to(root).as_posix().encode(errors="replace").decode()
+        files[unicodedata.normalize("NFC", name)] = path  # macOS decomposes; programs do not
+    return files
+
+
+def outside_link(name: str) -> BotError:
+    return BotError(f"{name} is a link that points outside the bot. Put the file itself there.")
+
+
+def not_a_file(name: str) -> BotError:
+    return BotError(f"{name} is a device, pipe or socket. A bot holds only files and folders.")

@@ -1,0 +1,62 @@
+"""bot.toml."""
+
+import shlex
+import tomllib
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.bots.errors import BotError
+from arena.bots.text import read_text
+from arena.errors import did_you_mean
+
+MANIFEST = "bot.toml"
+_KEYS = ("name", "command")
+
+
+class Manifest(NamedTuple):
+    name: str | None = None
+    command: list[str] | None = None
+
+
+def read_manifest(path: Path) -> Manifest:
+    text = read_text(path)
+    try:
+        values = tomllib.loads(text + "\n")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        cause = str(error).replace("end of document", f"line {len(text.splitlines())}, its end")
+        raise BotError(
+            f"{path.name} does not parse: {cause}.\n"
+            'It has lines such as name = "la-sota", in straight quotes, with / in paths.'
+        ) from None
+    for key in values:
+        if key not in _KEYS:
+            raise BotError(
+                f"{path.name} has an unknown key, {key}.{did_you_mean(key, _KEYS)} "
+                "Its keys are name and command."
+            )
+    name, command = values.get("name"), values.get("command")
+    if not isinstance(name, str | None):
+        raise BotError(f'In {path.name}, put the name in quotes: name = "{name}".')
+    return Manifest(name, None if command is None else _words(command, path))
+
+
+def _words(command: object, path: Path) -> list[str]:
+    if isinstance(command, str):
+        splitter = shlex.shlex(command, posix=True)
+        splitter.whitespace_split, splitter.commenters = True, ""
+        splitter.escape = ""  # a backslash is more likely part of a Windows path
+        try:
+            command = list(splitter)
+        except ValueError:
+            raise BotError(f"In {path.name}, the command has a quote that never closes.") from None
+    words = command if isinstance(command, list) else []
+    if not (words and words[0] and all(isinstance(w, str) and "\0" not in w for w in words)):
+        raise BotError(
+            f'In {path.name}, the command is a list such as ["node", "bot.js"], or one string.'
+        )
+    return [_as_posix(word, path.parent) for word in words]
+
+
+def _as_posix(word: str, folder: Path) -> str:
+    forward = word.replace("\\", "/")
+    return forward if forward != word and len(word) < 250 and (folder / forward).exists() else word

@@ -1,0 +1,84 @@
+"""A bot on disk: its name, its folder, and the command that runs it."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from arena.bots.contents import SizeLimits, entries
+from arena.bots.errors import BotError, some
+from arena.bots.extract import ARCHIVE_ENDINGS, extract
+from arena.bots.manifest import MANIFEST, Manifest, read_manifest
+from arena.bots.requirements import read_requirements
+from arena.bots.text import file_named
+
+_DEEPEST_WRAPPING = 8
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """Not checked yet: the user may give another."""
+    folder: Path
+    command: list[str]
+    requirements: list[str] = field(default_factory=list)
+    manifest: Path | None = None
+    lone_file: Path | None = None
+    """Set if the bot is this file, and not the folder that it lies in."""
+
+
+@contextmanager
+def open_source(path: Path, limits: SizeLimits, label: str | None = None) -> Iterator[Source]:
+    """A folder, a manifest, a Python file or an archive. `label` stands in for the file's name."""
+    path = path.absolute()
+    label = label or (path.resolve() if path.is_dir() else path).name
+    ending = next((end for end in ARCHIVE_ENDINGS if label.lower().endswith(end)), "")
+    if path.is_dir():
+        yield read_folder(path, label, label)
+    elif label.lower().endswith(".py"):
+        yield Source(label[:-3], path.parent, ["python", f"./{path.name}"], lone_file=path)
+    elif label.lower().endswith(".toml"):
+        folder_name = path.parent.resolve().name
+        name = folder_name if label.lower() == MANIFEST else label[:-5]
+        yield _described(path.parent, path, name, folder_name)
+    elif ending:
+        with tempfile.TemporaryDirectory(prefix="escoba-bot-") as unpacked:
+            extract(path, label, Path(unpacked), limits)
+            yield read_folder(Path(unpacked), label[: -len(ending)], label)
+    else:
+        raise BotError(
+            f"{label} is not a bot. A bot is one .py file, or a folder, .zip or .tar.gz "
+            f"that holds bot.py or a {MANIFEST}."
+        )
+
+
+def read_folder(folder: Path, name: str, label: str) -> Source:
+    for _ in range(_DEEPEST_WRAPPING):
+        found = entries(folder)
+        inner = [path for path in found if path.is_dir() and not path.is_symlink()]
+        if len(inner) != 1 or any(path.suffix.lower() in (".py", ".toml", ".js") for path in found):
+            break
+        folder = inner[0]  # a wrapper, as in a zip of the folder
+    return _described(folder, file_named(folder, MANIFEST), name, label)
+
+
+def _described(folder: Path, manifest: Path | None, name: str, label: str) -> Source:
+    stated = read_manifest(manifest) if manifest else Manifest()
+    command = stated.command or ["python", f"./{_python_file(folder, label).name}"]
+    name = name if stated.name is None else stated.name
+    return Source(name, folder, command, read_requirements(folder), manifest)
+
+
+def _python_file(folder: Path, label: str) -> Path:
+    found = entries(folder)
+    scripts = [path for path in found if path.suffix.lower() == ".py" and path.is_file()]
+    if script := file_named(folder, "bot.py") or (len(scripts) == 1 and scripts[0]):
+        return script
+    if not found:
+        raise BotError(f"{label} is empty. It should hold bot.py or a {MANIFEST}.")
+    raise BotError(
+        f"{label} holds no bot.py, and no {MANIFEST} with a command. "
+        f"It holds: {some(path.name + '/' * path.is_dir() for path in found)}.\n"
+        f"Rename the file that calls run() to bot.py, or add a {MANIFEST} with its command."
+    )

@@ -1,0 +1,97 @@
+"""Plays matches on several cores, and hands over their results in planned order."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor, wait
+from itertools import islice
+from typing import Any
+
+import psutil
+
+from arena.local.bots import LAUNCHER
+from referee.hosted import Hosted
+from referee.launch import Program
+from referee.link import Contestant
+from referee.match import play_match
+from referee.plan import MatchSpec
+from referee.results import MatchResult
+
+Played = Generator[tuple[MatchSpec, MatchResult], None, None]
+_STOP = -1  # the place of the stop flag among the shared counters
+_counters: Any = None
+
+
+class _Stopped(Exception):
+    pass
+
+
+def play_here(
+    specs: Iterable[MatchSpec], table: Sequence[Contestant], progress: Callable[[int], None]
+) -> Played:
+    done = 0
+    for spec in specs:
+        yield spec, play_match(spec, table, lambda games: progress(done + games))  # noqa: B023
+        done += spec.games
+
+
+def play_in_pool(
+    specs: Iterable[MatchSpec],
+    programs: Sequence[Program],
+    jobs: int,
+    progress: Callable[[int], None],
+) -> Played:
+    """Closing the iterator stops the matches that are still in play."""
+    context = multiprocessing.get_context("spawn")  # gRPC does not survive a fork
+    ahead = 2 * jobs
+    counters = context.RawArray("i", ahead + 1)
+    waiting = enumerate(specs)
+    running: deque[tuple[int, MatchSpec, Future[MatchResult]]] = deque()
+    done = 0
+    pool = ProcessPoolExecutor(jobs, context, initializer=_prepare, initargs=(counters,))
+    try:
+        while True:
+            for number, spec in islice(waiting, ahead - len(running)):
+                slot = number % ahead
+                running.append((slot, spec, pool.submit(_play, slot, spec, programs)))
+            if not running:
+                return
+            slot, spec, future = running[0]
+            while not wait([future], 0.1).done:
+                progress(done + sum(counters[:ahead]))
+            running.popleft()
+            counters[slot], done = 0, done + spec.games
+            yield spec, future.result()
+    finally:
+        counters[_STOP] = 1
+        pool.shutdown(cancel_futures=True)
+
+
+def _prepare(counters: Any) -> None:
+    global _counters
+    _counters = counters
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops everything, in order
+    threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        for child in psutil.Process().children(recursive=True):
+            child.kill()
+        os._exit(1)
+
+
+def _play(slot: int, spec: MatchSpec, programs: Sequence[Program]) -> MatchResult:
+    def watch(games: int) -> None:
+        if _counters[_STOP]:
+            raise _Stopped
+        _counters[slot] = games
+
+    watch(0)
+    result = play_match(spec, [Hosted(program, LAUNCHER) for program in programs], watch)
+    _counters[slot] = spec.games
+    return result

@@ -1,0 +1,76 @@
+"""A run of local matches at one table, and what it adds up to."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from arena.local.awaited import table_with_guests
+from arena.local.bots import LAUNCHER
+from arena.local.pool import Played, play_here, play_in_pool
+from arena.ratings import Entrant, SequentialTest, Summary, standings, summarise
+from referee.hosted import Hosted
+from referee.launch import Program
+from referee.plan import MatchPlan, MatchSpec
+from referee.results import MatchResult
+
+_LARGEST_COMPARISON_MATCH = 600
+
+
+class LocalRun:
+    def __init__(self, names: Sequence[str], programs: Sequence[Program | None]) -> None:
+        self.names = names
+        self._programs = programs
+        self._summaries: list[Summary] = []
+        self._faults: Counter[tuple[str, str]] = Counter()
+        self._first_faults: dict[tuple[str, str], str] = {}
+
+    def play(
+        self, specs: Iterable[MatchSpec], jobs: int, progress: Callable[[int], None]
+    ) -> Played:
+        hosted = [program for program in self._programs if program]
+        if len(hosted) < len(self._programs):
+            with table_with_guests(self.names, self._programs) as table:
+                yield from play_here(specs, table, progress)
+        elif jobs == 1:
+            yield from play_here(specs, [Hosted(each, LAUNCHER) for each in hosted], progress)
+        else:
+            yield from play_in_pool(specs, hosted, jobs, progress)
+
+    def count(self, spec: MatchSpec, result: MatchResult) -> None:
+        self._summaries.append(summarise(result))
+        for game in result.games:
+            for fault in game.faults:
+                key = self.names[game.seating[fault.seat % len(game.seating)]], fault.kind
+                self._faults[key] += 1
+                place = f"game {spec.id}-{game.number}, round {fault.round}, move {fault.move}"
+                self._first_faults.setdefault(key, f"{place}.\n{fault.detail.rstrip()}")
+
+    def count_pairs(self, spec: MatchSpec, result: MatchResult, test: SequentialTest) -> None:
+        """Count a match's games up to the pair that decides the test."""
+        used = 0
+        while used < len(result.games) and test.verdict == "undecided":
+            test.add(result.games[used : used + 2])
+            used += 2
+        share = used / len(result.games)
+        for tally in result.tallies:  # kept only for the whole match, and shown only as averages
+            tally.points = [round(points * share) for points in tally.points]
+        self.count(spec, MatchResult(result.games[:used], result.tallies))
+
+    def standings(self) -> dict[str, Any]:
+        table = range(len(self.names))
+        entrants = [Entrant(name) for name in self.names]
+        return standings(entrants, [(table, each) for each in self._summaries]).model_dump()
+
+    def fault_reports(self) -> Iterator[str]:
+        for (name, kind), games in self._faults.items():
+            lost = "1 game" if games == 1 else f"{games} games"
+            yield f"{name} forfeited {lost} ({kind}), first in {self._first_faults[name, kind]}"
+
+
+def comparison_plan(most_games: int) -> Iterator[MatchPlan]:
+    """Matches that grow: a clear difference shows in the first few, and a close one needs many."""
+    number = played = 0
+    while played < most_games:
+        games = min(max(played // 8 * 2, 48), _LARGEST_COMPARISON_MATCH, most_games - played)
+        yield MatchPlan(number, (0, 1), games)
+        number, played = number + 1, played + games

@@ -1,0 +1,87 @@
+"""The rankings: each entrant's rating, totals and results against its rivals."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from arena.ratings.evidence import Evidence, Floats, Match
+from arena.ratings.head_to_head import head_to_head
+from arena.ratings.ranks import rate
+from arena.ratings.shapes import Against, Entrant, PointsPerGame, Ranking, Standings
+from referee.results import POINT_KINDS
+
+_SCORE_DIGITS = 4
+
+
+def standings(entrants: Sequence[Entrant], matches: Iterable[Match]) -> Standings:
+    """Rank the listed entrants. Each match is its table, as indexes of entrants, and a summary."""
+    field = _Field(entrants, matches)
+    rankings = [field.ranking(each) for each in field.order if entrants[each].listed]
+    groups = max((ranking.group or 0 for ranking in rankings), default=0)
+    return Standings(games=field.evidence.all_games, groups=groups, rankings=rankings)
+
+
+def rankings_of(
+    wanted: Iterable[int], entrants: Sequence[Entrant], matches: Iterable[Match]
+) -> list[Ranking]:
+    """The lines of some entrants, listed or not, on the scale of `standings`."""
+    field = _Field(entrants, matches)
+    return [field.ranking(each) for each in wanted]
+
+
+class _Field:
+    def __init__(self, entrants: Sequence[Entrant], matches: Iterable[Match]) -> None:
+        self.entrants = entrants
+        self.evidence = Evidence(len(entrants), matches)
+        self.pairs = head_to_head(self.evidence)
+        self.ratings = rate(self.evidence, self.pairs, [entrant.listed for entrant in entrants])
+        unrated = [each for each in range(len(entrants)) if each not in self.ratings]
+        self.order = [*self.ratings, *unrated]
+        self.position = np.argsort(self.order)
+
+    def ranking(self, index: int) -> Ranking:
+        entrant, evidence, pairs = self.entrants[index], self.evidence, self.pairs
+        games, decisions = int(evidence.games[index]), int(evidence.decisions[index])
+        line = Ranking(
+            bot=entrant.bot,
+            version=entrant.version,
+            owner=entrant.owner,
+            games=games,
+            wins=int(evidence.wins[index]),
+            faults=int(evidence.faults[index]),
+            against=self._against(index),
+            **(self.ratings[index]._asdict() if index in self.ratings else {}),
+        )
+        if line.against:
+            own = pairs.bot == index
+            line.score = round(float(pairs.won[own].sum() / pairs.games[own].sum()), _SCORE_DIGITS)
+        if games:
+            line.points_for = _per_game(evidence.points_for[index], games)
+            line.points_against = _per_game(evidence.points_against[index], games)
+        if decisions:
+            line.seconds_per_move = round(float(evidence.seconds[index]) / decisions, 7)
+        return line
+
+    def _against(self, index: int) -> list[Against]:
+        pairs = self.pairs
+        own = np.flatnonzero(pairs.bot == index)
+        own = own[np.argsort(self.position[pairs.rival[own]])]
+        rivals = [self.entrants[rival] for rival in pairs.rival[own].tolist()]
+        scores = [pairs.won[own] / pairs.games[own], pairs.low[own], pairs.high[own]]
+        columns = pairs.games[own].astype(int).tolist(), *np.round(scores, _SCORE_DIGITS).tolist()
+        return [
+            Against(
+                bot=rival.bot,
+                version=rival.version,
+                games=games,
+                score=score,
+                score_low=low,
+                score_high=high,
+            )
+            for rival, games, score, low, high in zip(rivals, *columns, strict=True)
+        ]
+
+
+def _per_game(points: Floats, games: int) -> PointsPerGame:
+    by_kind = dict(zip(POINT_KINDS, (points / games).round(3).tolist(), strict=True))
+    return PointsPerGame(**by_kind, total=round(float(points.sum()) / games, 3))

@@ -1,0 +1,86 @@
+"""Who is ranked, and the rankings as commands and routes publish them."""
+
+from typing import NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Entrant(NamedTuple):
+    """A version of a bot, or a local bot, which has no version and no owner."""
+
+    bot: str
+    version: int | None = None
+    owner: str | None = None
+    listed: bool = True
+    """An unlisted entrant's games inform the ratings, but it is not ranked or centred on."""
+
+
+class _Published(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Against(_Published):
+    """A bot's results against one rival."""
+
+    bot: str
+    version: int | None
+    games: int
+    score: float
+    score_low: float
+    score_high: float
+
+
+class PointsPerGame(_Published):
+    escobas: float
+    siete_de_oros: float
+    sevens: float
+    oros: float
+    cards: float
+    total: float
+
+
+class Ranking(_Published):
+    """One bot's line. Ranks, group and Elo are null for a bot that has met no rival."""
+
+    rank: int | None = None
+    """Follows the rating, within the group. Equal ratings share a rank."""
+    rank_best: int | None = None
+    rank_worst: int | None = None
+    bot: str
+    version: int | None
+    owner: str | None
+    games: int
+    wins: int
+    """First places."""
+    score: float | None = None
+    """The share of head-to-head results won, a shared place counting a half."""
+    faults: int
+    """Games forfeited."""
+    elo: float | None = None
+    elo_low: float | None = None
+    elo_high: float | None = None
+    group: int | None = None
+    """Counts from 1. No chain of games links two groups, so their ratings do not compare."""
+    close_to_next: bool = False
+    """Whether the games cannot tell this bot from the one listed next."""
+    points_for: PointsPerGame | None = None
+    points_against: PointsPerGame | None = None
+    """With several rivals at the table, their mean."""
+    seconds_per_move: float | None = None
+    against: list[Against] = []
+
+
+class Standings(_Published):
+    games: int
+    groups: int
+    """How many groups of rated bots there are. More than one means that some never met."""
+    rankings: list[Ranking]
+    """Group by group, best first, and then the unrated."""
+
+
+def labels(bots: list[tuple[str, int | None]]) -> list[str]:
+    """A label for each (name, version): the name, with `@version` where names alone would clash."""
+    versions: dict[str, set[int | None]] = {}
+    for name, version in bots:
+        versions.setdefault(name, set()).add(version)
+    return [f"{name}@{version}" if len(versions[name]) > 1 else name for name, version in bots]

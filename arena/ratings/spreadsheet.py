@@ -1,0 +1,35 @@
+"""The rankings as a CSV file that a spreadsheet opens as it is."""
+
+import csv
+import io
+
+from arena.ratings.shapes import PointsPerGame, Standings, labels
+
+_COLUMNS = (
+    *("rank", "rank_best", "rank_worst", "bot", "version", "owner", "games", "wins", "score"),
+    *("faults", "elo", "elo_low", "elo_high", "group", "seconds_per_move"),
+)
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def standings_csv(standings: Standings) -> bytes:
+    """UTF-8 with a byte-order mark, without which Excel garbles accents."""
+    rivals = [(line.bot, line.version) for line in standings.rankings]
+    kinds = list(PointsPerGame.model_fields)
+    text = io.StringIO()
+    # Quoted text stays in one cell even where a spreadsheet splits on semicolons or tabs too.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    points = [f"{kind}_{way}" for way in ("for", "against") for kind in kinds]
+    writer.writerow([*_COLUMNS, *points, *(f"vs {label}" for label in labels(rivals))])
+    for line in standings.rankings:
+        scores = {(each.bot, each.version): each.score for each in line.against}
+        cells = [getattr(line, column) for column in _COLUMNS]
+        for per_game in (line.points_for, line.points_against):
+            cells += [getattr(per_game, kind, None) for kind in kinds]
+        cells += [scores.get(rival) for rival in rivals]
+        writer.writerow(_as_text(cell) if isinstance(cell, str) else cell for cell in cells)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _as_text(name: str) -> str:
+    return f"'{name}" if name.lstrip().startswith(_FORMULA_STARTS) else name

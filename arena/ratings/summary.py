@@ -1,0 +1,56 @@
+"""All that rankings need to know of a match, so that they never read its games.
+
+Summaries are stored, so their shape may gain keys but never change. Lists by bot are in the order
+of the match's table.
+
+    games       how many were played
+    blocks      one row for each outcome that a block had: how many blocks ended so, the games in
+                such a block, and then for each pair of bots (0-1, 0-2, ..., 1-2, ...) the
+                half-points of the first: 2 for each better place, 1 for each shared one
+    wins        by bot: first places
+    faults      by bot: games forfeited
+    points      by bot: its points of each of `POINT_KINDS`
+    decisions   by bot: answers that it gave
+    seconds     by bot: time charged to its clock
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+from referee.results import MatchResult, PlayedGame
+
+Summary = dict[str, Any]
+
+
+def summarise(result: MatchResult) -> Summary:
+    wins = [0] * len(result.tallies)
+    faults = [0] * len(result.tallies)
+    blocks: dict[int, list[PlayedGame]] = defaultdict(list)
+    for game in result.games:
+        blocks[game.block].append(game)
+        for bot, place in zip(game.seating, game.places, strict=True):
+            wins[bot] += place == 1
+        for side in {fault.seat % len(game.seating) for fault in game.faults}:
+            faults[game.seating[side]] += 1
+
+    outcomes = Counter((len(games), *half_points(games)) for games in blocks.values())
+    return {
+        "games": len(result.games),
+        "blocks": [[times, *outcome] for outcome, times in sorted(outcomes.items())],
+        "wins": wins,
+        "faults": faults,
+        "points": [list(tally.points) for tally in result.tallies],
+        "decisions": [tally.decisions for tally in result.tallies],
+        "seconds": [round(tally.seconds, 6) for tally in result.tallies],
+    }
+
+
+def half_points(games: Sequence[PlayedGame]) -> list[int]:
+    """For each pair of bots at the table, the half-points that the first took from the second."""
+    places = [dict(zip(game.seating, game.places, strict=True)) for game in games]
+    return [
+        sum((place[first] < place[second]) + (place[first] <= place[second]) for place in places)
+        for first, second in combinations(range(len(games[0].seating)), 2)
+    ]

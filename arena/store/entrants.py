@@ -1,0 +1,103 @@
+"""The versions that play in tournaments, with what playing and ranking need to know of them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from psycopg.rows import class_row, scalar_row
+
+from arena.store.database import Connection
+
+ONLINE_SECONDS = 5
+"""A remote bot counts as online for this long after the public referee last saw it."""
+
+
+@dataclass(frozen=True)
+class EntrantRow:
+    version_id: int
+    version: int
+    digest: str | None
+    bot_id: int
+    bot: str
+    kind: Literal["hosted", "remote", "house"]
+    owner: str
+    active: bool
+    online: bool
+    needs_sandbox: bool
+    gauntlet: bool = False
+
+    @property
+    def remote(self) -> bool:
+        return self.kind == "remote"
+
+
+_COLUMNS = f"""
+    v.id AS version_id, v.number AS version, v.digest, b.id AS bot_id, b.name AS bot, b.kind,
+    u.name AS owner, b.active_version_id IS NOT DISTINCT FROM v.id AS active,
+    b.kind <> 'remote' OR coalesce(b.seen_at > now() - interval '{ONLINE_SECONDS} s', false)
+        AS online,
+    b.kind = 'hosted' AND u.role <> 'organiser' AS needs_sandbox"""
+_TABLES = "versions v JOIN bots b ON b.id = v.bot_id JOIN users u ON u.id = b.owner_id"
+
+
+def add(
+    connection: Connection,
+    tournament_id: int,
+    version_ids: Sequence[int],
+    gauntlet: Collection[int] = (),
+) -> None:
+    """Enter versions in the order given. `gauntlet` holds positions in that order."""
+    query = """
+        INSERT INTO entrants (tournament_id, position, version_id, gauntlet)
+        SELECT %s, place - 1, id, place - 1 = ANY(%s::integer[])
+        FROM unnest(%s::bigint[]) WITH ORDINALITY AS entered (id, place)"""
+    connection.execute(query, (tournament_id, list(gauntlet), list(version_ids)))
+
+
+def of_tournament(connection: Connection, tournament_id: int) -> list[EntrantRow]:
+    """In the order of their positions."""
+    query = f"""SELECT {_COLUMNS}, e.gauntlet FROM {_TABLES} JOIN entrants e ON e.version_id = v.id
+                WHERE e.tournament_id = %s ORDER BY e.position"""
+    return _rows(connection, query, tournament_id)
+
+
+def active(connection: Connection) -> list[EntrantRow]:
+    """In the order of their names, so that a seed does not depend on who submitted first."""
+    query = f"""SELECT {_COLUMNS} FROM {_TABLES}
+                WHERE b.active_version_id = v.id AND b.kind <> 'house'
+                ORDER BY b.name_key COLLATE "C" """
+    return _rows(connection, query)
+
+
+def with_ids(connection: Connection, version_ids: Collection[int]) -> list[EntrantRow]:
+    query = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE v.id = ANY(%s) ORDER BY v.id"
+    return _rows(connection, query, list(version_ids))
+
+
+def playable_versions(connection: Connection, name_key: str) -> list[EntrantRow]:
+    """A bot's versions that have passed a trial or need none."""
+    query = f"""
+        SELECT {_COLUMNS} FROM {_TABLES}
+        WHERE b.name_key = %s AND b.kind <> 'house'
+          AND (b.kind = 'remote' OR b.active_version_id = v.id
+               OR EXISTS (SELECT FROM submissions WHERE version_id = v.id AND state = 'active'))
+        ORDER BY v.number"""
+    return _rows(connection, query, name_key)
+
+
+def archive(connection: Connection, digest: str) -> bytes:
+    cursor = connection.cursor(row_factory=scalar_row, binary=True)
+    cursor.execute("SELECT content FROM archives WHERE digest = %s", (digest,))
+    return bytes(cursor.fetchall()[0])
+
+
+def mark_seen(connection: Connection, bot_ids: Collection[int]) -> None:
+    """Note that these remote bots are connected. A row that is being changed waits a beat."""
+    query = """UPDATE bots SET seen_at = now() WHERE id IN
+               (SELECT id FROM bots WHERE id = ANY(%s) FOR NO KEY UPDATE SKIP LOCKED)"""
+    connection.execute(query, (list(bot_ids),))
+
+
+def _rows(connection: Connection, query: str, *values: object) -> list[EntrantRow]:
+    cursor = connection.cursor(row_factory=class_row(EntrantRow))
+    return cursor.execute(query, values).fetchall()

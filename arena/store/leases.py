@@ -1,0 +1,183 @@
+"""Who plays which match. A match is leased for a while, and each lease is a new attempt.
+
+Only the current attempt, within its time, may renew the lease or store a result.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from psycopg.rows import class_row, scalar_row
+from psycopg.types.json import Jsonb
+
+from arena.store.database import Connection
+
+Lane = Literal["any", "trial", "idle"]
+"""What a worker has room for: any match, a trial's, or an idle named tournament's."""
+
+
+@dataclass(frozen=True)
+class Lease:
+    match_id: int
+    tournament_id: int
+    number: int
+    entrants: list[int]
+    games: int
+    remote_bots: list[int]
+    attempt: int
+
+    def __str__(self) -> str:
+        return f"match {self.tournament_id}-{self.number} (attempt {self.attempt})"
+
+
+@dataclass(frozen=True)
+class RemoteBots:
+    """What the public referee knows of the remote bots, by their ids."""
+
+    online: Collection[int]
+    busy: Collection[int]
+    grace: float
+    listening_since: datetime
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The matches that a process can play."""
+
+    participants_code: bool
+    remote: RemoteBots | None = None
+    """None for a worker, which plays only matches between hosted bots."""
+    hosted_rivals: bool = True
+    """False while the public referee has no room to start another bot."""
+
+
+_LEASE = "m.id AS match_id, m.tournament_id, m.number, m.entrants, m.games, m.remote_bots, m.attempt"
+_HELD = """m.id = %(match_id)s AND m.attempt = %(attempt)s
+           AND m.state = 'leased' AND m.due_at > clock_timestamp()"""
+_OFFLINE_SINCE = "greatest(b.seen_at, %(listening_since)s, t.created_at)"
+_LANES: dict[Lane, str] = {
+    "any": "true",
+    "trial": "kind = 'trial'",
+    "idle": "kind = 'named' AND playing = 0",
+}
+
+
+def take(
+    connection: Connection, worker: str, seconds: float, reach: Reach, lane: Lane = "any"
+) -> Lease | None:
+    """Lease the most urgent match: a trial's, a named tournament's, and last a placement's.
+
+    Among equals, the tournament with the fewest matches in play goes first, then the shortest.
+    """
+    condition, values = _within(reach)
+    query = f"""
+        WITH chosen AS MATERIALIZED (
+            SELECT m.id
+            FROM (
+                SELECT * FROM (
+                    SELECT t.*, (SELECT count(*) FROM matches
+                                 WHERE tournament_id = t.id AND state = 'leased') AS playing
+                    FROM tournaments t WHERE state = 'running'
+                ) running
+                WHERE {_LANES[lane]}
+                ORDER BY array_position(ARRAY['trial', 'named', 'placement'], kind),
+                         playing, games_planned - games_played, id
+            ) t, LATERAL (
+                SELECT m.id FROM matches m WHERE m.tournament_id = t.id AND {condition}
+                ORDER BY m.number LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
+            ) m
+            LIMIT 1
+        )
+        UPDATE matches m
+        SET state = 'leased', attempt = attempt + 1, progress = 0, worker = %(worker)s,
+            due_at = clock_timestamp() + %(seconds)s * interval '1 s'
+        FROM chosen WHERE m.id = chosen.id RETURNING {_LEASE}"""
+    cursor = connection.cursor(row_factory=class_row(Lease))
+    return cursor.execute(query, {**values, "worker": worker, "seconds": seconds}).fetchone()
+
+
+def any_due(connection: Connection, reach: Reach, named_only: bool = False) -> bool:
+    """Whether a match within reach is waiting to be played."""
+    condition, values = _within(reach)
+    query = f"""
+        SELECT true FROM tournaments t, LATERAL (
+            SELECT FROM matches m WHERE m.tournament_id = t.id AND {condition} LIMIT 1
+        ) m
+        WHERE t.state = 'running' AND (t.kind = 'named' OR NOT %(named_only)s) LIMIT 1"""
+    return connection.execute(query, {**values, "named_only": named_only}).fetchone() is not None
+
+
+def _within(reach: Reach) -> tuple[str, dict[str, Any]]:
+    """A condition on match `m` of tournament `t`: it is due, and within reach."""
+    conditions = ["m.state = 'waiting'", "m.due_at <= now()"]
+    if not reach.participants_code:
+        conditions.append("NOT m.needs_sandbox")
+    if not reach.hosted_rivals:
+        conditions.append("cardinality(m.remote_bots) = cardinality(m.entrants)")
+    if reach.remote is None:
+        return " AND ".join([*conditions, "m.remote_bots = '{}'"]), {}
+    # A bot that may yet turn up is waited for here, where it holds up nobody else.
+    conditions.append(f"""
+        m.remote_bots <> '{{}}' AND NOT m.remote_bots && %(busy)s::bigint[] AND NOT EXISTS (
+            SELECT FROM bots b
+            WHERE b.id = ANY(m.remote_bots) AND b.id <> ALL(%(online)s::bigint[])
+              AND {_OFFLINE_SINCE} + %(grace)s * interval '1 s' > now())""")
+    remote = reach.remote
+    return " AND ".join(conditions), {
+        "busy": list(remote.busy),
+        "online": list(remote.online),
+        "grace": remote.grace,
+        "listening_since": remote.listening_since,
+    }
+
+
+def seconds_offline(
+    connection: Connection, lease: Lease, listening_since: datetime
+) -> dict[int, float]:
+    """For each remote bot at the table, how long this tournament has gone without seeing it."""
+    query = f"""
+        SELECT b.id, extract(epoch FROM now() - {_OFFLINE_SINCE})::float FROM bots b, tournaments t
+        WHERE b.id = ANY(%(remote_bots)s) AND t.id = %(tournament_id)s"""
+    values = {**vars(lease), "listening_since": listening_since}
+    return dict(connection.execute(query, values).fetchall())
+
+
+def renew(connection: Connection, lease: Lease, seconds: float, progress: int) -> bool:
+    """False if the lease is lost, or its tournament is no longer running."""
+    query = f"""
+        UPDATE matches m
+        SET due_at = clock_timestamp() + %(seconds)s * interval '1 s', progress = %(progress)s
+        FROM tournaments t WHERE {_HELD} AND t.id = m.tournament_id AND t.state = 'running'"""
+    values = {**vars(lease), "seconds": seconds, "progress": progress}
+    return connection.execute(query, values).rowcount == 1
+
+
+def finish(connection: Connection, lease: Lease, summary: dict[str, Any]) -> bool:
+    """False, with nothing changed, if the lease is lost."""
+    query = f"""UPDATE matches m
+                SET state = 'finished', summary = %(summary)s, finished_at = now() WHERE {_HELD}"""
+    return connection.execute(query, {**vars(lease), "summary": Jsonb(summary)}).rowcount == 1
+
+
+def release(
+    connection: Connection, lease: Lease, failure: float = 0, back_off: float = 0
+) -> float | None:
+    """Put a match back. Returns its failures so far, or None if this attempt is already over.
+
+    It is due again after `back_off` seconds, doubled for each earlier failure.
+    """
+    query = """
+        UPDATE matches
+        SET state = 'waiting', worker = NULL, failures = failures + %(failure)s,
+            due_at = now() + %(back_off)s * 2 ^ failures * interval '1 s'
+        WHERE id = %(match_id)s AND attempt = %(attempt)s AND state = 'leased'
+        RETURNING failures"""
+    values = {**vars(lease), "failure": failure, "back_off": back_off}
+    return connection.cursor(row_factory=scalar_row).execute(query, values).fetchone()
+
+
+def expired(connection: Connection) -> list[Lease]:
+    query = f"""SELECT {_LEASE} FROM matches m WHERE m.state = 'leased' AND m.due_at <= now()
+                ORDER BY m.tournament_id, m.number"""
+    return connection.cursor(row_factory=class_row(Lease)).execute(query).fetchall()

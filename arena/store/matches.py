@@ -1,0 +1,57 @@
+"""Matches as plans and as results. Who plays which is in `arena.store.leases`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from psycopg.rows import scalar_row, tuple_row
+
+from arena.store.database import Connection
+from arena.store.entrants import EntrantRow
+from referee.plan import MatchPlan
+
+Summaries = list[tuple[list[int], dict[str, Any]]]
+"""For each finished match, its table and what `arena.ratings.summarise` made of it."""
+
+
+def insert(
+    connection: Connection,
+    tournament_id: int,
+    entrants: Sequence[EntrantRow],
+    plans: Iterable[MatchPlan],
+) -> None:
+    query = """COPY matches (tournament_id, number, entrants, games, remote_bots, needs_sandbox)
+               FROM STDIN (FORMAT binary)"""
+    with connection.cursor().copy(query) as copy:
+        copy.set_types(["int8", "int4", "int4[]", "int4", "int8[]", "bool"])
+        for plan in plans:
+            table = [entrants[position] for position in plan.table]
+            remote_bots = [entrant.bot_id for entrant in table if entrant.remote]
+            sandbox = any(entrant.needs_sandbox for entrant in table)
+            copy.write_row(
+                (tournament_id, plan.number, list(plan.table), plan.games, remote_bots, sandbox)
+            )
+
+
+def drop(connection: Connection, tournament_id: int, only: Sequence[int] | None = None) -> int:
+    """Delete unfinished matches, all or those with these ids. Returns the games they held."""
+    query = """
+        DELETE FROM matches
+        WHERE tournament_id = %(id)s AND state <> 'finished'
+          AND (%(only)s::bigint[] IS NULL OR id = ANY(%(only)s))
+        RETURNING games"""
+    cursor = connection.cursor(row_factory=scalar_row)
+    values = {"id": tournament_id, "only": None if only is None else list(only)}
+    return sum(cursor.execute(query, values).fetchall())
+
+
+def forget_failures(connection: Connection, tournament_id: int) -> None:
+    query = """UPDATE matches SET failures = 0, due_at = now()
+               WHERE tournament_id = %s AND state = 'waiting' AND failures > 0"""
+    connection.execute(query, (tournament_id,))
+
+
+def summaries(connection: Connection, tournament_id: int) -> Summaries:
+    """Tables are given as positions among the tournament's entrants."""
+    query = """SELECT entrants, summary FROM matches
+               WHERE tournament_id = %s AND state = 'finished' ORDER BY number"""
+    return connection.cursor(row_factory=tuple_row).execute(query, (tournament_id,)).fetchall()

@@ -1,0 +1,59 @@
+"""The workers and public referees that are running, as they report themselves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from psycopg.rows import class_row, scalar_row
+from psycopg.types.json import Jsonb
+
+from arena.store.database import Connection
+
+WorkerKind = Literal["worker", "referee"]
+ALIVE_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Worker:
+    name: str
+    kind: WorkerKind
+    slots: int
+    sandbox_problem: str | None
+    runtimes: dict[str, str]
+    seen_at: datetime
+    playing: int
+    """Matches that it holds now."""
+
+
+def report(
+    connection: Connection,
+    name: str,
+    kind: WorkerKind,
+    slots: int,
+    sandbox_problem: str | None,
+    runtimes: Mapping[str, str],
+) -> datetime:
+    """Returns the time by the database's clock, which is the only one that all machines share."""
+    query = """INSERT INTO workers (name, kind, slots, sandbox_problem, runtimes, seen_at)
+               VALUES (%s, %s, %s, %s, %s, now())
+               ON CONFLICT (name) DO UPDATE SET seen_at = now() RETURNING seen_at"""
+    cursor = connection.cursor(row_factory=scalar_row)
+    cursor.execute(query, (name, kind, slots, sandbox_problem, Jsonb(dict(runtimes))))
+    seen_at: datetime = cursor.fetchall()[0]
+    return seen_at
+
+
+def remove(connection: Connection, name: str) -> None:
+    """Remove one that is stopping, and any that died long ago."""
+    query = "DELETE FROM workers WHERE name = %s OR seen_at < now() - interval '1 hour'"
+    connection.execute(query, (name,))
+
+
+def alive(connection: Connection) -> list[Worker]:
+    query = """
+        SELECT w.*, (SELECT count(*) FROM matches WHERE state = 'leased' AND worker = w.name)
+                    AS playing
+        FROM workers w WHERE seen_at > now() - %s * interval '1 s' ORDER BY kind DESC, name"""
+    cursor = connection.cursor(row_factory=class_row(Worker))
+    return cursor.execute(query, (ALIVE_SECONDS,)).fetchall()

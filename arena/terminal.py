@@ -1,0 +1,32 @@
+"""Prints text that users wrote, without letting it drive the terminal."""
+
+import sys
+import unicodedata
+
+_DIRECTION_MARKS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelled out, so that it cannot drive a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(
+        char.encode("unicode_escape").decode() if _is_control(char) else char
+        for char in text.replace("\r\n", "\n")
+    )
+
+
+def _is_control(char: str) -> bool:
+    if char in "\n\t":
+        return False
+    return unicodedata.category(char) in ("Cc", "Cs") or char in _DIRECTION_MARKS
+
+
+def say(text: str = "") -> None:
+    """Print part of the result."""
+    print(printable(text), flush=True)
+
+
+def note(text: str) -> None:
+    """Print something that is not the result: progress, a warning or an error."""
+    print(printable(text) + "\n", end="", file=sys.stderr, flush=True)  # one write: bots share it

@@ -1,0 +1,78 @@
+"""Starts bots' programs."""
+
+import errno
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from referee.launch.process import BotProcess
+from referee.launch.program import Limits, Program
+from referee.launch.sandbox import Sandbox
+
+_ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "BLIS", "NUMBA", "RAYON")
+_ALWAYS = {
+    **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "PYTHONUNBUFFERED": "1",  # or a killed bot's last lines would be lost
+    "PYTHONUTF8": "1",
+    "PYTHONHASHSEED": "0",  # or the order of a set could change a seeded run
+}
+_BOTS_OWN_ERRORS = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.EISDIR, errno.E2BIG)
+
+
+class LaunchError(Exception):
+    """The program cannot start, through its own fault."""
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """With no limits it starts the user's own bots, which see the user's environment."""
+
+    limits: Limits | None = None
+    sandbox: Sandbox | None = None
+    echo: Callable[[str, str], None] | None = None
+    """Given a bot's name and each line that it prints."""
+    sockets: Path | None = None
+    """Where to keep the bots' sockets, if not in the temporary folder."""
+
+    def start(self, program: Program, address: str, token: str) -> BotProcess:
+        environment = {
+            **(self._bare_environment() if self.limits else os.environ),
+            **_ALWAYS,
+            **program.environment,
+            "REFEREE_ADDRESS": address,
+            "REFEREE_TOKEN": token,
+        }
+        command = list(program.command)
+        if "/" in command[0] or (program.folder / command[0]).is_file():
+            command[0] = str(program.folder / command[0])
+        with ExitStack() as files:
+            descriptors: list[int] = []
+            if self.sandbox:
+                command, descriptors = self.sandbox.wrap(program, environment, self.limits, files)
+                environment = {}
+            try:
+                process = subprocess.Popen(
+                    command,
+                    cwd=program.folder,
+                    env=environment,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    pass_fds=descriptors,
+                    start_new_session=True,  # no terminal to type into, and one group to kill
+                )
+            except OSError as error:
+                if self.sandbox or error.errno not in _BOTS_OWN_ERRORS:
+                    raise
+                raise LaunchError(f"Cannot run {program.command[0]}: {error.strerror}.") from None
+        return BotProcess(process, self.limits, self.echo and partial(self.echo, program.name))
+
+    def _bare_environment(self) -> dict[str, str]:
+        home = "/tmp" if self.sandbox else tempfile.gettempdir()
+        return {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": home, "LANG": "C.UTF-8"}

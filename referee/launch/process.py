@@ -1,0 +1,80 @@
+"""A running bot."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+from referee.clock import Usage
+from referee.launch.output import Output
+from referee.launch.program import Limits
+from referee.launch.tree import ProcessTree
+
+_KILL_SECONDS = 5
+
+
+def describe_exit(status: int) -> str:
+    number = -status if status < 0 else status - 128  # a sandbox reports a signal as a shell does
+    if number in list(signal.Signals):
+        return f"was killed by {signal.Signals(number).name}"
+    return f"ended with status {status}"
+
+
+class BotProcess:
+    def __init__(
+        self,
+        process: subprocess.Popen[bytes],
+        limits: Limits | None,
+        echo: Callable[[str], None] | None,
+    ) -> None:
+        assert process.stdout
+        self._process = process
+        self._limits = limits
+        self._tree = ProcessTree(process.pid)
+        self._output = Output(process.stdout, (limits or Limits()).log_kb * 1024, echo)
+
+    def exit_status(self, wait: float = 0) -> int | None:
+        deadline = time.monotonic() + wait
+        while self._process.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.002)  # Popen.wait backs off to 50 ms, which would add up over a tournament
+        return self._process.returncode
+
+    def usage(self) -> Usage:
+        return self._tree.usage()
+
+    def breach(self) -> str | None:
+        """The limit that it has passed, as a sentence."""
+        if self._limits and self._tree.exceeds(self._limits.memory_mb << 20):
+            return f"It was stopped for using more than {self._limits.memory_mb} MB of memory."
+        return None
+
+    def stop(self) -> str:
+        """End it and all that it started. Returns what it printed."""
+        family = []
+        if self._process.poll() is None:
+            for pid in self._tree.pids():
+                with suppress(psutil.Error):
+                    family.append(psutil.Process(pid))
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        for member in family:
+            with suppress(psutil.Error):
+                member.kill()
+        self._process.wait()
+        deadline = time.monotonic() + _KILL_SECONDS
+        while any(map(is_alive, family)) and time.monotonic() < deadline:
+            time.sleep(0.002)
+        return self._output.finish()
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

@@ -1,0 +1,23 @@
+"""What is run, and within what."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    folder: Path
+    command: Sequence[str]
+    environment: Mapping[str, str] = field(default_factory=dict)
+    read_only: Sequence[Path] = ()
+    """What a sandbox must show it besides its folder and the system: a runtime, packages."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    memory_mb: int = 512
+    processes: int = 128
+    """Threads count too."""
+    log_kb: int = 64

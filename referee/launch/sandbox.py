@@ -1,0 +1,156 @@
+"""The bubblewrap sandbox. docs/security.md says what it does and does not protect."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from referee.launch.program import Limits, Program
+from referee.launch.seccomp import seccomp_filter
+
+_FOLDER = "/bot"
+_SOCKET = "/run/referee"
+_NOBODY = 65534
+_TEMPORARY_BYTES = 32 << 20
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives")
+_SYSTEM_PATTERNS = ("ld.so.cache", "java*", "ssl/openssl.cnf", "localtime")  # in /etc
+_TOOLS = "/usr/bin:/bin:/usr/sbin:/sbin"
+_FIXES = (
+    "It needs bubblewrap 0.8 or later, util-linux, and user namespaces. On Ubuntu 24.04, give bwrap"
+    " an AppArmor profile that allows `userns`. In Docker, set seccomp, AppArmor and system paths"
+    " to unconfined. See docs/security.md."
+)
+
+
+def is_recent(bwrap: str) -> bool:
+    """Whether this bubblewrap has the options that the sandbox relies on."""
+    return b"--disable-userns" in subprocess.run([bwrap, "--help"], capture_output=True).stdout
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    bwrap: str = "bwrap"
+    hidden: Sequence[Path] = ()
+    """Folders to blank out, should they lie inside one that bots may read."""
+
+    def problem(self, trial: Program) -> str | None:
+        """Why a program that ought to work cannot run in the sandbox, and how to fix that."""
+        if sys.platform != "linux":
+            return "The sandbox needs Linux. Host the arena on Linux, or in WSL on Windows."
+        if not shutil.which(self.bwrap):
+            return "bubblewrap is not installed. Install it: apt install bubblewrap."
+        with ExitStack() as files:
+            command, descriptors = self.wrap(trial, trial.environment, Limits(), files)
+            done = subprocess.run(command, capture_output=True, pass_fds=descriptors, env={})
+        if done.returncode == 0:
+            return None
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        return f"The sandbox cannot start: {said.rstrip('.')}. {_FIXES}"
+
+    def wrap(
+        self,
+        program: Program,
+        environment: Mapping[str, str],
+        limits: Limits | None,
+        files: ExitStack,
+    ) -> tuple[list[str], list[int]]:
+        """The command that runs a program sandboxed, and the descriptors that it must inherit."""
+        bwrap = shutil.which(self.bwrap) or self.bwrap
+        shown = list(_show([*_system(), *program.read_only]))
+        own = {_FOLDER: str(program.folder)}
+        if address := environment.get("REFEREE_ADDRESS"):
+            own[_SOCKET] = address.removeprefix("unix:")
+            environment = {**environment, "REFEREE_ADDRESS": f"unix:{_SOCKET}"}
+
+        command = []
+        if os.geteuid() == 0:
+            # No limit on processes binds root, so become nobody first. The outer sandbox brings
+            # the files out from under folders that only root may enter.
+            command += [bwrap, "--die-with-parent", "--unshare-pid", "--dev", "/dev"]
+            command += ["--bind", "/proc", "/proc", "--dir", "/tmp", *shown, *_bind(own)]
+            command += ["--ro-bind", bwrap, "/bwrap/bin/bwrap", *_libraries_beside(bwrap)]
+            command += [_tool("setpriv"), f"--reuid={_NOBODY}", f"--regid={_NOBODY}"]
+            command += ["--clear-groups", "--inh-caps=-all"]
+            bwrap, own = "/bwrap/bin/bwrap", {place: place for place in own}
+        command += [bwrap, "--die-with-parent", "--unshare-all", "--unshare-user"]
+        command += ["--disable-userns", "--hostname", "arena", "--proc", "/proc", "--dev", "/dev"]
+        for folder in ("/tmp", "/dev/shm"):
+            command += ["--size", str(_TEMPORARY_BYTES), "--tmpfs", folder]
+        command += [*shown, *_bind(own), *self._blank(program.read_only)]
+        command += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", _FOLDER]
+
+        # From a file, since any user can read a command line, and it would hold the token.
+        settings = b"".join(
+            os.fsencode(f"--setenv\0{name}\0{value}\0") for name, value in environment.items()
+        )
+        descriptors = []
+        for option, content in (("--args", settings), ("--seccomp", seccomp_filter())):
+            if content:
+                file = files.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
+                file.write(content)
+                file.seek(0)
+                descriptors.append(file.fileno())
+                command += [option, str(file.fileno())]
+
+        first, *arguments = program.command
+        if "/" not in first and (program.folder / first).is_file():
+            first = f"./{first}"
+        return [*command, *_prlimit(limits or Limits()), first, *arguments], descriptors
+
+    def _blank(self, read_only: Sequence[Path]) -> Iterator[str]:
+        shown = [*_system(), *read_only]
+        for folder in self.hidden:
+            inside = any(folder.is_relative_to(path) for path in shown)
+            if inside and folder.is_dir() and not any(p.is_relative_to(folder) for p in shown):
+                yield from ("--tmpfs", str(folder), "--remount-ro", str(folder))
+
+
+def _system() -> list[Path]:
+    settings = [path for pattern in _SYSTEM_PATTERNS for path in Path("/etc").glob(pattern)]
+    return [path for path in (*map(Path, _SYSTEM), *settings) if path.exists()]
+
+
+def _show(paths: Sequence[Path]) -> Iterator[str]:
+    """Options that show each path, read-only, in its own place."""
+    done: list[Path] = []
+    for path in sorted(set(paths)):
+        if not any(path.is_relative_to(other) for other in done):
+            done.append(path)
+            # Left to make the parents itself, bubblewrap would let only their owner in.
+            yield from ("--dir", str(path.parent), "--ro-bind", str(path), str(path))
+
+
+def _bind(sources: Mapping[str, str]) -> Iterator[str]:
+    for place, source in sources.items():
+        yield from ("--dir", str(Path(place).parent), "--ro-bind", source, place)
+
+
+def _libraries_beside(bwrap: str) -> list[str]:
+    """A fetched bubblewrap finds its libraries in ../lib."""
+    libraries = Path(bwrap).parent.parent / "lib"
+    opened = ["--chmod", "0755", "/bwrap", "--chmod", "0755", "/bwrap/bin"]
+    return ["--ro-bind-try", str(libraries), "/bwrap/lib", *opened]
+
+
+def _prlimit(limits: Limits) -> list[str]:
+    # Runtimes reserve far more than they touch, so these only stop a runaway between two polls of
+    # the memory that is really in use.
+    memory = limits.memory_mb << 20
+    return [
+        _tool("prlimit"),
+        f"--nproc={limits.processes}",
+        f"--data={2 * memory + (2 << 30)}",
+        "--nofile=1024",
+        "--core=0",
+        "--msgqueue=0",
+        "--",
+    ]
+
+
+def _tool(name: str) -> str:
+    return shutil.which(name, path=_TOOLS) or name

@@ -1,0 +1,82 @@
+"""What a process and its descendants use."""
+
+import os
+import sys
+from contextlib import suppress
+
+import psutil
+
+from referee.clock import Usage
+
+_HAS_PROC = sys.platform == "linux" and os.access("/proc/thread-self/children", os.R_OK)
+
+
+class ProcessTree:
+    def __init__(self, root: int) -> None:
+        self._root = root
+        self._threads: dict[str, tuple[int, int]] = {}
+        self._cpu = self._wait = 0
+
+    def pids(self) -> list[int]:
+        if not _HAS_PROC:  # psutil reads every process of the machine, which is ten times slower
+            with suppress(psutil.Error):
+                family = psutil.Process(self._root).children(recursive=True)
+                return [self._root, *(child.pid for child in family)]
+            return []
+        pids = [self._root]
+        for pid in pids:
+            for thread in _threads_of(pid):
+                pids.extend(map(int, _read(f"{thread}/children").split()))
+        return pids
+
+    def usage(self) -> Usage:
+        """All zero where the system keeps no scheduler statistics: then wall time is charged."""
+        if sys.platform != "linux":
+            return Usage()
+        threads = {}
+        for pid in self.pids():
+            for thread in _threads_of(pid):
+                if stats := _read(f"{thread}/schedstat").split():
+                    cpu, wait = threads[thread] = int(stats[0]), int(stats[1])
+                    cpu_before, wait_before = self._threads.get(thread, (0, 0))
+                    self._cpu += max(cpu - cpu_before, 0)
+                    self._wait += max(wait - wait_before, 0)
+        self._threads = threads
+        return Usage(self._cpu / 1e9, self._wait / 1e9)
+
+    def exceeds(self, memory: int) -> bool:
+        """Resident memory counts shared pages once for each process, so it only raises the alarm."""
+        processes, resident = [], 0
+        for pid in self.pids():
+            with suppress(psutil.Error):
+                processes.append(psutil.Process(pid))
+                resident += processes[-1].memory_info().rss
+        return resident > memory and sum(map(_own_share, processes)) > memory
+
+
+def _own_share(process: psutil.Process) -> int:
+    with suppress(psutil.Error, AttributeError):
+        return int(process.memory_full_info().pss)
+    with suppress(psutil.Error):
+        return process.memory_info().rss
+    return 0
+
+
+def _threads_of(pid: int) -> list[str]:
+    try:
+        return [entry.path for entry in os.scandir(f"/proc/{pid}/task")]
+    except OSError:
+        return []
+
+
+def _read(path: str) -> bytes:
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except OSError:  # the thread has ended
+        return b""
+    try:
+        return os.read(descriptor, 65536)
+    except OSError:
+        return b""
+    finally:
+        os.close(descriptor)

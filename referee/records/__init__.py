@@ -1,0 +1,1 @@
+"""Game records: writing them, reading them from files, playing them again, and checking them."""

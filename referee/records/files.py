@@ -1,0 +1,74 @@
+"""Reads records from a file, one at a time, however it was saved."""
+
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import IO, Any
+
+from referee.records.encoding import sniff_encoding
+from referee.records.format import Record, RecordError, parse_record
+
+_LONGEST_LINE = 2_000_000
+_ADVICE = "Records come from `arena export` or `arena match --records`, one game a line."
+
+
+def record_file(path: Path) -> IO[str]:
+    """A file to write records to; compressed if its name says so."""
+    if path.suffix.lower() == ".gz":
+        return gzip.open(path, "wt", encoding="ascii", newline="\n")
+    return path.open("w", encoding="ascii", newline="\n")
+
+
+def read_records(path: Path) -> Iterator[tuple[int, Record]]:
+    """Each record with its line number."""
+    found = False
+    for number, line in _lines(path):
+        try:
+            record = parse_record(_json_in(line))
+        except RecordError as error:
+            raise RecordError(f"{path}, line {number}: {error}") from None
+        found = True
+        yield number, record
+    if not found:
+        raise RecordError(f"{path} holds no games. {_ADVICE}")
+
+
+def find_record(path: Path, game: int | str | None = None) -> Record:
+    """A file's first game, or the one with this id, or this number counting from 1."""
+    games = 0
+    for _, record in read_records(path):
+        games += 1
+        if game is None or str(game) in (str(games), record.id):
+            return record
+    raise RecordError(f"{path} has no game {game}. Give an id, or a number from 1 to {games}.")
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    number = 1
+    with path.open("rb") as file:
+        try:
+            stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            text = io.TextIOWrapper(stream, sniff_encoding(stream.peek(2)), errors="replace")
+            for number in count(1):
+                line = text.readline(_LONGEST_LINE)
+                if not line:
+                    return
+                if line := line.strip().strip("\ufeff\x1a"):  # joined files keep their marks
+                    yield number, line
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            cause = "the gzip data is cut off or damaged. Get the file again."
+            raise RecordError(f"{path}, line {number}: {cause}") from None
+
+
+def _json_in(line: str) -> object:
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError) as error:
+        if line.startswith('{"') and isinstance(error, json.JSONDecodeError):
+            cause = f"the record is cut off or damaged at character {error.pos + 1}."
+            raise RecordError(f"{cause} Get the file again.") from None
+        raise RecordError(f"it is not a line of JSON. {_ADVICE}") from None

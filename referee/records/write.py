@@ -1,0 +1,76 @@
+"""A played game as a record. docs/records.md describes each key."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from referee import deals
+from referee.packing import unpack
+from referee.plan import MatchSpec
+from referee.results import PlayedGame
+from referee.rules.cards import CARDS
+from referee.rules.moves import move_of
+
+FORMAT = 1
+_CARD_NAMES = [str(card) for card in CARDS]
+
+
+@dataclass(frozen=True)
+class Recorder:
+    """Writes the games of one match."""
+
+    spec: MatchSpec
+    table: Sequence[tuple[str, int | None]]
+    """Each bot's name and version."""
+    seeded: bool
+    revealed: bool
+
+    def record(self, game: PlayedGame) -> dict[str, Any]:
+        spec, rules = self.spec, self.spec.rules
+
+        def by_seat(by_side: Sequence[Any]) -> list[Any]:
+            return [*by_side] * (rules.players // rules.sides)
+
+        rounds = [
+            {
+                "deck": [_CARD_NAMES[index] for index in deck],
+                "moves": [_move_name(code) for code in codes],
+                "points": points and by_seat(points),
+            }
+            for deck, codes, points in unpack(game.rounds, rules.sides)
+        ]
+        return {
+            "format": FORMAT,
+            "id": f"{spec.id}-{game.number}",
+            "block": f"{spec.id}-b{game.block}",
+            "tournament": spec.tournament,
+            "match": spec.number,
+            "game": game.number,
+            "rules": rules.as_dict(),
+            "seats": by_seat([self.table[bot][0] for bot in game.seating]),
+            "versions": by_seat([self.table[bot][1] for bot in game.seating]),
+            "rounds": rounds,
+            "scores": by_seat(game.scores),
+            "places": by_seat(game.places),
+            "faults": [
+                {"seat": fault.seat, "kind": fault.kind, "round": fault.round, "move": fault.move}
+                for fault in game.faults
+            ],
+            "deal": {
+                "commitment": deals.commitment(spec.secret),
+                "secret": spec.secret.hex() if self.revealed else None,
+                "seeded": self.seeded,
+                "attempt": spec.attempt,
+            },
+        }
+
+    def line(self, game: PlayedGame) -> str:
+        """ASCII, which survives any pipe."""
+        return json.dumps(self.record(game), separators=(",", ":")) + "\n"
+
+
+@cache
+def _move_name(code: int) -> str:
+    return str(move_of(code))

@@ -1,0 +1,9 @@
+"""The hot messages of the protocol, written and read as bytes.
+
+Building a turn through the protobuf API costs several times what playing it does. Here the referee
+joins fragments that it encoded earlier, and the SDK looks moves up by their bytes. Tests hold both
+to the protobuf API, which still reads everything that comes from a bot.
+"""
+
+PROTOCOL_VERSION = 1
+METHOD = "/referee.v1.RefereeService/Play"

@@ -1,0 +1,35 @@
+"""Writes a bot's messages for the SDK."""
+
+from typing import Final
+
+from referee.rules.moves import Move
+from referee.wire.fields import number, sized
+
+_LONGEST_TEXT: Final = 1500  # keeps a whole batch of errors within the referee's 1 MiB
+
+
+def join_request(version: int, token: str, max_turns: int) -> bytes:
+    return sized(1, number(1, version) + sized(2, _text(token)) + number(3, max_turns))
+
+
+def answers_request(answers: list[bytes]) -> bytes:
+    return sized(2, b"".join(answers))
+
+
+def answer(turn_id: int, offered: list[Move], chosen: object) -> bytes:
+    """An `Answer`, as a field of `Answers`."""
+    if isinstance(chosen, Move):
+        for index, move in enumerate(offered):
+            if move.code == chosen.code:
+                return sized(1, number(1, turn_id) + number(2, index))
+    what = str(chosen) if isinstance(chosen, Move) else f"{repr(chosen)[:200]} (not a Move)"
+    return sized(1, number(1, turn_id) + sized(4, _text(what)))
+
+
+def error_answer(turn_id: int, error: str) -> bytes:
+    return sized(1, number(1, turn_id) + sized(3, _text(error)))
+
+
+def _text(text: str) -> bytes:
+    """The end of a text, which in a traceback is what matters, as valid UTF-8."""
+    return text.encode("utf-8", "replace")[-_LONGEST_TEXT:].decode("utf-8", "ignore").encode()

@@ -1,0 +1,116 @@
+"""Writes `Turn` messages for the referee."""
+
+from struct import pack
+from typing import Final
+
+from referee.deals import SEED_BYTES
+from referee.packing import pack_move
+from referee.rules import masks
+from referee.rules.options import CAPTURES, SEVENS_RULES, Rules
+from referee.rules.round import Round
+from referee.wire.fields import fixed64, number, sized
+
+# For each byte of a mask, and each value of that byte, its cards as `Card` numbers.
+_CARD_BYTES: Final = [
+    bytes([1 + index for index in masks.indexes(byte << shift)])
+    for shift in range(0, 40, 8)
+    for byte in range(256)
+]
+_DECK_SIZES: Final = [number(10, size) for size in range(40)]
+_LAST_CAPTURERS: Final = [number(11, seat) for seat in range(4)]
+_SEED_START: Final = fixed64(12, b"")
+_SEED_END: Final = bytes(8 - SEED_BYTES)
+
+
+class MoveBytes:
+    """A move in each form that the referee writes."""
+
+    def __init__(self, code: int) -> None:
+        move = number(1, masks.card_of(code) + 1) + _cards(2, masks.takes_of(code))
+        self.as_legal: Final = sized(9, move)
+        self.as_play: Final = [sized(14, number(1, seat) + sized(2, move)) for seat in range(4)]
+        self.packed: Final = pack_move(code)
+
+
+_MOVES: Final[dict[int, MoveBytes]] = {}
+
+
+def move_bytes(code: int) -> MoveBytes:
+    found = _MOVES.get(code)
+    if found is None:
+        found = _MOVES[code] = MoveBytes(code)
+    return found
+
+
+def rules_field(rules: Rules) -> bytes:
+    capture, sevens = CAPTURES.index(rules.capture) + 1, SEVENS_RULES.index(rules.sevens) + 1
+    values = [rules.players, rules.teams, rules.target, capture, sevens, rules.opening_escoba]
+    return sized(4, b"".join([number(at + 1, int(value)) for at, value in enumerate(values)]))
+
+
+class TurnWriter:
+    """The turns of one round. It reads only what the seat to play may see."""
+
+    def __init__(
+        self, game_id: str, rules: bytes, round: Round, count: int, scores: list[int], seeds: bytes
+    ) -> None:
+        """`rules` is a `rules_field`, `count` the round's number, and `scores` are by side."""
+        game = sized(2, game_id.encode())
+        place = rules + number(5, count) + number(6, round.to_play)
+        self._starts: Final = [game + number(3, s) + place for s in range(len(round.hand_masks))]
+        self._round: Final = round
+        self._scores: Final = scores
+        self._seeds: Final = seeds
+        self._piles: Final = [-1] * len(scores)  # those that `_sides` were written for
+        self._sides: Final = [b""] * len(scores)
+        self._history = b""
+        self.plays = 0
+
+    def add_play(self, seat: int, move: MoveBytes) -> None:
+        self._history += move.as_play[seat]
+        self.plays += 1
+
+    def write(self, turn_id: int, codes: list[int]) -> bytes:
+        """The turn of the seat to play, as a field of `Turns`."""
+        round = self._round
+        parts = [
+            number(1, turn_id),
+            self._starts[round.to_play],
+            _cards(7, round.hand_masks[round.to_play]),
+            _cards(8, round.table_mask),
+        ]
+        for code in codes:
+            parts.append(move_bytes(code).as_legal)
+        parts.append(_DECK_SIZES[len(round.stock)])
+        if round.last_capturer is not None:
+            parts.append(_LAST_CAPTURERS[round.last_capturer])
+        parts.append(_SEED_START)
+        parts.append(self._seeds[SEED_BYTES * self.plays : SEED_BYTES * (self.plays + 1)])
+        parts.append(_SEED_END)
+        for seat in range(len(self._starts)):
+            parts.append(self._side(seat % len(self._sides)))
+        parts.append(self._history)
+        return sized(1, b"".join(parts))
+
+    def _side(self, side: int) -> bytes:
+        pile = self._round.pile_masks[side]
+        if pile != self._piles[side]:
+            self._piles[side] = pile
+            counts = number(2, self._round.escobas[side]) + number(3, self._scores[side])
+            self._sides[side] = sized(13, _cards(1, pile) + counts)
+        return self._sides[side]
+
+
+def turns_response(turns: list[bytes], time_left: float, move_time: float, bank: float) -> bytes:
+    clock = [fixed64(2 + at, pack("<d", s)) for at, s in enumerate([time_left, move_time, bank])]
+    return sized(2, b"".join(turns + clock))
+
+
+def _cards(field: int, mask: int) -> bytes:
+    cards, row = b"", 0
+    while mask:
+        if mask & 255:
+            cards += _CARD_BYTES[row + (mask & 255)]
+        mask >>= 8
+        row += 256
+    return sized(field, cards) if cards else cards
