@@ -39,7 +39,9 @@ class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
             work = Path(folder)
             skipped = shutil.ignore_patterns("_compiled", "__pycache__")
             shutil.copytree(compiled["PACKAGE"], work / "referee", ignore=skipped)
-            (work / "setup.py").write_text(_SETUP.format(sources=sources, library=compiled["LIBRARY"]))
+            (work / "setup.py").write_text(
+                _SETUP.format(sources=sources, library=compiled["LIBRARY"])
+            )
             command = [sys.executable, "setup.py", "build_ext", "--build-lib", "out"]
             command += ["--parallel", str(os.cpu_count() or 1)]
             done = subprocess.run(command, cwd=work, capture_output=True, errors="replace")

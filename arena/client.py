@@ -21,6 +21,10 @@ _TIMEOUT = httpx.Timeout(120, connect=10)
 class UnreachableError(ArenaError):
     """The arena or its database is not answering. One who waits may try again."""
 
+    def __init__(self, message: str, answered: bool = False) -> None:
+        super().__init__(message)
+        self.answered = answered
+
 
 class RefusedError(ArenaError):
     """The arena answered, and said no."""
@@ -111,7 +115,8 @@ class Client:
         except (ValueError, LookupError, TypeError):
             message = None
         if status in (502, 503, 504):
-            raise UnreachableError(message or f"The arena at {self.url} is not ready ({status}).")
+            cause = message or f"The arena at {self.url} is not ready ({status})."
+            raise UnreachableError(cause, answered=ours)
         if message is not None and (ours or status == 500):
             raise (InvalidRequestError if status == 422 else RefusedError)(message, status)
         if response.has_redirect_location:

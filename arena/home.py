@@ -22,9 +22,8 @@ class Running:
     """What a supervisor publishes about the arena that it runs."""
 
     supervisor: int
-    url: str
-    referee: str
-    options: dict[str, str | int]
+    url: str = ""
+    referee: str = ""
     ready: bool = False
     database_url: str | None = None
     redis_url: str | None = None

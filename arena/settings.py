@@ -47,6 +47,7 @@ class Settings(BaseSettings):
     redis_url: Annotated[str, _starts_with("redis://", "rediss://", "unix://")] | None = None
 
     lease_seconds: float = Field(default=15, gt=0, allow_inf_nan=False)
+    reconnect_grace: float = Field(default=30, gt=0, allow_inf_nan=False)
 
     url: str | None = None
     token: str | None = Field(default=None, repr=False)
@@ -125,4 +126,4 @@ def organiser_token() -> str:
 def running_url() -> str | None:
     """The web address of the arena that is up in the home."""
     running = Home(Settings().home).running()
-    return running.url if running else None
+    return running.url if running and running.ready else None

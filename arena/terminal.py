@@ -22,9 +22,9 @@ def _is_control(char: str) -> bool:
     return unicodedata.category(char) in ("Cc", "Cs") or char in _DIRECTION_MARKS
 
 
-def say(text: str = "") -> None:
+def say(text: str = "", end: str = "\n") -> None:
     """Print part of the result."""
-    print(printable(text), flush=True)
+    print(printable(text), end=end, flush=True)
 
 
 def note(text: str) -> None:

@@ -109,7 +109,7 @@ class _HostedLink(Link):
     def _listen(self, server: grpc.Server) -> str:
         if not self._bot.unix_socket:
             return f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
-        parent = str(self._bot.launcher.sockets or tempfile.gettempdir())
+        parent = tempfile.gettempdir()
         if not _USABLE_FOLDER.fullmatch(parent):
             parent = "/tmp"  # the path must fit in 104 bytes, and in a URI
         folder = tempfile.TemporaryDirectory(prefix="escoba-", dir=parent)

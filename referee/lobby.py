@@ -10,7 +10,6 @@ import grpc
 from referee.link import Link, Trouble
 from referee.service import Connection, Listener, Refusal
 
-GRACE_SECONDS = 30.0
 ROUND_TRIP_SECONDS = 0.25
 _UNKNOWN = "No bot has this token. Check REFEREE_TOKEN: it may have been replaced or revoked."
 
@@ -26,7 +25,7 @@ class Lobby:
     def __init__(
         self,
         identify: Callable[[str], Guest | None],
-        grace: float = GRACE_SECONDS,
+        grace: float,
         invites_back: bool = True,
     ) -> None:
         """Without `invites_back`, guests are told to exit if the referee goes away."""

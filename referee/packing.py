@@ -1,8 +1,8 @@
 """A game's rounds as bytes, about 100 a round. The database holds these, so the format is fixed.
 
-    round   the deck's 40 card indexes, then its moves, then its end unless a fault cut it short
-    move    the index of the card played, then 64 + the index of each card taken
-    end     128, then each side's points
+round   the deck's 40 card indexes, then its moves, then its end unless a fault cut it short
+move    the index of the card played, then 64 + the index of each card taken
+end     128, then each side's points
 """
 
 from typing import Final, NamedTuple

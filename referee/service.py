@@ -106,9 +106,7 @@ Admit = Callable[[str, Connection], None]
 """Given a token, welcomes the connection or raises a `Refusal`."""
 
 
-def make_server(
-    admit: Admit, streams: int, options: Sequence[tuple[str, Any]] = ()
-) -> grpc.Server:
+def make_server(admit: Admit, streams: int, options: Sequence[tuple[str, Any]] = ()) -> grpc.Server:
     """A server with no port yet. Messages pass as bytes: see `referee.wire`."""
 
     def play(requests: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:

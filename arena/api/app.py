@@ -1,25 +1,16 @@
-"""The web application: the JSON routes and the site."""
+"""The application with the JSON routes. `arena.web` adds the site to it."""
 
-from fastapi import APIRouter, FastAPI
+from fastapi import FastAPI
 
+from arena.api import bots, operation, people, tournaments
 from arena.api.envelope import RELEASE, Envelope
-from arena.api.errors import handle_errors, refusals
-from arena.service.callers import set_organiser_token
-from arena.settings import organiser_token, server_urls
-from arena.store.migrate import migrate
+from arena.api.errors import refusals
 
 PREFIX = "/api/v1"
-ROUTERS: list[APIRouter] = []
+ROUTERS = (operation.router, people.router, bots.router, tournaments.router)
 
 
-def create_app() -> FastAPI:
-    """Make the database ready, and return the application to serve."""
-    migrate(server_urls()[0])
-    set_organiser_token(organiser_token())
-    return build_app()
-
-
-def build_app() -> FastAPI:
+def build_api() -> FastAPI:
     app = FastAPI(
         title="Escoba Arena",
         summary="Submit bots, run tournaments and read rankings.",
@@ -32,6 +23,5 @@ def build_app() -> FastAPI:
     )
     app.add_middleware(Envelope)
     for router in ROUTERS:
-        app.include_router(router, prefix=PREFIX, responses=refusals(422, 503))
-    handle_errors(app)
+        app.include_router(router, prefix=PREFIX, responses=refusals(400, 422, 503))
     return app

@@ -1,5 +1,82 @@
-"""Commands that save and restore all that an arena stores."""
+"""Commands that back up and restore all that an arena stores."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
 
 import typer
+from typer import Argument
+
+from arena.cli import options as o
+from arena.cli.output import say_json
+from arena.cli.stack import PANEL, hosting_home
+from arena.errors import ArenaError
+from arena.terminal import note, say
 
 app = typer.Typer()
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: arena backup arena.backup")
+def backup(
+    file: Annotated[Path, Argument(help="The file to write.")], json: o.Json = False
+) -> None:
+    """Write all that the arena stores into one file. It may be up, or down."""
+    from arena.store.backup import write_backup
+
+    if file.is_dir() or not file.parent.is_dir():
+        raise ArenaError(f"Cannot write {file}. Name a file in a folder that exists.")
+    with _database(must_exist=True) as url:
+        # Only its owner can read it, and an earlier backup stays until this one is whole.
+        descriptor, draft = tempfile.mkstemp(dir=file.parent, prefix=".backup-")
+        try:
+            with os.fdopen(descriptor, "wb") as stream:
+                write_backup(url, stream)
+            Path(draft).replace(file)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    if json:
+        say_json({"file": str(file), "bytes": file.stat().st_size})
+    else:
+        say(f"Wrote {file}. It holds every bot's code and the secrets of open tournaments.")
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: ARENA_HOME=new arena restore arena.backup")
+def restore(
+    file: Annotated[Path, Argument(help="A file from `arena backup`.")], json: o.Json = False
+) -> None:
+    """Fill an empty arena from a backup."""
+    from arena.service.callers import set_organiser_token
+    from arena.settings import organiser_token
+    from arena.store import database
+    from arena.store.backup import read_backup
+
+    with file.open("rb") as stream, _database(must_exist=False) as url:
+        read_backup(url, stream, str(file))
+        database.use(url)
+        set_organiser_token(organiser_token())  # this home's, which the backup does not know
+        database.close()
+    if json:
+        say_json({"file": str(file), "restored": True})
+    else:
+        say(f"Restored {file}. Participants' tokens work as before.")
+
+
+@contextmanager
+def _database(must_exist: bool) -> Iterator[str]:
+    home = hosting_home()
+    from arena.settings import Settings
+    from arena.stack.control import is_up
+    from arena.stack.postgres import Postgres
+    from arena.stack.servers import private_database
+
+    running = home.running() if is_up(home) else None
+    if url := Settings().database_url or (running and running.database_url):
+        yield url
+    elif must_exist and not Postgres(home).data.exists():
+        raise ArenaError(f"There is no arena in {home.path}. Set ARENA_HOME to its folder.")
+    else:
+        with private_database(home, note) as url:
+            yield url

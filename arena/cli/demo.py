@@ -1,5 +1,58 @@
 """The demo: the whole arena, end to end, in one command."""
 
+import os
+
 import typer
 
+from arena.cli import options as o
+from arena.cli.stack import hosting_home
+from arena.cores import cores
+from arena.errors import ArenaError
+from arena.terminal import note
+
 app = typer.Typer()
+_BOTS = ("random", "greedy", "heuristic", "search/light.toml")
+_GAMES = 120
+
+
+@app.command(rich_help_panel="Start here", epilog="Example: arena demo")
+def demo(games: o.Games = _GAMES, json: o.Json = False) -> None:
+    """Submit the sample bots, play a round robin through every part, and print the rankings."""
+    home = hosting_home()
+    from arena.stack import control
+    from arena.stack.wanted import Wanted
+    from referee.plan import even_games
+    from referee.rules import Rules
+
+    with o.as_usage():
+        even_games(games, Rules())
+    if control.is_up(home):
+        _play(games, json)
+        return
+    note("Starting PostgreSQL, Redis, the referee, the workers and the web site.")
+    control.start_detached(home, Wanted(cores(), port=0, referee_port=0, follow=os.getpid()))
+    try:
+        _play(games, json)
+    finally:
+        control.stop(home)
+    note("\nThe results are kept. `arena up` serves them, with every game, as a web site.")
+
+
+def _play(games: int, json: bool) -> None:
+    from arena.bots.samples import SAMPLE_FOLDER
+    from arena.cli.bots import upload
+    from arena.cli.tournaments import follow, start
+    from arena.cli.waiting import wait_for_trial
+    from arena.client import connect_home
+
+    client = connect_home()
+    uploads = [upload(client, str(SAMPLE_FOLDER / bot), None, place=False) for bot in _BOTS]
+    note(f"Submitted {', '.join(each['bot'] for each in uploads)}. They are playing their trials.")
+    if uploads[0]["warning"]:
+        note(f"Warning: {uploads[0]['warning']}")
+    for each in uploads:
+        if reason := wait_for_trial(client, each)["reason"]:
+            raise ArenaError(f"The sample {each['bot']} was rejected. {reason}")
+    bots = [f"{each['bot']}@{each['version']}" for each in uploads]
+    wanted = {"name": "Demo", "bots": bots, "games": games}
+    follow(client, start(client, wanted, warn_if_long=False), True, json)

@@ -7,7 +7,19 @@ from typing import Annotated
 
 import typer
 
-from arena.cli import backup, bots, demo, kit, local, people, records, stack, tournaments
+from arena.cli import (
+    backup,
+    bots,
+    config,
+    demo,
+    kit,
+    local,
+    people,
+    records,
+    results,
+    stack,
+    tournaments,
+)
 from arena.errors import ArenaError, UsageError
 from arena.terminal import note
 
@@ -17,7 +29,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (demo, kit, local, records, bots, tournaments, people, stack, backup):
+for module in (
+    demo,
+    kit,
+    local,
+    bots,
+    results,
+    records,
+    tournaments,
+    people,
+    config,
+    stack,
+    backup,
+):
     app.add_typer(module.app)
 
 
@@ -43,14 +67,22 @@ def _arena(
 
 
 def main() -> None:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # what matters reaches the user as an error
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the fits are small
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a Windows pipe may not hold every name
     try:
-        app(prog_name="arena")
+        try:
+            app(prog_name="arena")
+        finally:
+            sys.stdout.flush()
     except ArenaError as error:
         note(str(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting flushes again
+        sys.exit(1)
     except OSError as error:
         note(f"{error.filename}: {error.strerror}." if error.filename else str(error))
         sys.exit(1)

@@ -1,5 +1,122 @@
-"""Commands about participants, signing in and the arena's settings."""
+"""Commands for people: signing in, and the organiser's list of participants."""
+
+import os
+import sys
+from typing import Annotated, Any
 
 import typer
+from typer import Argument, Option
+
+from arena.cli import options as o
+from arena.cli.output import say_json, show_table
+from arena.errors import UsageError
+from arena.terminal import say
 
 app = typer.Typer()
+users = typer.Typer(no_args_is_help=True, epilog="Example: arena user add Ana")
+app.add_typer(users, name="user", help="Participants and their tokens.", rich_help_panel="Organise")
+_Name = Annotated[str, Argument(help="The participant's name.")]
+
+
+@app.command(rich_help_panel="Compete", epilog="Example: arena login https://arena.example.org")
+def login(
+    url: Annotated[str, Argument(help="The arena's address.")],
+    token: Annotated[str | None, Option(help="Else ARENA_TOKEN, or it is asked for.")] = None,
+    json: o.Json = False,
+) -> None:
+    """Remember an arena and your token, for all later commands."""
+    from getpass import getpass
+
+    from arena.client import Client, remember
+
+    Client(url).get("/config")  # a wrong address is better found before the token is typed
+    token = token or os.environ.get("ARENA_TOKEN")
+    token = (token or (getpass("Token: ") if sys.stdin.isatty() else sys.stdin.readline())).strip()
+    if not token:
+        raise UsageError("No token was given. The organiser has one for you.")
+    client = Client(url, token)
+    caller = client.get("/me")
+    remember(client.url, token)
+    if json:
+        say_json({"url": client.url, "name": caller["name"], "role": caller["role"]})
+    else:
+        say(f"Signed in to {client.url} as {caller['name']}.")
+
+
+@app.command(rich_help_panel="Compete", epilog="Example: arena logout")
+def logout() -> None:
+    """Forget the arena and token of `arena login`."""
+    from arena.client import forget
+
+    say("Signed out." if forget() else "You were not signed in.")
+
+
+@users.command(epilog='Example: arena user add "Ana Peña"')
+def add(name: _Name, json: o.Json = False) -> None:
+    """Add a participant, and print their token once."""
+    from arena.client import connect
+
+    _show_token(connect().post("/users", {"name": name}), json)
+
+
+@users.command("list", epilog="Example: arena user list")
+def list_users(json: o.Json = False) -> None:
+    """List the participants and their active bots."""
+    from arena.client import connect
+
+    found = list(connect().items("/users"))
+    if json:
+        say_json(found)
+        return
+    rows = [
+        (user["name"], "revoked" if user["revoked"] else user["role"], ", ".join(user["bots"]))
+        for user in found
+    ]
+    show_table(["Name", "Role", "Bots"], rows)
+
+
+@users.command(epilog="Example: arena user reset Ana")
+def reset(name: _Name, json: o.Json = False) -> None:
+    """Give a participant a new token. The old one stops working."""
+    from arena.client import connect, segment
+
+    _show_token(connect().post(f"/users/{segment(name)}/reset"), json)
+
+
+@users.command(epilog="Example: arena user revoke Ana")
+def revoke(name: _Name, json: o.Json = False) -> None:
+    """Shut a participant out, with their remote bots. Hosted bots play on until retired."""
+    from arena.client import connect, segment
+
+    user = connect().post(f"/users/{segment(name)}/revoke")
+    if json:
+        say_json(user)
+    else:
+        say(f"{user['name']}'s token is revoked. `arena user reset` lets them back in.")
+
+
+@users.command(epilog="Example: arena user invite")
+def invite(
+    withdraw: Annotated[bool, Option("--withdraw", help="Let nobody else join.")] = False,
+    json: o.Json = False,
+) -> None:
+    """Make one link by which a whole class can join. Any earlier link stops working."""
+    from arena.client import connect
+
+    client = connect()
+    token = client.send("DELETE" if withdraw else "POST", "/invitation")["token"]
+    link = token and f"{client.url}/join#{token}"
+    if json:
+        say_json({"token": token, "link": link})
+    elif link:
+        say(f"{link}\n\nFor other machines, put in the address by which they reach this arena.")
+    else:
+        say("The invitation is withdrawn.")
+
+
+def _show_token(user: dict[str, Any], json: bool) -> None:
+    if json:
+        say_json(user)
+    else:
+        say(f"{user['name']}'s token, which is not shown again:\n\n  {user['token']}\n")
+        say("They sign in with it on the web site, or with `arena login URL`.")

@@ -1,5 +1,153 @@
-"""Commands that run the arena: up, down, status, and each part alone."""
+"""Commands that run an arena: all of it, or one part."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
+from typer import Option
+
+from arena.cli import options as o
+from arena.cli.output import say_json, show_table
+from arena.cores import cores
+from arena.errors import ArenaError
+from arena.terminal import note, say
+
+if TYPE_CHECKING:
+    from arena.home import Home
 
 app = typer.Typer()
+PANEL = "Host"
+_Host = Annotated[str, Option(help="Listen here; 0.0.0.0 lets other machines in.")]
+_Slots = Annotated[
+    int | None, Option("--workers", min=1, max=512, help="Matches at once; by default, the cores.")
+]
+
+
+def _port(what: str) -> Any:
+    return Option(min=0, max=65535, help=f"The port of {what}; 0 picks a free one.")
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: arena up --detach --host 0.0.0.0")
+def up(
+    detach: Annotated[bool, Option("--detach", "-d", help="Return once it is ready.")] = False,
+    workers: _Slots = None,
+    host: _Host = "127.0.0.1",
+    port: Annotated[int | None, _port("the web site, by default 8000")] = None,
+    referee_port: Annotated[int | None, _port("remote bots, by default 50051")] = None,
+    json: o.Json = False,
+) -> None:
+    """Run the whole arena: PostgreSQL, Redis, referee, workers and web site."""
+    home = hosting_home()
+    from arena.stack import control
+    from arena.stack.wanted import Wanted
+
+    wanted = Wanted(workers or cores(), host, port, referee_port)
+    if control.is_up(home):
+        if not detach:
+            raise ArenaError("This arena is already up. See `arena status`, or run `arena down`.")
+        note("This arena was already up. To change its options, run `arena down` first.")
+    elif detach:
+        control.start_detached(home, wanted)
+    else:
+        from arena.stack.supervisor import supervise
+
+        supervise(wanted, lambda: _announce(home, json, "Ctrl-C"))
+        return
+    _announce(home, json, "`arena down`")
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: arena down")
+def down(json: o.Json = False) -> None:
+    """Stop the arena. Its data stays, and unfinished tournaments resume at the next start."""
+    home = hosting_home()
+    from arena.stack import control
+
+    stopped = control.stop(home)
+    if json:
+        say_json({"stopped": stopped})
+    else:
+        say("The arena has stopped." if stopped else "The arena was not running.")
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: arena status --json")
+def status(json: o.Json = False) -> None:
+    """Show the arena's parts and their health."""
+    from arena.stack.status import read_status
+
+    found = read_status()
+    if json:
+        say_json(found)
+        return
+    say(f"Web site: {found['url']}\nReferee:  {found['referee'] or 'unknown'}")
+    say(f"Sandbox:  {'yes' if found['sandbox'] else found['sandbox_problem'] or 'no'}\n")
+    pids, restarts = found["pids"], found["restarts"]
+    rows = [
+        (part, "up" if well else "down", pids.get(part) or "-", restarts.get(part, 0))
+        for part, well in found["healthy"].items()
+    ]
+    show_table(["Part", "Health", "Pid", "Restarts"], rows)
+
+
+@app.command(
+    rich_help_panel=PANEL, epilog="Example: ARENA_DATABASE_URL=... ARENA_REDIS_URL=... arena worker"
+)
+def worker(workers: _Slots = None) -> None:
+    """Run a worker alone, for Compose or on another machine."""
+    _become("workers.worker", workers or cores())
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: arena referee --host 0.0.0.0")
+def referee(
+    host: _Host = "127.0.0.1",
+    port: Annotated[int, _port("remote bots")] = 50051,
+    workers: _Slots = None,
+) -> None:
+    """Run the public referee alone, which remote bots dial."""
+    from arena.stack.ports import address, listen
+
+    with listen(host, port, "--port") as trial:
+        port = trial.getsockname()[1]
+    note(f"The referee listens on {address(host, port)}.")
+    _become("workers.public_referee", address(host, port), workers or cores())
+
+
+@app.command(rich_help_panel=PANEL, epilog="Example: arena web --host 0.0.0.0")
+def web(host: _Host = "127.0.0.1", port: Annotated[int, _port("the web site")] = 8000) -> None:
+    """Run the web site and the API alone."""
+    hosting_home()
+    from arena.web.server import serve
+
+    serve(host, port)
+
+
+def hosting_home() -> "Home":
+    if sys.platform == "win32":
+        raise ArenaError(
+            "Hosting an arena needs Linux, or WSL on Windows. `arena match`, `compare` and "
+            "`play` work here, and so does an arena elsewhere, after `arena login URL`."
+        )
+    from arena.folders import home_folder
+    from arena.home import Home
+
+    return Home(home_folder())
+
+
+def _announce(home: "Home", json: bool, way_to_stop: str) -> None:
+    from arena.stack.status import read_status
+
+    found = read_status(home_only=True)
+    if found["sandbox_problem"]:
+        note(f"Warning: bots run without a sandbox. {found['sandbox_problem']}")
+    if json:
+        say_json(found)
+    else:
+        say(f"The arena is up at {found['url']}, and remote bots dial {found['referee']}.")
+        if not os.environ.get("ARENA_ORGANISER_TOKEN"):
+            say(f"The organiser signs in with the token in {home.token_file}")
+        say(f"{way_to_stop} stops it.")
+
+
+def _become(module: str, *arguments: object) -> NoReturn:
+    hosting_home()
+    os.execv(sys.executable, [sys.executable, "-P", "-m", module, *map(str, arguments)])

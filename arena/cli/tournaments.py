@@ -1,5 +1,164 @@
-"""Commands that run tournaments and read their results."""
+"""Commands that run tournaments."""
+
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer import Argument, Option
+
+from arena.cli import options as o
+from arena.cli.output import duration, local_time, say_json, show_table
+from arena.errors import ArenaError
+from arena.terminal import note, say
+
+if TYPE_CHECKING:
+    from arena.client import Client
 
 app = typer.Typer()
+group = typer.Typer(no_args_is_help=True, epilog="Example: arena tournament run --games 100")
+app.add_typer(group, name="tournament", help="Run and follow them.", rich_help_panel="Organise")
+_Id = Annotated[int, Argument(metavar="ID", min=1, help="From `arena tournament list`.")]
+_LONG_SECONDS = 600
+
+
+@group.command(epilog='Example: arena tournament run --name "Final" --games 400')
+def run(
+    bots: Annotated[
+        list[str] | None, Argument(help="Each is name or name@version; by default, all active.")
+    ] = None,
+    name: Annotated[str | None, Option(help="The tournament's name.")] = None,
+    games: o.Games = 200,
+    seed: o.Seed = None,
+    gauntlet: Annotated[
+        list[str] | None, Option(metavar="BOT", help="Every bot plays only these. Repeatable.")
+    ] = None,
+    wait: Annotated[bool, Option(help="Follow it to its end.")] = True,
+    players: o.Players = None,
+    teams: o.Teams = False,
+    target: o.Target = 21,
+    capture: o.Capture = "hand",
+    sevens: o.Sevens = "most",
+    opening_escoba: o.OpeningEscoba = False,
+    move_time: o.MoveTime = 0.1,
+    bank: o.Bank = 2.0,
+    json: o.Json = False,
+) -> None:
+    """Play a round robin of the named bots, or of all active ones."""
+    from arena.client import connect
+    from referee.plan import TimeControl, even_games
+    from referee.rules import Rules
+
+    with o.as_usage():
+        rules = Rules(o.seats_for(players, teams), teams, target, capture, sevens, opening_escoba)
+        terms = {**rules.as_dict(), **vars(TimeControl(move_time, bank))}
+        even_games(games, rules)
+    field = {"bots": bots or [], "gauntlet": gauntlet or []}
+    client = connect()
+    tournament = start(client, {**terms, **field, "name": name, "games": games, "seed": seed})
+    if wait or json:
+        follow(client, tournament, wait, json)
+    else:
+        say(f"Follow it with `arena tournament show {tournament['id']} --wait`.")
+
+
+def start(client: "Client", wanted: dict[str, Any], warn_if_long: bool = True) -> dict[str, Any]:
+    tournament: dict[str, Any] = client.post("/tournaments", wanted)
+    size = f"{len(tournament['rankings'])} bots, {tournament['games_planned']:,} games"
+    note(f"Tournament {tournament['id']}: {size}. Commitment: {tournament['commitment']}")
+    if not tournament["every_table"]:
+        tables = tournament["games_planned"] // tournament["games_per_table"]
+        note(
+            f"There are too many combinations to play all, so a balanced subset of {tables} "
+            "tables plays: every bot about as often, and every pair about as often."
+        )
+    if warn_if_long and (tournament["slowest_seconds"] or 0) > _LONG_SECONDS:
+        worst = duration(tournament["slowest_seconds"])
+        note(f"At worst, if every move takes all of its time, this takes about {worst}.")
+    return tournament
+
+
+def follow(client: "Client", tournament: dict[str, Any], wait: bool, json: bool) -> None:
+    """Show a tournament. One that was waited for and did not finish is a failure."""
+    from arena.cli.waiting import wait_for_tournament
+
+    if wait:
+        tournament = wait_for_tournament(client, tournament)
+    _show(tournament, json)
+    number = tournament["id"]
+    if wait and tournament["state"] == "failed":
+        raise ArenaError(
+            f"Tournament {number} failed. {tournament['failure']}\n"
+            f"Mend that, then run `arena tournament retry {number}`. Finished matches are kept."
+        )
+    if wait and tournament["state"] == "cancelled":
+        raise ArenaError(f"Tournament {number} was cancelled. Finished matches are kept.")
+
+
+@group.command("list", epilog="Example: arena tournament list")
+def list_tournaments(json: o.Json = False) -> None:
+    """List the tournaments, newest first."""
+    from arena.client import connect
+
+    found = list(connect().items("/tournaments"))
+    if json:
+        say_json(found)
+    elif not found:
+        say("There are no tournaments yet. `arena tournament run` starts one.")
+    else:
+        rows = [
+            (t["id"], t["name"], _state(t), _games(t), local_time(t["created_at"])) for t in found
+        ]
+        show_table(["Id", "Name", "State", "Games", "Created"], rows)
+
+
+@group.command(epilog="Example: arena tournament show 7 --wait")
+def show(
+    number: _Id,
+    wait: Annotated[bool, Option("--wait", help="Follow it to its end.")] = False,
+    json: o.Json = False,
+) -> None:
+    """Show a tournament's progress and rankings."""
+    from arena.client import connect
+
+    client = connect()
+    follow(client, client.get(f"/tournaments/{number}"), wait, json)
+
+
+@group.command(epilog="Example: arena tournament cancel 7")
+def cancel(number: _Id, json: o.Json = False) -> None:
+    """Stop a tournament and reveal its secret. Finished matches are kept."""
+    from arena.client import connect
+
+    _show(connect().post(f"/tournaments/{number}/cancel"), json)
+
+
+@group.command(epilog="Example: arena tournament retry 7")
+def retry(number: _Id, json: o.Json = False) -> None:
+    """Resume a tournament that failed through the arena's own fault."""
+    from arena.client import connect
+
+    _show(connect().post(f"/tournaments/{number}/retry"), json)
+
+
+def _show(tournament: dict[str, Any], json: bool) -> None:
+    if json:
+        say_json(tournament)
+        return
+    from arena.cli.standings import show_standings
+
+    title = f"Tournament {tournament['id']}, {tournament['name']}"
+    say(f"{title}: {_state(tournament)}, {_games(tournament)} games\n")
+    if tournament["waiting_for"]:
+        say(f"It is waiting for {tournament['waiting_for']}.\n")
+    if tournament["failure"]:
+        say(f"{tournament['failure']}\n")
+    show_standings(tournament)
+    say(f"\nCommitment: {tournament['commitment']}")
+    say(f"Secret:     {tournament['secret'] or 'revealed when it ends'}")
+
+
+def _state(tournament: dict[str, Any]) -> str:
+    return str(tournament["state"]) + " (seeded, so practice)" * bool(tournament["seeded"])
+
+
+def _games(tournament: dict[str, Any]) -> str:
+    return f"{tournament['games']:,} of {tournament['games_planned']:,}"

@@ -13,7 +13,8 @@ import psutil
 
 from arena.errors import ArenaError
 from arena.home import Home
-from arena.stack.processes import describe_exit, kill_all
+from arena.stack.processes import kill_all
+from referee.launch import describe_exit
 
 LOG_BYTES = 5_000_000
 _MARK = "ARENA_PART"  # inherited by a part's descendants, so that they can be found without it

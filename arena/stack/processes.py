@@ -9,19 +9,10 @@ from contextlib import suppress
 
 import psutil
 
+from referee.launch.process import is_alive
+
 _PR_SET_CHILD_SUBREAPER = 36
 _KILL_SECONDS = 5
-
-
-def describe_exit(status: int) -> str:
-    return f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-
-
-def is_alive(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
 
 
 def wait_for_end(processes: Collection[psutil.Process], seconds: float) -> bool:

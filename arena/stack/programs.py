@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from arena.errors import ArenaError
-from arena.stack.fetch import FetchError, Tell, fetch, fetched
+from arena.stack.fetch import FetchError, Tell, fetch
+from referee.launch.sandbox import is_recent
 
 OLDEST_POSTGRES = 14
 FETCHED_POSTGRES = "17"
@@ -45,15 +46,15 @@ def redis_program(tell: Tell) -> Path:
         raise _missing(error, "Redis (apt install redis-server)", "ARENA_REDIS_URL") from None
 
 
-def path_with_bubblewrap(tell: Tell) -> str:
-    """A PATH for parts that start bots. An arena can run without a sandbox: this never fails."""
-    folders = os.get_exec_path()
-    if sys.platform == "linux" and not shutil.which("bwrap"):
+def bubblewrap(tell: Tell) -> str:
+    """The program to try. An arena can run without a sandbox, so this never fails."""
+    found = shutil.which("bwrap")
+    if sys.platform == "linux" and not (found and is_recent(found)):
         try:
-            folders.append(str(fetched("bubblewrap") or fetch("bubblewrap", tell)))
+            return str(fetch("bubblewrap", tell) / "bwrap")
         except (FetchError, OSError) as error:
             tell(str(error))
-    return os.pathsep.join(folders)
+    return found or "bwrap"
 
 
 def _postgres_folders() -> Iterator[Path]:

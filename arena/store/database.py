@@ -48,11 +48,20 @@ class UnavailableError(ArenaError):
         super().__init__(message)
 
 
-def use(url: str) -> None:
-    """Send this process's transactions to `url`, and not to the database of the settings."""
+def use(url: str | None) -> None:
+    """Send this process's transactions to `url`; with None, to the database of the settings."""
     global _url
     close()
     _url = url
+
+
+def _after_fork() -> None:
+    global _lock
+    _lock = threading.Lock()  # another thread may have held it
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 @atexit.register
@@ -94,6 +103,11 @@ def one(connection: Connection, query: str, values: Any = None) -> Row:
     if row is None:
         raise LookupError(f"No row from: {query}")
     return row
+
+
+def storable(text: str) -> str:
+    """A bot's text, with what PostgreSQL cannot hold spelled out."""
+    return text.replace("\0", "\\x00").encode(errors="backslashreplace").decode()
 
 
 @contextmanager

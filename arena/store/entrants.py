@@ -8,8 +8,8 @@ from psycopg.rows import class_row, scalar_row
 
 from arena.store.database import Connection
 
-ONLINE_SECONDS = 5
-"""A remote bot counts as online for this long after the public referee last saw it."""
+ONLINE = "(b.kind <> 'remote' OR coalesce(b.seen_at > now() - interval '3 s', false))"
+"""Whether bot `b` can play now. The public referee notes its guests every second."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,7 @@ class EntrantRow:
 _COLUMNS = f"""
     v.id AS version_id, v.number AS version, v.digest, b.id AS bot_id, b.name AS bot, b.kind,
     u.name AS owner, b.active_version_id IS NOT DISTINCT FROM v.id AS active,
-    b.kind <> 'remote' OR coalesce(b.seen_at > now() - interval '{ONLINE_SECONDS} s', false)
-        AS online,
+    {ONLINE} AS online,
     b.kind = 'hosted' AND u.role <> 'organiser' AS needs_sandbox"""
 _TABLES = "versions v JOIN bots b ON b.id = v.bot_id JOIN users u ON u.id = b.owner_id"
 

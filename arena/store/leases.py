@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from psycopg.rows import class_row, scalar_row
+from psycopg.rows import class_row, scalar_row, tuple_row
 from psycopg.types.json import Jsonb
 
-from arena.store.database import Connection
+from arena.store.database import Connection, one
 
-Lane = Literal["any", "trial", "idle"]
-"""What a worker has room for: any match, a trial's, or an idle named tournament's."""
+Lane = Literal["any", "urgent", "trial"]
+"""What a worker has room for. Urgent is a trial, or a named tournament with nothing in play."""
 
 
 @dataclass(frozen=True)
@@ -52,15 +52,20 @@ class Reach:
     """False while the public referee has no room to start another bot."""
 
 
-_LEASE = "m.id AS match_id, m.tournament_id, m.number, m.entrants, m.games, m.remote_bots, m.attempt"
+_LEASE = (
+    "m.id AS match_id, m.tournament_id, m.number, m.entrants, m.games, m.remote_bots, m.attempt"
+)
 _HELD = """m.id = %(match_id)s AND m.attempt = %(attempt)s
            AND m.state = 'leased' AND m.due_at > clock_timestamp()"""
 _OFFLINE_SINCE = "greatest(b.seen_at, %(listening_since)s, t.created_at)"
 _LANES: dict[Lane, str] = {
     "any": "true",
+    "urgent": "kind = 'trial' OR (kind = 'named' AND playing = 0)",
     "trial": "kind = 'trial'",
-    "idle": "kind = 'named' AND playing = 0",
 }
+_RUNNING = """(SELECT t.*, (SELECT count(*) FROM matches
+                            WHERE tournament_id = t.id AND state = 'leased') AS playing
+               FROM tournaments t WHERE state = 'running')"""
 
 
 def take(
@@ -75,12 +80,7 @@ def take(
         WITH chosen AS MATERIALIZED (
             SELECT m.id
             FROM (
-                SELECT * FROM (
-                    SELECT t.*, (SELECT count(*) FROM matches
-                                 WHERE tournament_id = t.id AND state = 'leased') AS playing
-                    FROM tournaments t WHERE state = 'running'
-                ) running
-                WHERE {_LANES[lane]}
+                SELECT * FROM {_RUNNING} running WHERE {_LANES[lane]}
                 ORDER BY array_position(ARRAY['trial', 'named', 'placement'], kind),
                          playing, games_planned - games_played, id
             ) t, LATERAL (
@@ -97,15 +97,22 @@ def take(
     return cursor.execute(query, {**values, "worker": worker, "seconds": seconds}).fetchone()
 
 
-def any_due(connection: Connection, reach: Reach, named_only: bool = False) -> bool:
+def any_due(connection: Connection, reach: Reach, lane: Lane) -> bool:
     """Whether a match within reach is waiting to be played."""
     condition, values = _within(reach)
     query = f"""
-        SELECT true FROM tournaments t, LATERAL (
+        SELECT true FROM {_RUNNING} t, LATERAL (
             SELECT FROM matches m WHERE m.tournament_id = t.id AND {condition} LIMIT 1
         ) m
-        WHERE t.state = 'running' AND (t.kind = 'named' OR NOT %(named_only)s) LIMIT 1"""
-    return connection.execute(query, {**values, "named_only": named_only}).fetchone() is not None
+        WHERE {_LANES[lane]} LIMIT 1"""
+    return connection.execute(query, values).fetchone() is not None
+
+
+def held_by(connection: Connection, worker: str) -> int:
+    """How many matches a worker is playing. Its processes take turns until the transaction ends."""
+    connection.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [worker])
+    query = "SELECT count(*) FROM matches WHERE state = 'leased' AND worker = %s"
+    return int(one(connection, query, [worker])["count"])
 
 
 def _within(reach: Reach) -> tuple[str, dict[str, Any]]:
@@ -140,7 +147,7 @@ def seconds_offline(
         SELECT b.id, extract(epoch FROM now() - {_OFFLINE_SINCE})::float FROM bots b, tournaments t
         WHERE b.id = ANY(%(remote_bots)s) AND t.id = %(tournament_id)s"""
     values = {**vars(lease), "listening_since": listening_since}
-    return dict(connection.execute(query, values).fetchall())
+    return dict(connection.cursor(row_factory=tuple_row).execute(query, values).fetchall())
 
 
 def renew(connection: Connection, lease: Lease, seconds: float, progress: int) -> bool:

@@ -1,9 +1,10 @@
 """Matches as plans and as results. Who plays which is in `arena.store.leases`."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from psycopg.rows import scalar_row, tuple_row
+from psycopg.rows import class_row, scalar_row, tuple_row
 
 from arena.store.database import Connection
 from arena.store.entrants import EntrantRow
@@ -11,6 +12,16 @@ from referee.plan import MatchPlan
 
 Summaries = list[tuple[list[int], dict[str, Any]]]
 """For each finished match, its table and what `arena.ratings.summarise` made of it."""
+
+
+@dataclass(frozen=True)
+class FinishedMatch:
+    id: int
+    number: int
+    entrants: list[int]
+    games: int
+    attempt: int | None
+    """Only where a seat was remote, as only there do the deals depend on it."""
 
 
 def insert(
@@ -48,6 +59,18 @@ def forget_failures(connection: Connection, tournament_id: int) -> None:
     query = """UPDATE matches SET failures = 0, due_at = now()
                WHERE tournament_id = %s AND state = 'waiting' AND failures > 0"""
     connection.execute(query, (tournament_id,))
+
+
+def finished(
+    connection: Connection, tournament_id: int, first: int, limit: int
+) -> list[FinishedMatch]:
+    """In planned order, from match number `first` on."""
+    query = """
+        SELECT id, number, entrants, games, CASE WHEN remote_bots <> '{}' THEN attempt END AS attempt
+        FROM matches WHERE tournament_id = %s AND state = 'finished' AND number >= %s
+        ORDER BY number LIMIT %s"""
+    cursor = connection.cursor(row_factory=class_row(FinishedMatch))
+    return cursor.execute(query, (tournament_id, first, limit)).fetchall()
 
 
 def summaries(connection: Connection, tournament_id: int) -> Summaries:

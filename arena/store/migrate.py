@@ -1,5 +1,6 @@
 """Brings a database up to this release's schema, one numbered file at a time."""
 
+import re
 from importlib.resources import files
 
 import psycopg
@@ -22,6 +23,11 @@ def migrations() -> dict[int, str]:
 
 def latest_version() -> int:
     return max(migrations())
+
+
+def table_names() -> list[str]:
+    """Every table that a migration makes. The database may hold others, which are not ours."""
+    return ["migrations", *re.findall(r"CREATE TABLE (\w+)", "".join(migrations().values()))]
 
 
 def schema_version(connection: Connection) -> int:

@@ -1,10 +1,9 @@
-"""Tournaments and their entrants. Trials and placements are small tournaments too.
+"""Tournaments. Trials and placements are small tournaments too.
 
 Whatever changes a tournament's matches for good locks its row first, so that ending,
 cancelling and storing a result cannot interleave.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -13,7 +12,7 @@ from psycopg.rows import class_row, scalar_row
 from psycopg.types.json import Jsonb
 
 from arena.store.database import Connection
-from referee.plan import TimeControl
+from referee.plan import MatchSpec, TimeControl
 from referee.rules import Rules
 
 Kind = Literal["trial", "named", "placement"]
@@ -49,6 +48,17 @@ class TournamentRow:
     def revealed(self) -> bool:
         """A failed tournament can be resumed, so it keeps its secret."""
         return self.state in ("finished", "cancelled")
+
+    @property
+    def variant(self) -> Rules:
+        return Rules(**self.rules)
+
+    @property
+    def clock(self) -> TimeControl:
+        return TimeControl(self.move_time, self.bank)
+
+    def spec(self, number: int, games: int, attempt: int | None) -> MatchSpec:
+        return MatchSpec(self.id, number, games, self.variant, self.clock, self.secret, attempt)
 
 
 def insert(
@@ -93,7 +103,9 @@ def named(connection: Connection, limit: int, offset: int) -> list[TournamentRow
 
 def count_named(connection: Connection) -> int:
     cursor = connection.cursor(row_factory=scalar_row)
-    return int(cursor.execute("SELECT count(*) FROM tournaments WHERE kind = 'named'").fetchall()[0])
+    return int(
+        cursor.execute("SELECT count(*) FROM tournaments WHERE kind = 'named'").fetchall()[0]
+    )
 
 
 def latest_finished(connection: Connection) -> TournamentRow | None:
@@ -141,5 +153,4 @@ def count_games(
 
 def _rows(connection: Connection, query: str, *values: object) -> list[TournamentRow]:
     cursor = connection.cursor(row_factory=class_row(TournamentRow))
-    parameters: Sequence[object] = values
-    return cursor.execute(query, parameters).fetchall()
+    return cursor.execute(query, values).fetchall()

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from referee.launch.process import BotProcess
 from referee.launch.program import Limits, Program
@@ -37,8 +36,6 @@ class Launcher:
     sandbox: Sandbox | None = None
     echo: Callable[[str, str], None] | None = None
     """Given a bot's name and each line that it prints."""
-    sockets: Path | None = None
-    """Where to keep the bots' sockets, if not in the temporary folder."""
 
     def start(self, program: Program, address: str, token: str) -> BotProcess:
         environment = {

@@ -1,6 +1,6 @@
 """Monte Carlo search: deals the hidden cards many times, and plays each move out on every deal.
 
-    python bot.py [PLAYOUTS]     playouts for each decision; more is stronger and slower
+python bot.py [PLAYOUTS]     playouts for each decision; more is stronger and slower
 """
 
 import sys

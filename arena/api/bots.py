@@ -1,0 +1,84 @@
+"""Routes for bots and submissions."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from arena.api.auth import SignedIn
+from arena.api.errors import refusals
+from arena.api.parameters import Id, Paged
+from arena.api.people import Named
+from arena.api.uploads import admit_upload, receive_upload
+from arena.service import bots, submissions
+from arena.service.bots import Bot, BotWithVersions, Logs, RemoteBot
+from arena.service.paging import Page
+from arena.service.submissions import Submission
+from arena.settings import Settings
+
+router = APIRouter(tags=["Bots"])
+_OWNERS = refusals(401, 403, 404)
+_BYTES = {"schema": {"type": "string", "format": "binary"}}
+
+
+@router.get("/bots")
+def list_bots(window: Paged) -> Page[Bot]:
+    return bots.list_bots(window)
+
+
+@router.get("/bots/{name}", responses=refusals(404))
+def show_bot(name: str) -> BotWithVersions:
+    return bots.show_bot(name)
+
+
+@router.post("/bots/{name}/retire", responses=_OWNERS)
+def retire_bot(caller: SignedIn, name: str) -> Bot:
+    return bots.retire(caller, name)
+
+
+@router.get("/bots/{name}/logs", responses=_OWNERS)
+def read_logs(caller: SignedIn, name: str) -> Logs:
+    """`name` may be `name@version`."""
+    return bots.read_logs(caller, name)
+
+
+@router.get(
+    "/bots/{name}/versions/{version}/archive",
+    response_class=Response,
+    responses={**_OWNERS, 200: {"content": {"application/zip": _BYTES}}},
+)
+def read_archive(caller: SignedIn, name: str, version: Id) -> Response:
+    return Response(bots.read_code(caller, name, version), media_type="application/zip")
+
+
+@router.post("/remote-bots", status_code=201, responses=refusals(401, 403, 409))
+def register_remote_bot(request: Request, caller: SignedIn, body: Named) -> RemoteBot:
+    """Registering a bot again replaces its token."""
+    bot = bots.register_remote(caller, body.name)
+    if address := Settings().referee_address:
+        # A referee that listens everywhere is wherever the caller found this server.
+        host = request.url.netloc.removesuffix(f":{request.url.port}")
+        bot.referee = address.replace("0.0.0.0", host).replace("[::]", host)
+    return bot
+
+
+@router.post(
+    "/submissions",
+    status_code=201,
+    responses=refusals(401, 403, 409, 413, 429),
+    openapi_extra={"requestBody": {"content": {"application/octet-stream": _BYTES}}},
+)
+async def submit(
+    request: Request,
+    caller: SignedIn,
+    filename: Annotated[str, Query(max_length=300, description="Ends in .py, .zip or .tar.gz.")],
+    name: Annotated[str | None, Query(description="Else the manifest's, or the file's.")] = None,
+    place: Annotated[bool, Query(description="The organiser may skip the placement.")] = True,
+) -> Submission:
+    """The body is the file itself. Poll the submission until its trial has ended."""
+    most = await admit_upload(request, caller)
+    return await receive_upload(caller, request.stream(), most, filename, name, place)
+
+
+@router.get("/submissions/{id}", responses=_OWNERS)
+def show_submission(caller: SignedIn, id: Id) -> Submission:
+    return submissions.show_submission(caller, id)

@@ -1,0 +1,36 @@
+"""Routes for the arena itself: its health, its settings and its queue."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body
+
+from arena.api.auth import Organiser
+from arena.api.errors import refusals
+from arena.service import configuration, progress
+from arena.service.configuration import ShownConfig
+from arena.service.progress import Health, Queue
+
+router = APIRouter(tags=["Arena"])
+
+
+@router.get("/health")
+def show_health() -> Health:
+    return progress.health()
+
+
+@router.get("/config")
+def read_config() -> ShownConfig:
+    return configuration.read_config()
+
+
+@router.patch("/config", responses=refusals(401, 403))
+def change_config(
+    caller: Organiser, changes: Annotated[dict[str, Any], Body(examples=[{"target": 15}])]
+) -> ShownConfig:
+    """The body holds the settings to change, by the names that `GET` shows."""
+    return configuration.change_config(caller, changes)
+
+
+@router.get("/queue", responses=refusals(401, 403))
+def show_queue(caller: Organiser) -> Queue:
+    return progress.show_queue(caller)

@@ -1,0 +1,62 @@
+"""Routes for participants and their tokens."""
+
+from fastapi import APIRouter
+
+from arena.api.auth import Organiser, SignedIn
+from arena.api.errors import refusals
+from arena.api.parameters import Paged
+from arena.service import people
+from arena.service.callers import Caller
+from arena.service.paging import Page
+from arena.service.people import Credential, Invitation, Revoked, User
+from arena.service.shape import Shape
+
+router = APIRouter(tags=["People"], responses=refusals(401, 403))
+
+
+class Named(Shape):
+    name: str
+
+
+class Joining(Named):
+    invitation: str
+
+
+@router.get("/me")
+def show_caller(caller: SignedIn) -> Caller:
+    return caller
+
+
+@router.get("/users")
+def list_users(caller: Organiser, window: Paged) -> Page[User]:
+    return people.list_users(caller, window)
+
+
+@router.post("/users", status_code=201, responses=refusals(409))
+def add_user(caller: Organiser, body: Named) -> Credential:
+    return people.add_user(caller, body.name)
+
+
+@router.post("/users/{name}/reset", responses=refusals(404, 409))
+def reset_user(caller: Organiser, name: str) -> Credential:
+    return people.reset_user(caller, name)
+
+
+@router.post("/users/{name}/revoke", responses=refusals(404, 409))
+def revoke_user(caller: Organiser, name: str) -> Revoked:
+    return people.revoke_user(caller, name)
+
+
+@router.post("/invitation", status_code=201)
+def make_invitation(caller: Organiser) -> Invitation:
+    return people.set_invitation(caller, True)
+
+
+@router.delete("/invitation")
+def withdraw_invitation(caller: Organiser) -> Invitation:
+    return people.set_invitation(caller, False)
+
+
+@router.post("/join", status_code=201, responses=refusals(409))
+def join(body: Joining) -> Credential:
+    return people.join(body.invitation, body.name)

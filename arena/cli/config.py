@@ -1,0 +1,71 @@
+"""The command for the arena's stored settings."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+import typer
+from typer import Argument
+
+from arena.cli import options as o
+from arena.cli.output import local_time, say_json, show_table
+from arena.errors import UsageError, did_you_mean
+from arena.terminal import say
+
+app = typer.Typer()
+
+
+@app.command(
+    rich_help_panel="Organise",
+    epilog='Example: arena config closes_at "2030-06-01 18:00"',
+    context_settings={"ignore_unknown_options": True},  # so that -1 is a value
+)
+def config(
+    key: Annotated[str | None, Argument(help="A setting's name.")] = None,
+    value: Annotated[str | None, Argument(help="Its new value.")] = None,
+    json: o.Json = False,
+) -> None:
+    """Show or set the ladder's rules and clock, the limits on bots, and the closing time."""
+    from arena.client import connect
+    from arena.config import Config
+
+    client, key = connect(), key and key.replace("-", "_")
+    if key is None or value is None:
+        values = client.get("/config")
+    else:
+        values = client.send("PATCH", "/config", {key: _parsed(key, value)})
+    if key is not None and key not in values:
+        near = did_you_mean(key, values)
+        raise UsageError(f"There is no setting named {key}.{near} `arena config` lists them.")
+    if json:
+        say_json(values if key is None else {key: values[key]})
+    elif key is not None:
+        say(f"{key}: {_written(key, values[key])}")
+    else:
+        meanings = {name: field.description for name, field in Config.model_fields.items()}
+        rows = [(k, _written(k, v), meanings[k]) for k, v in values.items() if k in meanings]
+        show_table(["Setting", "Value", "Meaning"], rows)
+        say(f"\nRuntimes: {_written('runtimes', values['runtimes'])}")
+
+
+def _parsed(key: str, value: str) -> str | None:
+    if key != "closes_at":
+        return value
+    if value.lower() in ("never", "none", "null", "off", ""):
+        return None
+    try:
+        moment = datetime.now() if value.lower() == "now" else datetime.fromisoformat(value)
+        if len(value) in (8, 10):  # a date alone means all of that day
+            moment = moment.replace(hour=23, minute=59, second=59)
+        return moment.astimezone().isoformat()
+    except (ValueError, OverflowError):
+        raise UsageError(
+            f'{value!r} is not a time. Write "2030-06-01 18:00", in local time, or now, or never.'
+        ) from None
+
+
+def _written(key: str, value: Any) -> str:
+    if key == "closes_at":
+        return local_time(value) if value else "never"
+    if key == "runtimes":
+        return "; ".join(f"{name} {version}" for name, version in value.items()) or "unknown"
+    return str(value).lower()

@@ -1,0 +1,56 @@
+"""Reads and changes the arena's stored settings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from arena import doorbell
+from arena.config import Config
+from arena.errors import did_you_mean
+from arena.service.callers import Caller
+from arena.service.errors import InvalidError
+from arena.store import settings, workers
+from arena.store.database import transaction
+
+
+class ShownConfig(Config):
+    runtimes: dict[str, str]
+    """The programs that a bot's command may name, with their versions. Every worker has these."""
+
+
+def read_config() -> ShownConfig:
+    with transaction() as connection:
+        config, alive = settings.load(connection), workers.alive(connection)
+    first = alive[0].runtimes if alive else {}
+    runtimes = {name: first[name] for name in first if all(name in w.runtimes for w in alive)}
+    return ShownConfig(**config.model_dump(), runtimes=runtimes)
+
+
+def change_config(caller: Caller, changes: Mapping[str, Any]) -> ShownConfig:
+    caller.require_organiser("change the settings")
+    changes = {key.replace("-", "_"): value for key, value in changes.items()}
+    for key in changes.keys() - Config.model_fields.keys():
+        near = did_you_mean(key, Config.model_fields)
+        raise InvalidError(f"There is no setting named {key}.{near} `arena config` lists them.")
+    with transaction() as connection:
+        before = settings.load(connection, lock=True).model_dump()
+        config = _checked({**before, **changes})
+        if config.teams and "players" not in changes:
+            changes["players"] = config.players = 4
+        if config.teams and config.players != 4:
+            raise InvalidError("Teams need 4 players. Set teams to false first.")
+        settings.save(connection, config.model_dump(mode="json", include=set(changes)))
+    doorbell.ring(doorbell.PLAN)
+    return read_config()
+
+
+def _checked(values: dict[str, Any]) -> Config:
+    try:
+        return Config(**values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        cause = problem["msg"].replace("Input", "It", 1)
+        raise InvalidError(
+            f"{problem['loc'][0]} cannot be {problem['input']!r}. {cause}."
+        ) from None

@@ -1,0 +1,109 @@
+"""The rankings of a tournament and of the ladder, kept until a game or a bot changes them."""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Literal, TypeVar
+
+from arena.ratings import Entrant, Ranking, Standings, rankings_of, standings
+from arena.ratings.evidence import Match
+from arena.service.bots import find_bot
+from arena.service.progress import find_tournament
+from arena.store import entrants, ladder, matches, settings, tournaments
+from arena.store.database import Connection, transaction
+from arena.store.entrants import EntrantRow
+from arena.store.tournaments import TournamentRow
+
+_MOST_KEPT = 32
+_kept: dict[Hashable, Any] = {}
+_computing = threading.RLock()  # so that a hundred spectators cause one fit, not a hundred
+_Value = TypeVar("_Value")
+
+
+class Rankings(Standings):
+    source: Literal["ladder", "tournament"]
+    """While the ladder has no games, the latest finished tournament stands in for it."""
+    tournament: int | None = None
+    tournament_name: str | None = None
+    seeded: bool = False
+    placing: list[str] = []
+    """The bots whose placement games are still being played."""
+
+
+def show_rankings(number: int | None = None) -> Rankings:
+    with transaction() as connection:
+        if number is not None:
+            return _of_tournament(connection, find_tournament(connection, number), [])
+        config = settings.load(connection)
+        placing = ladder.being_placed(connection, config.ladder_key)
+        placing = placing if config.placement_games else []
+        field = _Ladder(connection, config.ladder_key)
+        if not field.games and (latest := tournaments.latest_finished(connection)):
+            return _of_tournament(connection, latest, placing)
+        shown = _keep(("ladder", field.key), lambda: standings(*field.load()[1:]))
+        return Rankings(**dict(shown), source="ladder", placing=placing)
+
+
+def version_rankings(name: str) -> dict[int, Ranking]:
+    """A bot's line on the ladder for each version that has played there, active or not."""
+    with transaction() as connection:
+        bot_id = find_bot(connection, name)["id"]
+        field = _Ladder(connection, settings.load(connection).ladder_key)
+
+        def compute() -> dict[int, Ranking]:
+            rows, everyone, played = field.load()
+            own = [index for index, row in enumerate(rows) if row.bot_id == bot_id]
+            lines = rankings_of(own, everyone, played)
+            return {line.version or 0: line for line in lines if line.games}
+
+        return _keep(("versions", bot_id, field.key), compute)
+
+
+def tournament_standings(connection: Connection, tournament: TournamentRow) -> Standings:
+    def compute() -> Standings:
+        field = [_entrant(row) for row in entrants.of_tournament(connection, tournament.id)]
+        return standings(field, matches.summaries(connection, tournament.id))
+
+    return _keep((tournament.id, tournament.created_at, tournament.games_played), compute)
+
+
+def _of_tournament(connection: Connection, row: TournamentRow, placing: list[str]) -> Rankings:
+    return Rankings(
+        **dict(tournament_standings(connection, row)),
+        source="tournament",
+        tournament=row.id,
+        tournament_name=row.name,
+        seeded=row.seeded,
+        placing=placing,
+    )
+
+
+class _Ladder:
+    """Every version that has played under the current terms informs the fit."""
+
+    def __init__(self, connection: Connection, ladder_key: str) -> None:
+        self._connection = connection
+        self._ladder_key = ladder_key
+        self._active = [row.version_id for row in entrants.active(connection)]
+        self.games = ladder.games_played(connection, ladder_key)
+        self.key = ladder_key, self.games, tuple(self._active)
+
+    def load(self) -> tuple[list[EntrantRow], list[Entrant], Sequence[Match]]:
+        played = ladder.summaries(self._connection, self._ladder_key)
+        ids = {*self._active, *(version for table, _ in played for version in table)}
+        rows = entrants.with_ids(self._connection, ids)
+        index = {row.version_id: place for place, row in enumerate(rows)}
+        field = [_entrant(row, row.version_id in self._active) for row in rows]
+        return rows, field, [([index[each] for each in table], sums) for table, sums in played]
+
+
+def _entrant(row: EntrantRow, listed: bool = True) -> Entrant:
+    return Entrant(row.bot, row.version, row.owner, listed)
+
+
+def _keep(key: Hashable, compute: Callable[[], _Value]) -> _Value:
+    with _computing:
+        value: _Value = _kept.pop(key) if key in _kept else compute()
+        _kept[key] = value
+        if len(_kept) > _MOST_KEPT:
+            del _kept[next(iter(_kept))]
+        return value

@@ -1,0 +1,68 @@
+"""Starts and stops a home's arena from another process."""
+
+import json
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+
+from arena.errors import ArenaError
+from arena.home import Home, HomeBusyError
+from arena.stack.processes import kill_all, wait_for_end
+from arena.stack.servers import STOP_SECONDS, clear_leftovers
+from arena.stack.wanted import Wanted
+from arena.terminal import note
+
+
+def is_up(home: Home) -> bool:
+    """Waits for an arena that is still starting."""
+    while (running := home.running()) and not running.ready:
+        time.sleep(0.05)
+    return running is not None
+
+
+def start_detached(home: Home, wanted: Wanted) -> None:
+    """Return once it is ready. What it says until then is passed on, and so is its failure."""
+    home.create()
+    log = home.logs / "supervisor.log"
+    with log.open("ab") as written, log.open(errors="replace") as said:
+        said.seek(written.tell())
+        supervisor = subprocess.Popen(
+            [sys.executable, "-P", "-m", "arena.stack.supervisor", json.dumps(wanted)],
+            stdin=subprocess.DEVNULL,
+            stdout=written,
+            stderr=written,
+            start_new_session=True,
+        )
+        try:
+            unsaid = ""
+            while not ((running := home.running()) and running.ready):
+                if supervisor.poll() is not None:
+                    raise ArenaError((unsaid + said.read()).strip() or "The arena was stopped.")
+                if unsaid:
+                    note(unsaid.rstrip())
+                unsaid = said.read()
+                time.sleep(0.05)
+        except BaseException:
+            supervisor.terminate()
+            supervisor.wait()
+            raise
+
+
+def stop(home: Home) -> bool:
+    """End all that runs in this home, and say if anything did."""
+    if not home.path.is_dir():
+        return False
+    running = home.running()
+    if running:
+        with suppress(psutil.NoSuchProcess):
+            supervisor = psutil.Process(running.supervisor)
+            supervisor.terminate()
+            supervisor.resume()
+            if not wait_for_end([supervisor], 3 * STOP_SECONDS):
+                kill_all([supervisor])
+    with suppress(HomeBusyError), home.locked():
+        return clear_leftovers(home) or running is not None
+    return running is not None

@@ -1,0 +1,58 @@
+"""The TCP ports that the web server and the public referee listen on."""
+
+import errno
+import socket
+from contextlib import ExitStack
+
+from arena.errors import ArenaError
+
+WEB_PORT = 8000
+REFEREE_PORT = 50051
+
+
+def address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def reachable(host: str) -> str:
+    """Where this machine finds a server that listens on `host`."""
+    return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+
+
+def listen(host: str, port: int, option: str) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except (OSError, UnicodeError, TypeError) as error:
+        code = getattr(error, "errno", None)
+        if code in (errno.EADDRINUSE, errno.EACCES):
+            cause = "is already in use" if code == errno.EADDRINUSE else "needs root"
+            way_out = f"Choose another with {option}; 0 picks a free one."
+            raise ArenaError(f"Port {port} {cause}. {way_out}") from None
+        raise ArenaError(
+            f"{host} is not an address of this machine. Use --host 0.0.0.0 to listen on all."
+        ) from None
+
+
+def choose_ports(host: str, web: int | None, referee: int | None) -> tuple[int, int]:
+    """A port that was asked for must be free. A default gives way to a free one."""
+    wanted = [(web, WEB_PORT, "--port"), (referee, REFEREE_PORT, "--referee-port")]
+    chosen = {}
+    with ExitStack() as held:
+        for port, default, option in sorted(wanted, key=lambda each: not each[0]):
+            try:
+                listener = listen(host, default if port is None else port, option)
+            except ArenaError:
+                if port is not None:
+                    raise
+                listener = listen(host, 0, option)
+            chosen[option] = held.enter_context(listener).getsockname()[1]
+    return chosen["--port"], chosen["--referee-port"]
+
+
+def accepts(host: str, port: int) -> bool:
+    try:
+        socket.create_connection((reachable(host), port), timeout=1).close()
+    except OSError:
+        return False
+    return True

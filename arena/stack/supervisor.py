@@ -1,0 +1,198 @@
+"""Runs all the parts of an arena, and restarts any that dies."""
+
+import json
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import httpx
+
+from arena.errors import ArenaError
+from arena.home import Home, Running
+from arena.settings import Settings, organiser_token
+from arena.stack import ports, processes
+from arena.stack.part import Part, trim_log
+from arena.stack.postgres import Postgres
+from arena.stack.programs import bubblewrap
+from arena.stack.redis import Redis
+from arena.stack.servers import clear_leftovers, stop_together, wait_until_ready
+from arena.stack.sockets import remove_socket_folder
+from arena.stack.wanted import Wanted
+from arena.store.migrate import migrate
+from arena.terminal import note
+from referee.launch import describe_exit
+
+_WATCH_SECONDS = 0.1
+_RESTART_SECONDS = 2.0  # between starts of one part, so that one that cannot run does not spin
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class _Stop(BaseException):
+    pass
+
+
+def supervise(wanted: Wanted, on_ready: Callable[[], None] = lambda: None) -> None:
+    """Return when told to stop, with nothing left running."""
+    settings = Settings()
+    home = Home(settings.home)
+
+    def stop(*_: object) -> None:
+        _ignore_stop_signals()
+        raise _Stop
+
+    with home.locked():
+        supervisor = _Supervisor(home, settings, wanted)
+        try:
+            for number in _STOP_SIGNALS:
+                if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                    signal.signal(number, stop)
+            supervisor.start()
+            on_ready()
+            supervisor.watch()
+        except _Stop:
+            pass
+        finally:
+            _ignore_stop_signals()
+            supervisor.stop()
+
+
+def _ignore_stop_signals() -> None:
+    for number in _STOP_SIGNALS:
+        signal.signal(number, lambda *_: None)
+
+
+class _Supervisor:
+    def __init__(self, home: Home, settings: Settings, wanted: Wanted) -> None:
+        self._home = home
+        self._settings = settings
+        self._wanted = wanted
+        self._servers: list[Part] = []
+        self._own: list[Part] = []
+        self._running = Running(os.getpid())
+
+    def start(self) -> None:
+        wanted, running, host = self._wanted, self._running, self._wanted.host
+        self._home.publish(running)
+        processes.adopt_orphans()
+        clear_leftovers(self._home)
+        port, referee_port = ports.choose_ports(host, wanted.port, wanted.referee_port)
+        scheme = "https://" if self._settings.referee_tls() else ""
+        running.url = f"http://{ports.address(ports.reachable(host), port)}"
+        running.referee = scheme + ports.address(ports.reachable(host), referee_port)
+        organiser_token()
+        bubblewrap(note)
+        self._start_servers()
+
+        environment = {
+            **os.environ,
+            "ARENA_REFEREE_ADDRESS": scheme + ports.address(host, referee_port),
+            **self._settings.environment(),
+            "ARENA_DATABASE_URL": str(running.database_url),
+            "ARENA_REDIS_URL": str(running.redis_url),
+        }
+        commands = {
+            "web": ["arena", "web", "--host", host, "--port", port],
+            "worker": ["workers.worker", wanted.workers],
+            "referee": [
+                "workers.public_referee",
+                ports.address(host, referee_port),
+                wanted.workers,
+            ],
+        }
+        for name, arguments in commands.items():
+            command = [sys.executable, "-P", "-m", *map(str, arguments)]
+            self._own.append(Part(self._home, name, command, environment))
+            self._own[-1].start()
+        with httpx.Client(base_url=running.url, trust_env=False, verify=False) as web:
+            wait_until_ready(self._parts, lambda: _lagging(web, host, referee_port))
+        running.ready = True
+        self._publish()
+
+    def watch(self) -> None:
+        started: dict[Part, float] = {}
+        while self._wanted.follow in (None, os.getppid()):
+            time.sleep(_WATCH_SECONDS)
+            for part in self._parts:
+                trim_log(part.log)
+                if part.pid is None and time.monotonic() > started.get(part, 0) + _RESTART_SECONDS:
+                    started[part] = time.monotonic()
+                    self._restart(part)
+            processes.reap_orphans([part.process and part.process.pid for part in self._parts])
+
+    def stop(self) -> None:
+        stop_together(self._own)
+        stop_together(self._servers)
+        processes.kill_orphans([])
+        remove_socket_folder(self._home)
+
+    @property
+    def _parts(self) -> list[Part]:
+        return [*self._servers, *self._own]
+
+    def _start_servers(self) -> None:
+        running, settings = self._running, self._settings
+        running.database_url, running.redis_url = settings.database_url, settings.redis_url
+        if running.database_url is None:
+            postgres = Postgres(self._home)
+            postgres.prepare(note, self._wanted.workers)
+            self._servers.append(postgres)
+            running.database_url = postgres.url
+        if running.redis_url is None:
+            redis = Redis(self._home)
+            redis.prepare(note)
+            self._servers.append(redis)
+            running.redis_url = redis.url
+        for server in self._servers:
+            server.start()
+        wait_until_ready(self._servers)
+        migrate(running.database_url)
+        _check_redis(running.redis_url)
+
+    def _restart(self, part: Part) -> None:
+        if part.process:
+            with suppress(OSError):  # nobody is reading, which is no reason to stop
+                note(f"The {part.name} {describe_exit(part.process.returncode)}. Restarting it.")
+        with suppress(OSError):  # such as a full disk; it is tried again shortly
+            part.finish()
+            processes.kill_orphans([each.process and each.process.pid for each in self._parts])
+            part.start()
+            self._running.restarts[part.name] = self._running.restarts.get(part.name, 0) + 1
+            self._publish()
+
+    def _publish(self) -> None:
+        pids = {part.name: part.pid for part in self._parts}
+        self._running.pids = {"postgres": None, "redis": None, **pids}
+        self._home.publish(self._running)
+
+
+def _lagging(web: httpx.Client, host: str, referee_port: int) -> list[str]:
+    try:
+        health = web.get("/api/v1/health").raise_for_status().json()
+    except httpx.HTTPError:
+        return ["web"]
+    ready = {
+        "worker": health["workers"],
+        "referee": health["referees"] and ports.accepts(host, referee_port),
+    }
+    return [name for name in ready if not ready[name]]
+
+
+def _check_redis(url: str) -> None:
+    import redis
+
+    try:
+        with redis.Redis.from_url(url, socket_timeout=5, socket_connect_timeout=5) as client:
+            client.ping()
+    except (redis.RedisError, ValueError) as error:
+        raise ArenaError(f"Cannot reach Redis: {error}\nCheck ARENA_REDIS_URL.") from None
+
+
+if __name__ == "__main__":
+    try:
+        supervise(Wanted(*json.loads(sys.argv[1])))
+    except (ArenaError, OSError) as error:
+        note(str(error))
+        sys.exit(1)

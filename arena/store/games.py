@@ -1,0 +1,98 @@
+"""The games of finished matches."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from psycopg.rows import tuple_row
+from psycopg.types.json import Jsonb
+
+from arena.store.database import Connection, Row, one, storable
+from referee.results import Fault, PlayedGame
+
+_LISTED = """
+    m.tournament_id AS tournament, m.number AS match, g.number AS game, g.scores, g.places,
+    g.faults IS NOT NULL AS forfeited,
+    ARRAY(SELECT b.name FROM unnest(g.seating) WITH ORDINALITY AS seated (bot, side)
+          JOIN entrants e ON (e.tournament_id, e.position) = (m.tournament_id, m.entrants[bot + 1])
+          JOIN versions v ON v.id = e.version_id JOIN bots b ON b.id = v.bot_id
+          ORDER BY side) AS sides"""
+_RECENT_MATCHES = 30
+
+
+def insert(
+    connection: Connection, match_id: int, games: Sequence[PlayedGame], version_ids: Sequence[int]
+) -> None:
+    """`version_ids` are in the order of the match's table."""
+    query = """COPY games (match_id, number, block, seating, rounds, scores, places, faults)
+               FROM STDIN (FORMAT binary)"""
+    with connection.cursor().copy(query) as copy:
+        copy.set_types(["int8", "int4", "int4", "int2[]", "bytea", "int2[]", "int2[]", "jsonb"])
+        for number, block, seating, rounds, scores, places, faults in games:
+            stored = [_stored(f, version_ids[seating[f.seat % len(seating)]]) for f in faults]
+            results = [*scores], [*places], Jsonb(stored) if stored else None
+            copy.write_row((match_id, number, block, [*seating], rounds, *results))
+
+
+def _stored(fault: Fault, version_id: int) -> dict[str, Any]:
+    return {**fault._asdict(), "detail": storable(fault.detail), "version_id": version_id}
+
+
+def of_match(connection: Connection, match_id: int, number: int | None = None) -> list[PlayedGame]:
+    """All of its games, or just one. Their faults come without the private details."""
+    query = """SELECT number, block, seating, rounds, scores, places, faults FROM games
+               WHERE match_id = %s AND number = coalesce(%s, number) ORDER BY number"""
+    cursor = connection.cursor(row_factory=tuple_row, binary=True)
+    return [
+        PlayedGame(game, block, tuple(seating), rounds, tuple(scores), tuple(places), _faults(raw))
+        for game, block, seating, rounds, scores, places, raw in cursor.execute(
+            query, [match_id, number]
+        )
+    ]
+
+
+def _faults(stored: list[Row] | None) -> tuple[Fault, ...]:
+    return tuple(Fault(f["seat"], f["kind"], f["round"], f["move"]) for f in stored or ())
+
+
+def listed(
+    connection: Connection, tournament_id: int, positions: Sequence[int], limit: int, offset: int
+) -> tuple[list[Row], int]:
+    """A page of the games in which all of these entrants played, and how many there are."""
+    matches = """
+        SELECT id, tournament_id, number, entrants, games,
+               sum(games) OVER (ORDER BY number) - games AS before
+        FROM matches
+        WHERE tournament_id = %(id)s AND state = 'finished' AND entrants @> %(positions)s::int[]"""
+    query = f"""
+        SELECT {_LISTED} FROM ({matches}) m JOIN games g ON g.match_id = m.id
+        WHERE m.before + m.games > %(first)s AND m.before < %(end)s
+          AND m.before + g.number >= %(first)s AND m.before + g.number < %(end)s
+        ORDER BY m.number, g.number"""
+    values = {
+        "id": tournament_id,
+        "positions": [*positions],
+        "first": offset,
+        "end": offset + limit,
+    }
+    total = one(connection, f"SELECT coalesce(sum(games), 0) AS n FROM ({matches}) m", values)
+    return connection.execute(query, values).fetchall(), int(total["n"])
+
+
+def worst_losses(connection: Connection, version_id: int, limit: int) -> list[Row]:
+    """By margin, among the version's recent matches."""
+    query = f"""
+        WITH recent AS (
+            SELECT m.*, array_position(m.entrants, e.position) - 1 AS own
+            FROM entrants e JOIN tournaments t ON t.id = e.tournament_id AND t.kind <> 'trial'
+            JOIN matches m ON m.tournament_id = t.id AND e.position = ANY(m.entrants)
+            WHERE e.version_id = %s AND m.state = 'finished'
+            ORDER BY m.finished_at DESC LIMIT {_RECENT_MATCHES}
+        ), worst AS (
+            SELECT g.match_id, g.number, g.scores[array_position(g.places, 1::smallint)]
+                   - g.scores[array_position(g.seating, m.own::smallint)] AS margin
+            FROM recent m JOIN games g ON g.match_id = m.id WHERE g.faults IS NULL
+            ORDER BY margin DESC, g.match_id DESC, g.number LIMIT %s
+        )
+        SELECT {_LISTED} FROM worst JOIN games g USING (match_id, number)
+        JOIN matches m ON m.id = g.match_id WHERE margin > 0 ORDER BY margin DESC"""
+    return connection.execute(query, [version_id, limit]).fetchall()

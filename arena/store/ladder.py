@@ -1,0 +1,72 @@
+"""Placements: the small tournaments whose games make the ladder."""
+
+from psycopg.rows import scalar_row, tuple_row
+
+from arena.store.database import Connection, one
+from arena.store.matches import Summaries
+
+_LOCK = 0x_1ADDE4
+
+
+def try_lock(connection: Connection) -> bool:
+    """Only one process at a time arranges placements."""
+    return bool(one(connection, "SELECT pg_try_advisory_xact_lock(%s) AS won", [_LOCK])["won"])
+
+
+def unplaced(connection: Connection, ladder_key: str) -> list[int]:
+    """The ids of active versions that have no placement under these terms, oldest first."""
+    query = """SELECT v.id FROM bots b JOIN versions v ON v.id = b.active_version_id
+               WHERE b.kind <> 'house' AND v.placed_under IS DISTINCT FROM %s ORDER BY v.id"""
+    return connection.cursor(row_factory=scalar_row).execute(query, [ladder_key]).fetchall()
+
+
+def mark_placed(connection: Connection, version_id: int, ladder_key: str) -> None:
+    query = "UPDATE versions SET placed_under = %s WHERE id = %s"
+    connection.execute(query, [ladder_key, version_id])
+
+
+def unmark_placed(connection: Connection, version_id: int, ladder_key: str | None) -> None:
+    query = "UPDATE versions SET placed_under = NULL WHERE id = %s AND placed_under = %s"
+    connection.execute(query, [version_id, ladder_key])
+
+
+def outdated(connection: Connection, ladder_key: str) -> dict[int, list[int]]:
+    """By placement, its waiting matches that have a version or terms that are no longer current."""
+    query = """
+        SELECT t.id, array_agg(m.id) FROM tournaments t JOIN matches m ON m.tournament_id = t.id
+        WHERE t.kind = 'placement' AND t.state = 'running' AND m.state = 'waiting'
+          AND (t.ladder_key <> %s OR EXISTS (
+              SELECT FROM entrants e JOIN versions v ON v.id = e.version_id
+              JOIN bots b ON b.id = v.bot_id
+              WHERE e.tournament_id = t.id AND e.position = ANY(m.entrants)
+                AND b.kind <> 'house' AND b.active_version_id IS DISTINCT FROM v.id))
+        GROUP BY t.id ORDER BY t.id"""
+    return dict(connection.cursor(row_factory=tuple_row).execute(query, [ladder_key]).fetchall())
+
+
+def being_placed(connection: Connection, ladder_key: str) -> list[str]:
+    """The names of the bots whose placement has not ended, or is about to begin."""
+    query = """
+        SELECT b.name FROM bots b JOIN versions v ON v.id = b.active_version_id
+        WHERE (b.kind = 'hosted' AND v.placed_under IS DISTINCT FROM %s) OR v.id IN (
+            SELECT e.version_id FROM tournaments t
+            JOIN entrants e ON e.tournament_id = t.id AND e.position = 0
+            WHERE t.kind = 'placement' AND t.state IN ('queued', 'running'))
+        ORDER BY b.name_key"""
+    return connection.cursor(row_factory=scalar_row).execute(query, [ladder_key]).fetchall()
+
+
+def games_played(connection: Connection, ladder_key: str) -> int:
+    query = "SELECT coalesce(sum(games_played), 0) AS games FROM tournaments WHERE ladder_key = %s"
+    return int(one(connection, query, [ladder_key])["games"])
+
+
+def summaries(connection: Connection, ladder_key: str) -> Summaries:
+    """Tables are given as version ids."""
+    query = """
+        SELECT ARRAY(SELECT e.version_id FROM unnest(m.entrants) WITH ORDINALITY AS at (entrant, n)
+                     JOIN entrants e ON (e.tournament_id, e.position) = (t.id, entrant) ORDER BY n),
+               m.summary
+        FROM tournaments t JOIN matches m ON m.tournament_id = t.id
+        WHERE t.ladder_key = %s AND m.state = 'finished' ORDER BY m.id"""
+    return connection.cursor(row_factory=tuple_row).execute(query, [ladder_key]).fetchall()

@@ -1,0 +1,38 @@
+"""What only a bot's owner may read: its output, and the details of its faults."""
+
+from collections.abc import Mapping, Sequence
+
+from arena.store.database import Connection, Row, storable
+
+
+def insert(connection: Connection, match_id: int, outputs: Mapping[int, str]) -> None:
+    """`outputs` are by version id."""
+    query = "INSERT INTO logs (match_id, version_id, output) VALUES (%s, %s, %s)"
+    for version_id, output in outputs.items():
+        if output:
+            connection.execute(query, [match_id, version_id, storable(output)])
+
+
+def outputs(connection: Connection, version_ids: Sequence[int], limit: int) -> list[Row]:
+    """Newest first."""
+    query = """
+        SELECT v.number AS version, m.tournament_id AS tournament, m.number AS match,
+               m.finished_at, l.output AS text
+        FROM logs l JOIN versions v ON v.id = l.version_id JOIN matches m ON m.id = l.match_id
+        WHERE l.version_id = ANY(%s) ORDER BY m.finished_at DESC LIMIT %s"""
+    return connection.execute(query, [[*version_ids], limit]).fetchall()
+
+
+def faults(connection: Connection, version_ids: Sequence[int], limit: int) -> list[Row]:
+    """Newest match first. Each row's `total` counts them all."""
+    query = """
+        SELECT v.number AS version, concat_ws('-', m.tournament_id, m.number, g.number) AS game,
+               f.seat, f.kind, f.round, f.move, f.detail, count(*) OVER () AS total
+        FROM games g JOIN matches m ON m.id = g.match_id,
+             jsonb_to_recordset(g.faults)
+             AS f (seat int, kind text, round int, move int, detail text, version_id bigint)
+        JOIN versions v ON v.id = f.version_id
+        WHERE g.faults IS NOT NULL AND v.id = ANY(%(ids)s)
+          AND m.tournament_id IN (SELECT tournament_id FROM entrants WHERE version_id = ANY(%(ids)s))
+        ORDER BY m.finished_at DESC, g.number LIMIT %(limit)s"""
+    return connection.execute(query, {"ids": [*version_ids], "limit": limit}).fetchall()

@@ -1,0 +1,39 @@
+"""The web server: the JSON API and the site in one application."""
+
+import logging
+
+import uvicorn
+from fastapi import FastAPI
+
+from arena import doorbell
+from arena.api.app import build_api
+from arena.api.errors import handle_errors
+from arena.service.callers import set_organiser_token
+from arena.settings import Settings, organiser_token, server_urls
+from arena.stack.ports import address, listen
+from arena.store.migrate import migrate
+
+
+def build_app() -> FastAPI:
+    app = build_api()
+    handle_errors(app)
+    return app
+
+
+def serve(host: str, port: int) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.INFO)
+    listener = listen(host, port, "--port")
+    migrate(server_urls()[0])
+    set_organiser_token(organiser_token())
+    doorbell.sender()
+    logging.getLogger(__name__).info("Serving http://%s", address(host, listener.getsockname()[1]))
+    config = uvicorn.Config(
+        build_app(),
+        log_config=None,
+        access_log=False,  # an address may hold an invitation
+        server_header=False,
+        forwarded_allow_ips=Settings().trusted_proxies,
+        timeout_keep_alive=30,
+        timeout_graceful_shutdown=2,
+    )
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,32 @@
+"""What a worker and the public referee both do as they start and stop."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from arena.errors import ArenaError
+from arena.settings import server_urls
+from arena.store import workers
+from arena.store.database import UnavailableError, transaction
+from arena.store.migrate import migrate
+from arena.terminal import note
+from workers.host import Host
+
+
+@contextmanager
+def serving(kind: workers.WorkerKind, slots: int) -> Iterator[Host]:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.INFO)
+    logging.getLogger("celery").setLevel(logging.WARNING)
+    try:
+        migrate(server_urls()[0])
+        host = Host(kind, slots)
+        logging.getLogger(__name__).info("Starting %s %s with %d slots", kind, host.name, slots)
+        try:
+            yield host
+        finally:
+            with suppress(UnavailableError), transaction() as connection:
+                workers.remove(connection, host.name)
+    except ArenaError as error:
+        note(str(error))
+        sys.exit(1)

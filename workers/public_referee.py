@@ -1,0 +1,144 @@
+"""The referee that remote bots dial: `python -m workers.public_referee ADDRESS SLOTS`.
+
+It leases the matches that have a remote seat, as workers lease the rest, and starts their hosted
+rivals itself.
+"""
+
+import logging
+import signal
+import sys
+import threading
+import time
+from datetime import datetime
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from arena.errors import ArenaError
+from arena.service.callers import token_hash
+from arena.settings import Settings
+from arena.store import bots, entrants, leases, settings
+from arena.store.database import UnavailableError, transaction
+from arena.store.leases import Lease, Reach, RemoteBots
+from referee.lobby import Guest, Lobby, Remote
+from referee.service import SERVICE, Refusal, make_server
+from workers import playing
+from workers.host import Host
+from workers.process import serving
+
+_MOST_STREAMS = 1000
+_LEASE_SECONDS = 0.2  # how often it looks for a match
+_ROLL_CALL_SECONDS = 1.0
+_PINGS = [
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),
+]
+_log = logging.getLogger(__name__)
+
+
+def identify(token: str) -> Guest | None:
+    try:
+        with transaction() as connection:
+            bot = bots.by_token(connection, token_hash(token))
+    except UnavailableError as error:
+        raise Refusal(grpc.StatusCode.UNAVAILABLE, str(error)) from None
+    return Guest(bot["id"], bot["name"]) if bot else None
+
+
+def listen(lobby: Lobby, address: str) -> grpc.Server:
+    server = make_server(lobby.admit, _MOST_STREAMS, _PINGS)
+    checks = health.HealthServicer()
+    checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    reflection.enable_server_reflection(
+        [SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )
+    try:
+        if tls := Settings().referee_tls():
+            certificate, key = tls
+            server.add_secure_port(address, grpc.ssl_server_credentials([(key, certificate)]))
+        else:
+            server.add_insecure_port(address)
+    except RuntimeError:
+        raise ArenaError(f"Cannot listen on {address}. Choose another port with --port.") from None
+    server.start()
+    return server
+
+
+class Scheduler:
+    def __init__(self, host: Host, lobby: Lobby, stopping: threading.Event) -> None:
+        self._host = host
+        self._lobby = lobby
+        self._stopping = stopping
+        self._playing: dict[threading.Thread, Lease] = {}
+        self._since: datetime | None = None  # since when it has been able to let bots in
+        self._called_roll_at = 0.0
+
+    def run(self) -> None:
+        while not self._stopping.wait(_LEASE_SECONDS):
+            try:
+                since = self._call_roll()
+                while self._start_a_match(since):
+                    pass
+            except (UnavailableError, Refusal):
+                self._since = None
+            except Exception:
+                _log.exception("Scheduling failed")
+        for thread in self._playing:
+            thread.join()
+
+    def _call_roll(self) -> datetime:
+        if self._since is None or time.monotonic() - self._called_roll_at > _ROLL_CALL_SECONDS:
+            self._called_roll_at = time.monotonic()
+            self._lobby.expel_revoked()
+            with transaction() as connection:
+                entrants.mark_seen(connection, self._lobby.online())
+                now = self._host.report(connection)
+            self._since = self._since or now
+        return self._since
+
+    def _start_a_match(self, since: datetime) -> bool:
+        host, lobby = self._host, self._lobby
+        self._playing = {t: lease for t, lease in self._playing.items() if t.is_alive()}
+        held = self._playing.values()
+        busy = [bot for lease in held for bot in lease.remote_bots]
+        # A match that is only waiting for its guest takes no core, and so holds up nobody.
+        hosting = sum(
+            len(lease.remote_bots) < len(lease.entrants)
+            and all(map(lobby.is_online, lease.remote_bots))
+            for lease in held
+        )
+        with transaction() as connection:
+            trusted = host.may_run_participants(settings.load(connection))
+            remote = RemoteBots(lobby.online(), busy, lobby.grace, since)
+            reach = Reach(trusted, remote, hosted_rivals=hosting < host.slots)
+            lease = leases.take(connection, host.name, host.lease_seconds, reach)
+            if lease is None:
+                return False
+            offline = leases.seconds_offline(connection, lease, since)
+        guests = {bot: Remote(lobby, bot, seconds) for bot, seconds in offline.items()}
+        thread = threading.Thread(
+            target=playing.play, args=(lease, host, self._stopping.is_set, guests)
+        )
+        self._playing[thread] = lease
+        thread.start()
+        return True
+
+
+def main(address: str, slots: int) -> None:
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    with serving("referee", slots) as host:
+        lobby = Lobby(identify, Settings().reconnect_grace)
+        server = listen(lobby, address)
+        try:
+            Scheduler(host, lobby, stopping).run()
+        finally:
+            server.stop(0).wait()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]))

@@ -1,0 +1,41 @@
+"""Recovery. Every worker does this each second, so no single process must survive."""
+
+import logging
+import threading
+
+from arena import doorbell
+from arena.store import leases, queue, settings
+from arena.store.database import UnavailableError, transaction
+from workers import ladder, results, slots
+from workers.host import Host
+
+SWEEP_SECONDS = 1.0
+_log = logging.getLogger(__name__)
+
+
+def sweep_until(stopped: threading.Event, host: Host) -> None:
+    while True:
+        try:
+            _sweep(host)
+        except UnavailableError:
+            _log.warning("The database is not answering")
+        except Exception:
+            _log.exception("The sweep failed")
+        if stopped.wait(SWEEP_SECONDS):
+            return
+
+
+def _sweep(host: Host) -> None:
+    with transaction() as connection:
+        host.report(connection)
+        expired = leases.expired(connection)
+    for lease in expired:
+        _log.warning("The lease of %s ran out", lease)
+        results.put_back(lease, results.OUTAGE, "its worker died or froze each time.")
+    with transaction() as connection:
+        to_plan = queue.any_unplanned(connection)
+        to_plan = to_plan or ladder.is_due(connection, settings.load(connection))
+        to_play = slots.has_work(connection, host)
+    # To its own queue: on the shared one, a worker with no room might take the ring.
+    if to_plan or to_play:
+        doorbell.ring(doorbell.PLAN if to_plan else doorbell.PLAY, host.name)

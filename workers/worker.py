@@ -1,0 +1,79 @@
+"""A Celery worker: `python -m workers.worker SLOTS`, which `arena worker` runs."""
+
+import multiprocessing
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+from celery import Celery, signals
+
+from arena import doorbell
+from arena.store.database import UnavailableError
+from workers import ladder, planning, playing, slots
+from workers.host import Host
+from workers.process import serving
+from workers.sweep import sweep_until
+
+
+def make_app(host: Host) -> Celery:
+    app = Celery("workers", broker=doorbell.broker_url())
+    app.conf.update(
+        task_ignore_result=True,
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        worker_redirect_stdouts=False,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+    )
+    stopping = multiprocessing.RawValue("b", False)  # shared with the pool's processes
+    stopped = threading.Event()
+
+    @app.task(name=doorbell.PLAN)
+    def plan_tournaments() -> None:
+        with suppress(UnavailableError):
+            ladder.arrange_placements()
+            while planning.plan_next():
+                pass
+        doorbell.ring(doorbell.PLAY, host.name)
+
+    @app.task(name=doorbell.PLAY)
+    def play_matches() -> None:
+        with suppress(UnavailableError):
+            woke_another = False
+            while not stopping.value and (lease := slots.lease_next(host)):
+                if not woke_another:  # there may be work for the next slot too
+                    doorbell.ring(doorbell.PLAY, host.name)
+                    woke_another = True
+                playing.play(lease, host, lambda: bool(stopping.value), guests={})
+
+    def on_ready(**_: Any) -> None:
+        threading.Thread(target=sweep_until, args=(stopped, host), daemon=True).start()
+
+    def on_shutdown(**_: Any) -> None:
+        stopping.value = True  # matches in play are put back at once, not waited for
+        stopped.set()
+
+    signals.worker_ready.connect(on_ready, weak=False)
+    signals.worker_shutting_down.connect(on_shutdown, weak=False)
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # `serving` has set it up
+    return app
+
+
+def main(slot_count: int) -> None:
+    with serving("worker", slot_count) as host:
+        make_app(host).Worker(
+            hostname=f"worker@{host.name}",
+            queues=[doorbell.QUEUE, host.name],
+            concurrency=slot_count + len(slots.SPARE_LANES),
+            pool="solo" if sys.platform == "darwin" else "prefork",  # forking crashes on macOS
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+            quiet=True,
+        ).start()
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))
