@@ -15,10 +15,15 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 _SETUP = """
+import sys
+
 from mypyc.build import mypycify
 from setuptools import setup
 
-modules = mypycify({sources!r}, group_name={library!r}, opt_level="2", debug_level="0")
+modules = mypycify({sources!r}, group_name={library!r}, opt_level="3", debug_level="0")
+if sys.platform == "linux":  # or GCC may not inline one of our functions into another
+    for module in modules:
+        module.extra_compile_args.append("-fno-semantic-interposition")
 setup(name="engine", packages=[], ext_modules=modules)
 """
 

@@ -1,10 +1,16 @@
 """From a tournament's secret to its decks. docs/records.md states this for other languages."""
 
+from __future__ import annotations
+
 import hashlib
 import hmac
 import secrets
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
+_NEW_DECK: Final = list(range(40))
 SECRET_BYTES: Final = 32
 SEED_BYTES: Final = 6
 
@@ -28,13 +34,14 @@ def match_key(secret: bytes, match: int, attempt: int | None) -> bytes:
 def deck(key: bytes, block: int, round: int) -> bytes:
     """The 40 cards' indexes in dealing order: a Fisher-Yates shuffle on a SHAKE-256 stream."""
     source = hashlib.shake_256(key + f"deck {block} {round}".encode())
-    stream, used = source.digest(64), 0
-    cards = list(range(40))
-    last = 39
+    stream, cards = source.digest(64), _NEW_DECK.copy()
+    used: i64 = 0
+    last: i64 = 39
     while last:
         if used == len(stream):
             stream = source.digest(2 * used)
-        byte, choices = stream[used], last + 1
+        byte: i64 = stream[used]
+        choices = last + 1
         used += 1
         if byte < 256 - 256 % choices:  # a higher byte would favour the first cards
             other = byte % choices

@@ -9,6 +9,7 @@ from referee.rules.cards import Cards
 from referee.rules.options import Rules
 from referee.rules.round import Round
 from referee.rules.scoreboard import Scoreboard
+from referee.rules.scoring import prize_winners
 from referee.wire.turn_writer import TurnWriter, move_bytes, rules_field
 
 _KINDS: Final = len(POINT_KINDS)
@@ -86,12 +87,13 @@ class LiveGame:
                 self.round, self._writer = self._deal()
 
     def _score_round(self) -> None:
-        totals = []
-        for side, points in enumerate(self.round.points_by_kind()):
-            escobas, siete, sevens, oros, cards, total = points
-            for kind, won in enumerate([escobas, siete, sevens, oros, cards]):
-                self.points[side][kind] += won
-            totals.append(total)
+        totals = self.round.escobas.copy()
+        for side, escobas in enumerate(totals):
+            self.points[side][0] += escobas
+        for prize, sides in enumerate(prize_winners(self.round.piles, self._terms.rules)):
+            for side in sides:
+                self.points[side][1 + prize] += 1
+                totals[side] += 1
         self._packed.append(pack_end(totals))
         self.board.add_round(totals)
 

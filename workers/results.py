@@ -1,6 +1,6 @@
 """What becomes of a leased match: stored once, put back, or dropped.
 
-Each of these locks the tournament's row first, so none can interleave with another or with a cancel.
+Each of these locks the tournament's row first, so none interleaves with another or a cancel.
 """
 
 import logging

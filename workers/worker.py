@@ -3,10 +3,12 @@
 import multiprocessing
 import sys
 import threading
+import warnings
 from contextlib import suppress
 from typing import Any
 
 from celery import Celery, signals
+from celery.exceptions import SecurityWarning
 
 from arena import doorbell
 from arena.store.database import UnavailableError
@@ -62,6 +64,7 @@ def make_app(host: Host) -> Celery:
 
 
 def main(slot_count: int) -> None:
+    warnings.simplefilter("ignore", SecurityWarning)  # about root: no task of ours carries data
     with serving("worker", slot_count) as host:
         make_app(host).Worker(
             hostname=f"worker@{host.name}",

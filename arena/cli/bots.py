@@ -61,9 +61,7 @@ def upload(client: "Client", text: str, name: str | None, place: bool = True) ->
     with open_source(path, limits) as source:
         content = pack(source, limits).content
     query = {"filename": "bot.zip", "name": source.name if name is None else name, "place": place}
-    submission: dict[str, Any]
-    submission = client.request("POST", "/submissions", params=query, content=content).json()
-    return submission
+    return dict(client.request("POST", "/submissions", params=query, content=content).json())
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: arena remote my-gpu-bot")

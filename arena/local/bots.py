@@ -38,5 +38,5 @@ def local_programs(named: Sequence[str]) -> Iterator[tuple[list[str], list[Progr
             name = source.name if source else WAIT
             seen[name_key(name)] += 1
             names.append(name if (count := seen[name_key(name)]) == 1 else f"{name}#{count}")
-            programs.append(source and program_of(source, names[-1], note))
+            programs.append(program_of(source, names[-1], note) if source else None)
         yield names, programs

@@ -33,7 +33,8 @@ def covariance(strength: Floats, pairs: HeadToHead, evidence: Evidence) -> Float
     """The sandwich estimate, with the block as the independent unit."""
     bread = np.linalg.inv(_curvature(strength, pairs))
     meat = _spread(strength, evidence) + _SURPRISE * np.eye(len(strength))
-    return bread @ meat @ bread
+    sandwich: Floats = bread @ meat @ bread
+    return sandwich
 
 
 def _chance(lead: Floats) -> Floats:

@@ -77,7 +77,7 @@ def sum_by(index: Indexes, values: Floats, size: int = 0) -> Floats:
 def _meetings(entrants: int, by_size: dict[int, list[Match]]) -> Meetings:
     parts = [np.empty((len(Meetings._fields), 0))]
     outcomes = 0
-    for size, matches in by_size.items():
+    for matches in by_size.values():
         rows = [len(summary["blocks"]) for _, summary in matches]
         seated = np.repeat([table for table, _ in matches], rows, axis=0).T
         times, games, *halves = np.array([row for _, each in matches for row in each["blocks"]]).T

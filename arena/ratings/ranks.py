@@ -36,7 +36,7 @@ def rate(evidence: Evidence, pairs: HeadToHead, listed: Sequence[bool]) -> dict[
     groups.sort(key=lambda group: -sum(listed[each] for each in group))
     ratings: dict[int, Rating] = {}
     for number, group in enumerate(groups, 1):
-        group.sort(key=lambda each: (-round(elo[each] / _EQUAL_ELO), each))
+        group.sort(key=lambda each: (-round(float(elo[each]) / _EQUAL_ELO), each))
         ranked = [place for place, each in enumerate(group) if listed[each]]
         rated = _rate_group(number, elo[group], spread[np.ix_(group, group)], ranked)
         ratings.update(zip(group, rated, strict=True))

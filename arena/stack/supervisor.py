@@ -120,7 +120,7 @@ class _Supervisor:
                 if part.pid is None and time.monotonic() > started.get(part, 0) + _RESTART_SECONDS:
                     started[part] = time.monotonic()
                     self._restart(part)
-            processes.reap_orphans([part.process and part.process.pid for part in self._parts])
+            processes.reap_orphans(self._children)
 
     def stop(self) -> None:
         stop_together(self._own)
@@ -131,6 +131,10 @@ class _Supervisor:
     @property
     def _parts(self) -> list[Part]:
         return [*self._servers, *self._own]
+
+    @property
+    def _children(self) -> list[int]:
+        return [part.process.pid for part in self._parts if part.process]
 
     def _start_servers(self) -> None:
         running, settings = self._running, self._settings
@@ -157,7 +161,7 @@ class _Supervisor:
                 note(f"The {part.name} {describe_exit(part.process.returncode)}. Restarting it.")
         with suppress(OSError):  # such as a full disk; it is tried again shortly
             part.finish()
-            processes.kill_orphans([each.process and each.process.pid for each in self._parts])
+            processes.kill_orphans(self._children)
             part.start()
             self._running.restarts[part.name] = self._running.restarts.get(part.name, 0) + 1
             self._publish()

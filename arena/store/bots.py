@@ -15,7 +15,8 @@ _BOTS = f"""
                 WHEN 'pending' = ANY(tried.states) THEN 'pending'
                 WHEN b.kind = 'remote' OR 'active' = ANY(tried.states) THEN 'retired'
                 ELSE 'rejected' END AS state
-    FROM bots b JOIN users u ON u.id = b.owner_id LEFT JOIN versions v ON v.id = b.active_version_id,
+    FROM bots b JOIN users u ON u.id = b.owner_id
+    LEFT JOIN versions v ON v.id = b.active_version_id,
     LATERAL (SELECT array_agg(DISTINCT s.state) AS states
              FROM submissions s JOIN versions ON versions.id = s.version_id
              WHERE bot_id = b.id) tried

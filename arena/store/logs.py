@@ -33,6 +33,7 @@ def faults(connection: Connection, version_ids: Sequence[int], limit: int) -> li
              AS f (seat int, kind text, round int, move int, detail text, version_id bigint)
         JOIN versions v ON v.id = f.version_id
         WHERE g.faults IS NOT NULL AND v.id = ANY(%(ids)s)
-          AND m.tournament_id IN (SELECT tournament_id FROM entrants WHERE version_id = ANY(%(ids)s))
+          AND m.tournament_id IN
+              (SELECT tournament_id FROM entrants WHERE version_id = ANY(%(ids)s))
         ORDER BY m.finished_at DESC, g.number LIMIT %(limit)s"""
     return connection.execute(query, {"ids": [*version_ids], "limit": limit}).fetchall()

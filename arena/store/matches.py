@@ -66,7 +66,8 @@ def finished(
 ) -> list[FinishedMatch]:
     """In planned order, from match number `first` on."""
     query = """
-        SELECT id, number, entrants, games, CASE WHEN remote_bots <> '{}' THEN attempt END AS attempt
+        SELECT id, number, entrants, games,
+               CASE WHEN remote_bots <> '{}' THEN attempt END AS attempt
         FROM matches WHERE tournament_id = %s AND state = 'finished' AND number >= %s
         ORDER BY number LIMIT %s"""
     cursor = connection.cursor(row_factory=class_row(FinishedMatch))

@@ -45,7 +45,7 @@ class ProcessTree:
         return Usage(self._cpu / 1e9, self._wait / 1e9)
 
     def exceeds(self, memory: int) -> bool:
-        """Resident memory counts shared pages once for each process, so it only raises the alarm."""
+        """Resident memory counts shared pages once a process, so it only raises the alarm."""
         processes, resident = [], 0
         for pid in self.pids():
             with suppress(psutil.Error):

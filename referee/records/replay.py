@@ -31,7 +31,7 @@ class InconsistentError(ValueError):
 
 @dataclass
 class Moment:
-    """The game just after something happened. `round` and `history` change as the replay goes on."""
+    """The game just after something happened. `round` and `history` change as play goes on."""
 
     event: Literal["deal", "fault", "play", "score"]
     number: int

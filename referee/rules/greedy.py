@@ -1,11 +1,19 @@
 """A quick judgement of moves, for playouts that resemble real play."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from referee.rules import masks
 
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
-def greedy_code(codes: list[int], table: int) -> int:
+
+def greedy_code(codes: list[int], table: i64) -> i64:
     """The move that takes the most, and least risks leaving an escoba."""
-    best, best_gain = 0, -1000
+    best: i64 = 0
+    best_gain: i64 = -1000
     for code in codes:
         takes, card = masks.takes_of(code), 1 << masks.card_of(code)
         if takes:
@@ -21,7 +29,7 @@ def greedy_code(codes: list[int], table: int) -> int:
     return best
 
 
-def _prize(cards: int) -> int:
+def _prize(cards: i64) -> i64:
     """Roughly what cards are worth in a pile, in hundredths of a point."""
     prize = 7 * masks.count(cards) + 16 * masks.count(cards & masks.OROS)
     if cards & masks.SEVENS:

@@ -2,72 +2,81 @@
 
 A card is its index, 4 * (value - 1) + suit, so that indexes sort as cards do. A set of cards is a
 mask with the bit of each index. A move is a code: the mask that it takes, above the card it plays.
+
+`i64` is `int` to Python, and a machine word to mypyc.
 """
 
-from typing import Final
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 ALL: Final = 0xFF_FFFF_FFFF
 OROS: Final = 0x11_1111_1111
 SEVENS: Final = 0xF << 24
 SIETE_DE_OROS: Final = 1 << 24
 CAPTURE_WORTH: Final = 15
+# The powers of two all differ modulo 67.
+_INDEX_OF_BIT: Final = bytes([{2**i % 67: i for i in range(40)}.get(r, 0) for r in range(67)])
 
 
-def value(index: int) -> int:
+def value(index: i64) -> i64:
     return (index >> 2) + 1
 
 
-def lowest(mask: int) -> int:
+def lowest(mask: i64) -> i64:
     """The index of the lowest card in a set that is not empty."""
-    return (mask ^ (mask - 1)).bit_length() - 1
+    return _INDEX_OF_BIT[(mask & -mask) % 67]
 
 
-def count(mask: int) -> int:
+def count(mask: i64) -> i64:
     mask -= (mask >> 1) & 0x55_5555_5555
     mask = (mask & 0x33_3333_3333) + ((mask >> 2) & 0x33_3333_3333)
     mask = (mask + (mask >> 4)) & 0x0F_0F0F_0F0F
     return (mask + (mask >> 8) + (mask >> 16) + (mask >> 24) + (mask >> 32)) & 0xFF
 
 
-def indexes(mask: int) -> list[int]:
-    found = []
+def indexes(mask: i64) -> list[int]:
+    found: list[int] = []
     while mask:
         found.append(lowest(mask))
         mask &= mask - 1
     return found
 
 
-def worth(mask: int) -> int:
-    total = 0
+def worth(mask: i64) -> i64:
+    total: i64 = 0
     while mask:
         total += value(lowest(mask))
         mask &= mask - 1
     return total
 
 
-def code_of(card: int, takes: int) -> int:
+def code_of(card: i64, takes: i64) -> i64:
     return takes << 6 | card
 
 
-def card_of(code: int) -> int:
+def card_of(code: i64) -> i64:
     return code & 63
 
 
-def takes_of(code: int) -> int:
+def takes_of(code: i64) -> i64:
     return code >> 6
 
 
-def capturers(table: int) -> int:
+def capturers(table: i64) -> i64:
     """Every card of the deck that would capture if it were played on this table."""
     sums = _sums(table)
-    cards = 0
+    cards: i64 = 0
     for each in range(1, 11):
         if sums >> (CAPTURE_WORTH - each) & 1:
             cards |= 0xF << 4 * (each - 1)
     return cards
 
 
-def legal_codes(hand: int, table: int, any_card: bool) -> list[int]:
+def legal_codes(hand: i64, table: i64, any_card: bool) -> list[int]:
     """The legal moves, in order. With `any_card`, one card's capture does not bind the others."""
     sums = _sums(table)
     codes: list[int] = []
@@ -83,16 +92,16 @@ def legal_codes(hand: int, table: int, any_card: bool) -> list[int]:
     return codes if codes else indexes(hand)
 
 
-def _sums(table: int) -> int:
+def _sums(table: i64) -> i64:
     """Bit n is set if some of these cards are worth n together, for n up to 15."""
-    sums = 1
+    sums: i64 = 1
     while table:
         sums = (sums | sums << value(lowest(table))) & 0xFFFF
         table &= table - 1
     return sums
 
 
-def _add_captures(codes: list[int], code: int, table: int, missing: int) -> None:
+def _add_captures(codes: list[int], code: i64, table: i64, missing: i64) -> None:
     while table:
         card = lowest(table)
         table &= table - 1

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from random import Random
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from referee.rules import masks
 from referee.rules.cards import Cards
 from referee.rules.greedy import greedy_code
 from referee.rules.moves import IllegalMoveError, Move, move_of
 from referee.rules.options import Rules
-from referee.rules.scoring import Points, round_points
+from referee.rules.scoring import Points, round_points, round_totals
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 HAND_SIZE: Final = 3
 PLAYS: Final = 36
@@ -25,15 +28,15 @@ class Round:
 
     def __init__(self, rules: Rules) -> None:
         self.rules: Final = rules
-        self._players: Final = rules.players
-        self._sides: Final = 2 if rules.teams else self._players
+        self._players: Final[i64] = rules.players
+        self._sides: Final[i64] = 2 if rules.teams else self._players
         self._any_card: Final = rules.capture == "card"
         self.hand_masks = [0] * self._players
         self.pile_masks = [0] * self._sides
         self.escobas = [0] * self._sides
-        self.table_mask = 0
+        self.table_mask: i64 = 0
         self.stock = b""  # the indexes of the cards still to be dealt
-        self.to_play = 0
+        self.to_play: i64 = 0
         self.last_capturer: int | None = None
         self.over = False
 
@@ -95,7 +98,7 @@ class Round:
 
     def points(self) -> list[int]:
         """By side, as the piles stand."""
-        return [points.total for points in self.points_by_kind()]
+        return round_totals(self.piles, self.escobas, self.rules)
 
     def points_by_kind(self) -> list[Points]:
         return round_points(self.piles, self.escobas, self.rules)
@@ -112,17 +115,17 @@ class Round:
     def legal_codes(self) -> list[int]:
         return masks.legal_codes(self.hand_masks[self.to_play], self.table_mask, self._any_card)
 
-    def play_code(self, code: int) -> None:
+    def play_code(self, code: i64) -> None:
         """Make a move that is known to be legal."""
         seat = self.to_play
         card, takes = 1 << masks.card_of(code), masks.takes_of(code)
-        self.hand_masks[seat] ^= card
+        self.hand_masks[seat] = card ^ self.hand_masks[seat]
         self.table_mask |= card
         if takes:
             self._capture(seat, takes | card)
             if not self.table_mask:
                 self.escobas[seat % self._sides] += 1
-        self.to_play = (seat + 1) % self._players
+        self.to_play = seat + 1 if seat + 1 < self._players else 0
         if self.hand_masks[self.to_play]:
             return
         if self.stock:
@@ -132,9 +135,10 @@ class Round:
             if self.last_capturer is not None:
                 self._capture(self.last_capturer, self.table_mask)
 
-    def _capture(self, seat: int, cards: int) -> None:
+    def _capture(self, seat: i64, cards: i64) -> None:
         self.table_mask ^= cards
-        self.pile_masks[seat % self._sides] |= cards
+        side = seat % self._sides
+        self.pile_masks[side] = cards | self.pile_masks[side]
         self.last_capturer = seat
 
     def _deal_hands(self) -> None:

@@ -24,23 +24,36 @@ def round_points(piles: Sequence[Cards], escobas: Sequence[int], rules: Rules) -
     """Each side's points, from each side's pile and escobas."""
     if len(piles) != len(escobas):
         raise ValueError(f"There are {len(piles)} piles but {len(escobas)} counts of escobas.")
-    most_cards = _sole_leader([len(pile) for pile in piles])
-    most_oros = _sole_leader([len(pile & OROS) for pile in piles])
-    most_sevens = _sevens_winners(piles, rules.sevens)
+    winners = prize_winners(list(piles), rules)
     points = []
-    for side, pile in enumerate(piles):
-        siete, sevens = int(SIETE_DE_OROS in pile), int(side in most_sevens)
-        oros, cards = int(side in most_oros), int(side in most_cards)
-        total = escobas[side] + siete + sevens + oros + cards
-        points.append(Points(escobas[side], siete, sevens, oros, cards, total))
+    for side, swept in enumerate(escobas):
+        siete, sevens, oros, cards = [int(side in sides) for sides in winners]
+        total = swept + siete + sevens + oros + cards
+        points.append(Points(swept, siete, sevens, oros, cards, total))
     return points
 
 
-def _sevens_winners(piles: Sequence[Cards], rule: str) -> list[int]:
+def round_totals(piles: list[Cards], escobas: list[int], rules: Rules) -> list[int]:
+    totals = escobas.copy()
+    for sides in prize_winners(piles, rules):
+        for side in sides:
+            totals[side] += 1
+    return totals
+
+
+def prize_winners(piles: list[Cards], rules: Rules) -> list[list[int]]:
+    """The sides that score for the 7 de oros, for sevens, for oros and for cards."""
+    siete = [side for side, pile in enumerate(piles) if SIETE_DE_OROS in pile]
+    most_oros = _sole_leader([len(pile & OROS) for pile in piles])
+    most_cards = _sole_leader([len(pile) for pile in piles])
+    return [siete, _sevens_winners(piles, rules.sevens), most_oros, most_cards]
+
+
+def _sevens_winners(piles: list[Cards], rule: str) -> list[int]:
     if rule == "setenta":
         return _sole_leader([_setenta(pile) for pile in piles])
     sevens = [len(pile & SEVENS) for pile in piles]
-    return _leaders(sevens) if rule == "most" else _sole_leader(sevens)
+    return _leaders(sevens) if rule == "most" else _sole_leader(sevens)  # in "most" a tie scores
 
 
 def _setenta(pile: Cards) -> int:

@@ -21,7 +21,7 @@ _DEFAULT_RULES: Final = Rules()
 
 
 class Batch:
-    """A `Turns` message. `offered` keeps each turn's moves safe from what a bot does to its list."""
+    """A `Turns` message. `offered` keeps the moves' order, whatever a bot does to its lists."""
 
     def __init__(self, response: bytes, timer: Timer) -> None:
         self.turns: Final[list[Turn]] = []

@@ -1,7 +1,9 @@
 """Writes `Turn` messages for the referee."""
 
+from __future__ import annotations
+
 from struct import pack
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from referee.deals import SEED_BYTES
 from referee.packing import pack_move
@@ -9,6 +11,9 @@ from referee.rules import masks
 from referee.rules.options import CAPTURES, SEVENS_RULES, Rules
 from referee.rules.round import Round
 from referee.wire.fields import fixed64, number, sized
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 # For each byte of a mask, and each value of that byte, its cards as `Card` numbers.
 _CARD_BYTES: Final = [
@@ -67,7 +72,7 @@ class TurnWriter:
         self.plays = 0
 
     def add_play(self, seat: int, move: MoveBytes) -> None:
-        self._history += move.as_play[seat]
+        self._history = self._history + move.as_play[seat]
         self.plays += 1
 
     def write(self, turn_id: int, codes: list[int]) -> bytes:
@@ -106,11 +111,13 @@ def turns_response(turns: list[bytes], time_left: float, move_time: float, bank:
     return sized(2, b"".join(turns + clock))
 
 
-def _cards(field: int, mask: int) -> bytes:
-    cards, row = b"", 0
+def _cards(field: i64, mask: i64) -> bytes:
+    cards = b""
+    row: i64 = 0
     while mask:
         if mask & 255:
-            cards += _CARD_BYTES[row + (mask & 255)]
+            more = _CARD_BYTES[row + (mask & 255)]
+            cards = cards + more if cards else more
         mask >>= 8
         row += 256
     return sized(field, cards) if cards else cards
