@@ -79,7 +79,7 @@ def plan_matches(tables: Sequence[Table], games: int, rules: Rules) -> Iterator[
     unit = factorial(rules.sides)
     size = min(max(games * len(tables) // _MATCHES_WANTED, _SMALLEST_MATCH), _LARGEST_MATCH)
     units = games // unit
-    parts = -(-units // (size // unit))
+    parts = max(units // (size // unit), -(-games // _LARGEST_MATCH))
     for part in range(parts):
         share = unit * (units * (part + 1) // parts - units * part // parts)
         for place, table in enumerate(tables):

@@ -37,7 +37,7 @@ def open_source(path: Path, limits: SizeLimits, label: str | None = None) -> Ite
     if path.is_dir():
         yield read_folder(path, label, label)
     elif label.lower().endswith(".py"):
-        yield Source(label[:-3], path.parent, ["python", f"./{path.name}"], lone_file=path)
+        yield Source(label[:-3], path.parent, _python_command(path), lone_file=path)
     elif label.lower().endswith(".toml"):
         folder_name = path.parent.resolve().name
         name = folder_name if label.lower() == MANIFEST else label[:-5]
@@ -65,9 +65,13 @@ def read_folder(folder: Path, name: str, label: str) -> Source:
 
 def _described(folder: Path, manifest: Path | None, name: str, label: str) -> Source:
     stated = read_manifest(manifest) if manifest else Manifest()
-    command = stated.command or ["python", f"./{_python_file(folder, label).name}"]
+    command = stated.command or _python_command(_python_file(folder, label))
     name = name if stated.name is None else stated.name
     return Source(name, folder, command, read_requirements(folder), manifest)
+
+
+def _python_command(script: Path) -> list[str]:
+    return ["python", f"./{script.name}" if script.name.startswith("-") else script.name]
 
 
 def _python_file(folder: Path, label: str) -> Path:

@@ -1,5 +1,64 @@
-"""Commands for writing a bot: new, play."""
+"""Commands for a first bot: `new` and `play`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
+from typer import Argument, Option
+
+from arena.cli import options as o
+from arena.cli.output import console, say_json
+from arena.errors import UsageError
+from arena.terminal import say
 
 app = typer.Typer()
+
+
+@app.command(rich_help_panel="Start here", epilog="Example: arena new mybot")
+def new(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder, which names the bot.")],
+    language: Annotated[
+        Literal["python", "node"], Option(help="What it is written in.")
+    ] = "python",
+    json: o.Json = False,
+) -> None:
+    """Make a bot that already plays."""
+    from arena.kit.new import create_bot
+
+    create_bot(folder, language)
+    if json:
+        say_json({"path": str(folder), "language": language})
+        return
+    say(f"Made {folder}. Edit {folder / ('bot.py' if language == 'python' else 'bot.js')}, then:\n")
+    say(f"  arena compare {shlex.quote(folder.as_posix())} greedy")
+
+
+@app.command(rich_help_panel="Start here", epilog="Example: arena play heuristic --target 11")
+def play(
+    bot: Annotated[str, Argument(help="A path, or a sample's name.")],
+    seed: o.Seed = None,
+    players: o.Players = None,
+    teams: o.Teams = False,
+    target: o.Target = 21,
+    capture: o.Capture = "hand",
+    sevens: o.Sevens = "most",
+    opening_escoba: o.OpeningEscoba = False,
+    move_time: o.MoveTime = 0.1,
+    bank: o.Bank = 10.0,
+) -> None:
+    """Play a game against a bot, in the terminal. Forced moves are played for you."""
+    from arena.kit.play import play_against
+    from arena.local.bots import LAUNCHER, local_programs
+    from referee import deals
+    from referee.hosted import Hosted
+    from referee.plan import MatchSpec, TimeControl
+    from referee.rules import Rules
+
+    with o.as_usage():
+        rules = Rules(o.seats_for(players, teams), teams, target, capture, sevens, opening_escoba)
+        spec = MatchSpec(None, 0, 1, rules, TimeControl(move_time, bank), deals.new_secret(seed))
+    with local_programs([bot]) as ([name], [program]):
+        if program is None:
+            raise UsageError("`arena play` starts the bot itself. Give its path.")
+        play_against(Hosted(program, LAUNCHER), name, spec, console())

@@ -1,5 +1,160 @@
-"""Commands that read game records: verify, replay."""
+"""Commands that read game records: `verify` and `replay`."""
+
+import locale
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+from typer import Argument, Option
+
+from arena.cli import options as o
+from arena.cli.output import console, say_json
+from arena.errors import ArenaError, UsageError
+from arena.terminal import say
+
+if TYPE_CHECKING:
+    from referee.records.format import Record
+    from referee.records.verify import Verifier
 
 app = typer.Typer()
+_PANEL = "Records"
+
+
+@app.command(
+    rich_help_panel=_PANEL, epilog="Example: arena verify games.jsonl --commitment 3fa9..."
+)
+def verify(
+    file: Annotated[Path, Argument(help="From `arena export` or `arena match --records`.")],
+    commitment: Annotated[
+        str | None, Option(metavar="HASH", help="As it was shown before play began.")
+    ] = None,
+    json: o.Json = False,
+) -> None:
+    """Check every deal, move, point and place in a file of records. It needs no server."""
+    from referee.records.files import read_records
+    from referee.records.format import RecordError
+    from referee.records.replay import InconsistentError
+    from referee.records.verify import Verifier
+
+    if commitment is not None:
+        commitment = commitment.strip().lower()
+        if not re.fullmatch("[0-9a-f]{64}", commitment):
+            raise UsageError("A commitment is 64 hexadecimal digits. Copy all of it.")
+    verifier = Verifier(commitment)
+    problem: dict[str, Any] | None = None
+    try:
+        for line, record in read_records(file):
+            try:
+                verifier.check(record)
+            except InconsistentError as error:
+                place = {"line": line, "game": record.id, "round": error.round, "move": error.move}
+                problem = {**place, "message": f"{file}, line {line}. {error.located(record.id)}"}
+                break
+    except RecordError as error:
+        problem = {"message": str(error)}
+    if json:
+        counts = {"games": verifier.games, "decks_derived": verifier.derived}
+        checked = commitment is not None and not problem
+        say_json(
+            {"valid": not problem, **counts, "commitment_checked": checked, "problem": problem}
+        )
+    if problem:
+        raise ArenaError(problem["message"])
+    if not json:
+        say("\n".join(_findings(verifier)))
+
+
+def _findings(verifier: "Verifier") -> list[str]:
+    games = "1 game" if verifier.games == 1 else f"{verifier.games:,} games"
+    lines = [f"Verified {games}: every move is legal, and every point and place is right."]
+    if underived := verifier.games - verifier.derived:
+        lines.append(f"The decks of {underived:,} were not checked: their secret is not revealed.")
+    else:
+        lines.append("Every deck is the one that its secret gives.")
+    if verifier.commitment:
+        lines.append("The secret matches the commitment, so the deals were fixed before play.")
+    else:
+        lines.append(
+            "No commitment was checked, so this does not show that the deals were fixed before "
+            "play. Give the one that was shown then, with --commitment."
+        )
+    if verifier.seeded:
+        lines.append("The run was seeded, so its deals could be guessed. It counts as practice.")
+    return lines
+
+
+@app.command(rich_help_panel=_PANEL, epilog="Example: arena replay games.jsonl --game 3")
+def replay(
+    source: Annotated[str, Argument(metavar="GAME_ID|FILE", help="A game's id, or a file.")],
+    game: Annotated[
+        str | None, Option(metavar="N", help="In a file: its number, from 1, or its id.")
+    ] = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a page with the card table instead.")
+    ] = None,
+    language: Annotated[
+        Literal["en", "es"] | None, Option(help="Of the page; by default, this machine's.")
+    ] = None,
+    json: o.Json = False,
+) -> None:
+    """Step through a game. Rounds and moves count from 0, as in faults."""
+    from referee.records.replay import InconsistentError
+
+    record = _find(source, game)
+    try:
+        if html:
+            _write_page(record, html, source, language)
+        if json:
+            say_json(record.model_dump())
+        elif html:
+            say(f"Wrote {html}. Open it in a browser.")
+        else:
+            _step_through(record)
+    except InconsistentError as error:
+        raise ArenaError(error.located(record.id)) from None
+
+
+def _find(source: str, game: str | None) -> "Record":
+    from referee.records.files import find_record
+    from referee.records.format import RecordError, parse_record
+
+    try:
+        if Path(source).exists():
+            return find_record(Path(source), game)
+        if not re.fullmatch(r"\w+-\d+-\d+", source):
+            raise UsageError(f"{source} is neither a file nor a game's id, such as 7-0-12.")
+        if not re.fullmatch(r"\d{1,7}-.*", source):
+            raise UsageError(f"That game is in a local file: arena replay FILE --game {source}")
+        from arena.client import connect
+
+        return parse_record(connect().get(f"/games/{source}"))
+    except RecordError as error:
+        raise ArenaError(str(error)) from None
+
+
+def _write_page(record: "Record", page: Path, source: str, language: str | None) -> None:
+    from arena.replay.page import standalone
+
+    if page.resolve() == Path(source).resolve():
+        raise UsageError("--html names the page to write, which would replace the records.")
+    spoken = (locale.getlocale()[0] or "").lower()
+    language = language or ("es" if spoken.startswith(("es", "spanish")) else "en")
+    page.write_text(standalone(record, language), encoding="utf-8", errors="replace")
+
+
+def _step_through(record: "Record") -> None:
+    from arena.replay.frames import frames
+    from arena.replay.terminal import Transcript
+
+    out, transcript = console(), Transcript(record)
+    pausing = sys.stdin.isatty() and sys.stdout.isatty()
+    say(f"Game {record.id}: {', '.join(record.seats)}, to {record.variant.target}")
+    for frame in frames(record):
+        if pausing and frame.event in ("round", "deal") and (frame.round or frame.move):
+            typed = input("[Enter: go on, a: show all, q: quit] ").strip().lower()
+            if typed == "q":
+                return
+            pausing = typed != "a"
+        out.print(transcript.text(frame), soft_wrap=True)

@@ -3,13 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import ValidationError
-
 from arena import doorbell
 from arena.config import Config
 from arena.errors import did_you_mean
 from arena.service.callers import Caller
-from arena.service.errors import InvalidError
+from arena.service.errors import InvalidError, checked
 from arena.store import settings, workers
 from arena.store.database import transaction
 
@@ -35,7 +33,7 @@ def change_config(caller: Caller, changes: Mapping[str, Any]) -> ShownConfig:
         raise InvalidError(f"There is no setting named {key}.{near} `arena config` lists them.")
     with transaction() as connection:
         before = settings.load(connection, lock=True).model_dump()
-        config = _checked({**before, **changes})
+        config = checked(Config, {**before, **changes})
         if config.teams and "players" not in changes:
             changes["players"] = config.players = 4
         if config.teams and config.players != 4:
@@ -43,14 +41,3 @@ def change_config(caller: Caller, changes: Mapping[str, Any]) -> ShownConfig:
         settings.save(connection, config.model_dump(mode="json", include=set(changes)))
     doorbell.ring(doorbell.PLAN)
     return read_config()
-
-
-def _checked(values: dict[str, Any]) -> Config:
-    try:
-        return Config(**values)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        cause = problem["msg"].replace("Input", "It", 1)
-        raise InvalidError(
-            f"{problem['loc'][0]} cannot be {problem['input']!r}. {cause}."
-        ) from None

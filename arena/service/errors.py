@@ -1,5 +1,10 @@
 """Why an operation is refused. Each message is for the user, and names the way out."""
 
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
 from arena.errors import ArenaError, UsageError
 from arena.store.database import UnavailableError
 
@@ -12,7 +17,10 @@ __all__ = [
     "TooManyError",
     "UnauthenticatedError",
     "UnavailableError",
+    "checked",
 ]
+
+_Shape = TypeVar("_Shape", bound=BaseModel)
 
 
 class UnauthenticatedError(ArenaError):
@@ -45,3 +53,13 @@ class TooManyError(ArenaError):
     def __init__(self, message: str, retry_after: int) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+def checked(shape: type[_Shape], values: Mapping[str, Any]) -> _Shape:
+    """Values as a person typed them, as a shape."""
+    try:
+        return shape(**values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name, cause = problem["loc"][0], problem["msg"].replace("Input", "It", 1)
+        raise InvalidError(f"{name} cannot be {problem['input']!r}. {cause}.") from None

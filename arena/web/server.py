@@ -4,6 +4,7 @@ import logging
 
 import uvicorn
 from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
 
 from arena import doorbell
 from arena.api.app import build_api
@@ -12,11 +13,18 @@ from arena.service.callers import set_organiser_token
 from arena.settings import Settings, organiser_token, server_urls
 from arena.stack.ports import address, listen
 from arena.store.migrate import migrate
+from arena.web import account, live, organiser, results, submitting
+from arena.web.rendering import error_page
 
 
 def build_app() -> FastAPI:
     app = build_api()
-    handle_errors(app)
+    for pages in (results, live, account, submitting, organiser):
+        app.include_router(pages.router, include_in_schema=False)
+    app.mount(
+        "/static", StaticFiles(packages=[("arena.web", "static"), ("arena.replay", "static")])
+    )
+    handle_errors(app, error_page)
     return app
 
 
@@ -30,7 +38,7 @@ def serve(host: str, port: int) -> None:
     config = uvicorn.Config(
         build_app(),
         log_config=None,
-        access_log=False,  # an address may hold an invitation
+        access_log=False,  # spectators would drown the log
         server_header=False,
         forwarded_allow_ips=Settings().trusted_proxies,
         timeout_keep_alive=30,

@@ -72,4 +72,5 @@ class Launcher:
 
     def _bare_environment(self) -> dict[str, str]:
         home = "/tmp" if self.sandbox else tempfile.gettempdir()
-        return {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": home, "LANG": "C.UTF-8"}
+        build = {"ARENA_INTERPRETED": "1"} if os.environ.get("ARENA_INTERPRETED") else {}
+        return {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": home, "LANG": "C.UTF-8", **build}

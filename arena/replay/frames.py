@@ -1,0 +1,78 @@
+"""A game as a series of pictures of the table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from referee.records.format import Record
+from referee.records.replay import Moment, replay
+from referee.rules import Cards, Move, Points
+
+
+@dataclass(frozen=True)
+class Frame:
+    """In a play's frame, the card has left the hand and what it takes is still on the table."""
+
+    event: Literal["round", "deal", "play", "fault", "score", "end"]
+    round: int
+    move: int
+    """The play that is shown, or else the next one. It counts from 0, as `round` does."""
+    seat: int | None
+    """Who plays, faults, is about to lead, or gets what is left on the table."""
+    hands: list[Cards]
+    table: Cards
+    deck_size: int
+    piles: list[Cards]
+    escobas: list[int]
+    scores: list[int]
+    played: Move | None = None
+    fault: str | None = None
+    points: list[Points] = field(default_factory=list)
+
+    @property
+    def is_escoba(self) -> bool:
+        return bool(self.played and self.played.takes and self.played.takes == self.table)
+
+
+def frames(record: Record) -> Iterator[Frame]:
+    """Raises `InconsistentError` where the record breaks the rules."""
+    moments = replay(record)
+    last = before = None
+    for now in moments:
+        after = _picture(now)
+        if before is None or now.event == "deal":
+            last = replace(after, event="round")
+        elif now.fault:
+            last = replace(after, event="fault", fault=now.fault.kind)
+        elif now.event == "play":
+            last = _play(before, after, now)
+        elif last is not None and last.played:
+            move, capturer = last.played, now.round.last_capturer
+            left = last.table - move.takes if move.takes else last.table | [move.card]
+            points = now.round.points_by_kind()
+            last = replace(after, event="score", seat=capturer, table=left, points=points)
+        assert last
+        yield last
+        if now.event == "play" and before and after.deck_size < before.deck_size:
+            yield after
+        before = after
+    if last and before:
+        yield replace(before, event="end", seat=None, points=last.points)
+
+
+def _picture(now: Moment) -> Frame:
+    round = now.round
+    cards = round.hands, round.table, round.deck_size, round.piles
+    counts = [*round.escobas], [*now.board.scores]
+    return Frame("deal", now.number, len(now.history), round.to_play, *cards, *counts)
+
+
+def _play(before: Frame, after: Frame, now: Moment) -> Frame:
+    seat, move = now.history[-1]
+    hands, piles = [*before.hands], [*before.piles]
+    hands[seat] -= [move.card]
+    if move.takes:
+        piles[seat % len(piles)] |= [move.card, *move.takes]
+    return replace(
+        before, event="play", hands=hands, piles=piles, escobas=after.escobas, played=move
+    )

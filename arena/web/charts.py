@@ -1,0 +1,51 @@
+"""The arithmetic of the pages' small drawings."""
+
+from collections.abc import Iterable, Sequence
+from math import ceil, floor
+from statistics import fmean
+
+from arena.ratings import PointsPerGame, Ranking
+from arena.ratings.shapes import labels
+
+_SHADES = 4
+
+
+class Axis:
+    """A scale of ratings, with round ticks, that holds some intervals."""
+
+    def __init__(self, lines: Iterable[Ranking]) -> None:
+        ends = [end for line in lines for end in (line.elo_low, line.elo_high) if end is not None]
+        low, high = min(ends, default=1400), max(ends, default=1600)
+        step = next((s for s in (10, 25, 50, 100, 200, 500) if (high - low) / s < 5), 1000)
+        margin = (high - low) / 12 + 1
+        self._low, self._span = low - margin, high - low + 2 * margin
+        self.ticks = range(ceil(low / step) * step, floor(high / step) * step + 1, step)
+
+    def at(self, elo: float) -> str:
+        return f"{100 * (elo - self._low) / self._span:.2f}%"
+
+
+def shade(score: float) -> str:
+    """The class of a crosstable's cell."""
+    depth = min(round(abs(score - 0.5) * 2.5 * _SHADES), _SHADES)
+    return f"{'win' if score > 0.5 else 'loss'}-{depth}"
+
+
+def names(lines: Sequence[Ranking]) -> list[str]:
+    return labels([(line.bot, line.version) for line in lines])
+
+
+def scores_against(line: Ranking, rivals: Sequence[Ranking]) -> list[float | None]:
+    scores = {(each.bot, each.version): each.score for each in line.against}
+    return [scores.get((rival.bot, rival.version)) for rival in rivals]
+
+
+def points_beside_field(own: Ranking, field: Sequence[Ranking]) -> list[tuple[float, float]]:
+    """For each kind of point: the bot's in a game, and the mean of the others."""
+    others = [line.points_for for line in field if line.points_for and line.bot != own.bot]
+    others = others or [points for points in [own.points_against] if points]
+    return [
+        (getattr(own.points_for, kind), fmean(getattr(other, kind) for other in others))
+        for kind in PointsPerGame.model_fields
+        if kind != "total"
+    ]
