@@ -50,3 +50,11 @@ def arena(tmp_path_factory):
     """A whole arena, up, that the tests of one module share."""
     with Arena(tmp_path_factory.mktemp("home")) as started:
         yield started.up()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"In CI nothing skips: {report.longrepr}"
+    return report

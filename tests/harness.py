@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import httpx
+import psutil
 import psycopg
 
 from arena.home import Home
@@ -127,10 +128,72 @@ class Arena:
     def http(self, token=None):
         """A client for paths such as /api/v1/health. With no token it is a stranger."""
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=60, trust_env=False)
+        options = {"timeout": 60, "trust_env": False, "verify": False}  # certificates load slowly
+        return httpx.Client(base_url=self.url, headers=headers, **options)
 
     def sql(self, query, parameters=None):
         return sql(self.database_url, query, parameters)
 
     def log(self, part):
         return (Home(self.home).logs / f"{part}.log").read_text()
+
+    def api(self, method, path, body=None, token=None, status=None, **options):
+        """Call a route below /api/v1, as the organiser unless a token is given."""
+        with self.http(token or self.token) as http:
+            response = http.request(method, f"/api/v1{path}", json=body, **options)
+        assert response.status_code == status or (not status and response.is_success), response.text
+        return response.json()
+
+    def upload(self, name, code, token=None, place=False, status=None):
+        """Hand in one Python file, without waiting. Only the organiser can skip its placement."""
+        query = {"filename": "bot.py", "name": name, "place": place or bool(token)}
+        return self.api("POST", "/submissions", None, token, status, params=query, content=code)
+
+    def verdict(self, submission):
+        def settled():
+            now = self.api("GET", f"/submissions/{submission['id']}")
+            return now["state"] != "pending" and now
+
+        return wait_until(settled, interval=0.1)
+
+    def add_bots(self, codes, **options):
+        """Hand in bots, by name, and wait until all are active."""
+        for submission in [self.upload(name, code, **options) for name, code in codes.items()]:
+            assert self.verdict(submission)["reason"] is None
+
+    def start(self, *bots, **options):
+        """Start a tournament. Returns its id."""
+        return self.api("POST", "/tournaments", {"bots": bots, **options})["id"]
+
+    def ended(self, tournament, timeout=120):
+        path, over = f"/tournaments/{tournament}", ("finished", "cancelled", "failed")
+        wait_until(lambda: self.api("GET", f"{path}/progress")["state"] in over, timeout, 0.1)
+        return self.api("GET", path)
+
+    def records(self, tournament):
+        with self.http() as http:
+            lines = http.get(f"/api/v1/tournaments/{tournament}/records").text.splitlines()
+        return [json.loads(line) for line in lines]
+
+    def settled_ladder(self):
+        def settled():
+            shown = self.api("GET", "/rankings")
+            return not shown["placing"] and shown
+
+        return wait_until(settled, interval=0.2)
+
+
+def as_played(records):
+    """Records without what depends on the tournament's id."""
+    ignored = ("id", "block", "tournament")
+    return [{key: record[key] for key in record if key not in ignored} for record in records]
+
+
+def processes_of(home):
+    """The live processes that have anything to do with a home."""
+    label = Home(home).label
+    found = psutil.process_iter(["environ", "cmdline", "cwd", "status"])
+    marks = (label, str(home))
+    return [
+        p for p in found if p.info["status"] != "zombie" and any(m in str(p.info) for m in marks)
+    ]

@@ -51,6 +51,9 @@ class BotProcess:
         """The limit that it has passed, as a sentence."""
         if self._limits and self._tree.exceeds(self._limits.memory_mb << 20):
             return f"It was stopped for using more than {self._limits.memory_mb} MB of memory."
+        # The kernel refuses it more, and a runtime that is refused a thread tends to hang.
+        if self._limits and self._tree.threads() >= self._limits.processes:
+            return f"It was stopped for having {self._limits.processes} processes and threads."
         return None
 
     def stop(self) -> str:

@@ -44,6 +44,9 @@ class ProcessTree:
         self._threads = threads
         return Usage(self._cpu / 1e9, self._wait / 1e9)
 
+    def threads(self) -> int:
+        return sum(len(_threads_of(pid)) for pid in self.pids())
+
     def exceeds(self, memory: int) -> bool:
         """Resident memory counts shared pages once a process, so it only raises the alarm."""
         processes, resident = [], 0

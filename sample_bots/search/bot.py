@@ -8,7 +8,7 @@ from math import ceil, exp, log2, sqrt
 
 from arena.sdk import Move, Round, Turn, is_compiled, run
 
-PLAYOUTS = 900 if is_compiled() else 90
+PLAYOUTS = 1300 if is_compiled() else 100
 ROUND_SPREAD = 3.0  # how far one round moves the lead between two sides, in points
 
 

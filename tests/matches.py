@@ -1,0 +1,52 @@
+"""Matches between real bot processes, straight on the referee."""
+
+import sys
+from pathlib import Path
+
+from arena.bots.runtimes import python_paths
+from referee.hosted import Hosted
+from referee.launch import Launcher, Program
+from referee.match import play_match
+from referee.plan import MatchSpec, TimeControl
+from referee.rules import Rules
+
+BOTS = Path(__file__).with_name("bots")
+
+
+def bot(script, *arguments, folder=BOTS, launcher=None, **options):
+    command = [sys.executable, script, *map(str, arguments)]
+    program = Program(script, folder, command, read_only=python_paths())
+    return Hosted(program, launcher or Launcher(), **options)
+
+
+def written(folder, code, **options):
+    (folder / "bot.py").write_text(code)
+    folder.chmod(0o755)
+    return bot("bot.py", folder=folder, **options)
+
+
+def honest(**options):
+    """It always plays its first legal move."""
+    return bot("faulty.py", "error", "never", **options)
+
+
+def spec(games=2, clock=(), secret=b"s" * 32, **rules):
+    return MatchSpec(1, 0, games, Rules(**rules), TimeControl(*clock), secret)
+
+
+def play(*table, restarts=6, **terms):
+    return play_match(spec(**terms), table, restarts=restarts)
+
+
+def faults(result, bot=0):
+    """A bot's faults, by the number of their game."""
+    return {
+        game.number: fault
+        for game in result.games
+        for fault in game.faults
+        if game.seating[fault.seat % len(game.seating)] == bot
+    }
+
+
+def kinds(result, bot=0):
+    return {number: fault.kind for number, fault in faults(result, bot).items()}

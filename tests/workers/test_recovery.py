@@ -1,0 +1,106 @@
+"""One tournament lives through each failure in turn, and loses nothing."""
+
+from contextlib import suppress
+
+import psutil
+import psycopg
+import pytest
+
+from arena.stack.processes import kill_all
+from tests.harness import Arena, as_played, wait_until
+from tests.uploads import ANY_MOVE, FIRST_MOVE, LAST_MOVE
+
+BOTS = dict(zip("abcdefgh", [ANY_MOVE, FIRST_MOVE, LAST_MOVE] * 3, strict=False))
+
+
+@pytest.fixture(scope="module")
+def arena(tmp_path_factory):
+    with Arena(tmp_path_factory.mktemp("home"), {"ARENA_LEASE_SECONDS": "3"}) as arena:
+        arena.up("--workers", 1).add_bots(BOTS)
+        yield arena
+
+
+def matches(arena, tournament, state):
+    query = "SELECT id, attempt FROM matches WHERE tournament_id = %s AND state = %s"
+    with suppress(psycopg.OperationalError):
+        return arena.sql(query, [tournament, state])
+    return []
+
+
+def test_a_tournament_finishes_whole_whatever_is_killed(arena):
+    def part(name):
+        return psutil.Process(arena.running.pids[name])
+
+    def family(name):
+        return [part(name), *part(name).children(recursive=True)]
+
+    def wait_for_another_match():
+        before = len(wait_until(lambda: matches(arena, tournament, "finished")))
+        wait_until(lambda: len(matches(arena, tournament, "finished")) > before, timeout=30)
+
+    def kill_a_child():
+        wait_until(lambda: [child for child in part("worker").children() if child.children()])[
+            0
+        ].kill()
+
+    def freeze_past_the_lease():
+        frozen = family("worker")
+        for process in frozen:
+            with suppress(psutil.NoSuchProcess):
+                process.suspend()
+        query = "SELECT count(*) FROM matches WHERE state = 'leased' AND due_at > now()"
+        wait_until(lambda: arena.sql(query) == [(0,)])
+        with arena.spawn("worker", "--workers", 1) as other:
+            try:
+                wait_for_another_match()
+                for process in frozen:
+                    with suppress(psutil.NoSuchProcess):
+                        process.resume()
+            finally:
+                other.terminate()
+
+    def kill_everything():
+        kill_all([psutil.Process(arena.running.supervisor)])
+        arena.up("--workers", 1)
+
+    failures = [
+        kill_a_child,
+        lambda: part("worker").kill(),
+        lambda: part("redis").kill(),
+        lambda: part("postgres").kill(),
+        lambda: part("web").kill(),
+        freeze_past_the_lease,
+        kill_everything,
+    ]
+    tournament = arena.start(games=8, seed="chaos")
+    wait_until(lambda: matches(arena, tournament, "finished"))
+    for failure in failures:
+        wait_until(lambda: matches(arena, tournament, "leased"), timeout=30, interval=0.02)
+        failure()
+        wait_for_another_match()
+
+    disturbed = arena.ended(tournament)
+    assert (disturbed["state"], disturbed["games"]) == ("finished", 28 * 8)
+    assert not any(line["faults"] for line in disturbed["rankings"])
+    assert max(attempt for _, attempt in matches(arena, tournament, "finished")) > 1
+    calm = arena.ended(arena.start(games=8, seed="chaos"))["id"]
+    assert as_played(arena.records(tournament)) == as_played(arena.records(calm))
+    assert f"Finished match {tournament}-0" in arena.log("worker")
+
+
+def test_an_idle_worker_hears_a_redis_that_has_come_back(arena):
+    psutil.Process(arena.running.pids["redis"]).kill()
+    assert arena.ended(arena.start("a", "b", games=2), timeout=30)["state"] == "finished"
+
+
+def test_a_match_that_keeps_failing_fails_its_tournament_and_can_be_retried(arena):
+    arena.sql("ALTER TABLE games ADD CONSTRAINT disk_full CHECK (false) NOT VALID")
+    done = arena.run("tournament", "run", "a", "b", "--games", 2, check=False)
+    assert done.returncode == 1 and "disk_full" in done.stderr and "tournament retry" in done.stderr
+    (failed,) = arena.api("GET", "/tournaments?limit=1")["items"]
+    assert (failed["state"], failed["games"], failed["secret"]) == ("failed", 0, None)
+
+    arena.sql("ALTER TABLE games DROP CONSTRAINT disk_full")
+    arena.run("tournament", "retry", failed["id"])
+    ended = arena.ended(failed["id"])
+    assert ended["games"] == 2 and not any(line["faults"] for line in ended["rankings"])
