@@ -12,7 +12,7 @@ from urllib.parse import quote
 import httpx
 
 from arena.errors import ArenaError, UsageError
-from arena.settings import Settings, organiser_token, running_url
+from arena.home import Home
 
 PAGE = 1000
 _TIMEOUT = httpx.Timeout(120, connect=10)
@@ -132,20 +132,19 @@ def connect() -> Client:
 
     A stored token goes only to the arena that it was stored for.
     """
-    settings = Settings()
     login_url, login_token = _remembered() or (None, None)
-    url = clean_url(settings.url or login_url or _home_url())
-    if settings.token:
-        return Client(url, settings.token)
+    url = clean_url(os.environ.get("ARENA_URL") or login_url or _home_url())
+    if token := os.environ.get("ARENA_TOKEN"):
+        return Client(url, token)
     if url == login_url:
         return Client(url, login_token)
-    running = running_url()
-    return Client(url, organiser_token() if running and clean_url(running) == url else None)
+    running = Home().url()
+    return Client(url, Home().organiser_token() if running and clean_url(running) == url else None)
 
 
 def connect_home() -> Client:
     """The arena of the home, as its organiser, whatever other arena is configured."""
-    return Client(_home_url(), organiser_token())
+    return Client(_home_url(), Home().organiser_token())
 
 
 def segment(name: str) -> str:
@@ -198,11 +197,11 @@ def _remembered() -> tuple[str, str] | None:
 
 
 def _login_file() -> Path:
-    return Settings().home / "login.json"
+    return Home().path / "login.json"
 
 
 def _home_url() -> str:
-    url = running_url()
+    url = Home().url()
     if url is None:
         raise UnreachableError(
             "No arena is running. Start one with `arena up --detach`, "

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import re
+import secrets
 import tempfile
 import time
 from collections.abc import Iterator
@@ -10,7 +12,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, UsageError
+from arena.folders import home_folder
+
+_TOKEN = re.compile(r"[!-~]{16,}")
 
 
 class HomeBusyError(ArenaError):
@@ -32,8 +37,8 @@ class Running:
 
 
 class Home:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path = path or home_folder()
         self.logs = path / "logs"
         self.token_file = path / "organiser.token"
         self._lock_file = path / "running.lock"
@@ -64,6 +69,30 @@ class Home:
                 (os.replace if replace else os.link)(draft, file)
         finally:
             Path(draft).unlink(missing_ok=True)
+
+    def organiser_token(self) -> str:
+        """The token that is set, else the one kept here, which is made on first use."""
+        if token := os.environ.get("ARENA_ORGANISER_TOKEN"):
+            if not _TOKEN.fullmatch(token):
+                raise UsageError(
+                    "ARENA_ORGANISER_TOKEN needs at least 16 ASCII characters and no space. "
+                    "`openssl rand -hex 24` makes a good one."
+                )
+            return token
+        if not self.token_file.exists():
+            self.create()
+            self.write(self.token_file, secrets.token_hex(24) + "\n", replace=False)
+        token = self.token_file.read_text(encoding="utf-8", errors="replace").strip()
+        if not _TOKEN.fullmatch(token):
+            raise ArenaError(
+                f"{self.token_file} holds no token. Delete it and restart the arena for a new one."
+            )
+        return token
+
+    def url(self) -> str | None:
+        """The web address of the arena that is up here."""
+        running = self.running()
+        return running.url if running and running.ready else None
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -1,6 +1,5 @@
-"""Settings, read from `ARENA_*` variables. docs/deploy.md describes each."""
+"""The servers' settings, read from `ARENA_*` variables. docs/deploy.md describes each."""
 
-import secrets
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,8 +9,6 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from arena.errors import ArenaError, UsageError
 from arena.folders import cache_folder, home_folder
 from arena.home import Home
-
-SHORTEST_TOKEN = 16
 
 _Absolute = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 
@@ -23,15 +20,6 @@ def _starts_with(*schemes: str) -> AfterValidator:
         return url
 
     return AfterValidator(check)
-
-
-def _check_token(token: str) -> str:
-    if len(token) < SHORTEST_TOKEN or not all("!" <= char <= "~" for char in token):
-        raise ValueError(
-            f"it needs at least {SHORTEST_TOKEN} ASCII characters and no space; "
-            "`openssl rand -hex 24` makes a good one"
-        )
-    return token
 
 
 class Settings(BaseSettings):
@@ -48,10 +36,6 @@ class Settings(BaseSettings):
 
     lease_seconds: float = Field(default=15, gt=0, allow_inf_nan=False)
     reconnect_grace: float = Field(default=30, gt=0, allow_inf_nan=False)
-
-    url: str | None = None
-    token: str | None = Field(default=None, repr=False)
-    organiser_token: Annotated[str, AfterValidator(_check_token)] | None = Field(None, repr=False)
 
     trusted_proxies: str = "127.0.0.1,::1"
     referee_address: str | None = None
@@ -104,26 +88,3 @@ def server_urls() -> tuple[str, str]:
             "ARENA_DATABASE_URL and ARENA_REDIS_URL to join one elsewhere."
         )
     return database_url, redis_url
-
-
-def organiser_token() -> str:
-    """The token that is set, else the one kept in the home, which is made on first use."""
-    settings = Settings()
-    if settings.organiser_token:
-        return settings.organiser_token
-    home = Home(settings.home)
-    if not home.token_file.exists():
-        home.create()
-        home.write(home.token_file, secrets.token_hex(24) + "\n", replace=False)
-    try:
-        return _check_token(home.token_file.read_text(encoding="utf-8").strip())
-    except ValueError:
-        raise ArenaError(
-            f"{home.token_file} holds no token. Delete it and restart the arena to get a new one."
-        ) from None
-
-
-def running_url() -> str | None:
-    """The web address of the arena that is up in the home."""
-    running = Home(Settings().home).running()
-    return running.url if running and running.ready else None

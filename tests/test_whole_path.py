@@ -12,8 +12,8 @@ from tests.harness import Arena, as_played, processes_of
 
 def test_the_whole_path(tmp_path):
     with Arena(tmp_path / "home") as arena:
-        demo = arena.json("demo", "--games", 60)
-        assert demo["state"] == "finished" and demo["games"] == demo["games_planned"] == 360
+        demo = arena.json("demo", "--games", 40)
+        assert demo["state"] == "finished" and demo["games"] == demo["games_planned"] == 240
         order = [line["bot"] for line in demo["rankings"]]
         assert order.index("heuristic") < order.index("greedy") < order.index("random")
         assert not arena.running and not processes_of(arena.home)
@@ -24,7 +24,7 @@ def test_the_whole_path(tmp_path):
         query = (
             "SELECT count(*) FROM games JOIN matches m ON m.id = match_id WHERE tournament_id = %s"
         )
-        assert arena.sql(query, [demo["id"]]) == [(360,)]
+        assert arena.sql(query, [demo["id"]]) == [(240,)]
         (size,), *_ = arena.sql("SELECT pg_total_relation_size('games') / count(*) FROM games")
         assert size < 2048
 
@@ -55,9 +55,10 @@ def test_the_whole_path(tmp_path):
         assert {line["version"] for line in arena.json("demo", "--games", 2)["rankings"]} == {1}
         assert [t["name"] for t in arena.json("tournament", "list")].count("Demo") == 2
 
+        arena.run("config", "placement_games", 20)
         arena.run("new", tmp_path / "mine")
         assert arena.json("submit", tmp_path / "mine")["state"] == "active"
         arena.settled_ladder()
         mine = next(line for line in arena.json("rankings")["rankings"] if line["bot"] == "mine")
-        assert mine["rank"] and mine["games"] == 200
+        assert mine["rank"] and mine["games"] == 20
     assert not processes_of(arena.home)

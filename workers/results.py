@@ -19,7 +19,7 @@ from referee.results import MatchResult
 MOST_FAILURES = 5
 OUTAGE = 0.25
 """What a lease that ran out counts as: it is more often the machine's fault than the match's."""
-_BACK_OFF_SECONDS = 0.5
+_BACK_OFF_SECONDS = 0.25
 _log = logging.getLogger(__name__)
 
 

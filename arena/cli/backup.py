@@ -49,14 +49,13 @@ def restore(
 ) -> None:
     """Fill an empty arena from a backup."""
     from arena.service.callers import set_organiser_token
-    from arena.settings import organiser_token
     from arena.store import database
     from arena.store.backup import read_backup
 
     with file.open("rb") as stream, _database(must_exist=False) as url:
         read_backup(url, stream, str(file))
         database.use(url)
-        set_organiser_token(organiser_token())  # this home's, which the backup does not know
+        set_organiser_token(hosting_home().organiser_token())  # not the old home's
         database.close()
     if json:
         say_json({"file": str(file), "restored": True})

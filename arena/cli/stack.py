@@ -127,10 +127,9 @@ def hosting_home() -> "Home":
             "Hosting an arena needs Linux, or WSL on Windows. `arena match`, `compare` and "
             "`play` work here, and so does an arena elsewhere, after `arena login URL`."
         )
-    from arena.folders import home_folder
     from arena.home import Home
 
-    return Home(home_folder())
+    return Home()
 
 
 def _announce(home: "Home", json: bool, way_to_stop: str) -> None:

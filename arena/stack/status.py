@@ -4,14 +4,13 @@ from contextlib import suppress
 from typing import Any
 
 from arena.client import RefusedError, UnreachableError, clean_url, connect, connect_home
-from arena.folders import home_folder
 from arena.home import Home, Running
 
 
 def read_status(home_only: bool = False) -> dict[str, Any]:
     """Of the arena that commands talk to. Process ids are known only for the home's own."""
     client = connect_home() if home_only else connect()
-    running = Home(home_folder()).running()
+    running = Home().running()
     if not (running and running.ready and clean_url(running.url) == client.url):
         running = None
     health: dict[str, Any] = {}

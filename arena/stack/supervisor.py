@@ -12,7 +12,7 @@ import httpx
 
 from arena.errors import ArenaError
 from arena.home import Home, Running
-from arena.settings import Settings, organiser_token
+from arena.settings import Settings
 from arena.stack import ports, processes
 from arena.stack.part import Part, trim_log
 from arena.stack.postgres import Postgres
@@ -82,7 +82,7 @@ class _Supervisor:
         scheme = "https://" if self._settings.referee_tls() else ""
         running.url = f"http://{ports.address(ports.reachable(host), port)}"
         running.referee = scheme + ports.address(ports.reachable(host), referee_port)
-        organiser_token()
+        self._home.organiser_token()
         bubblewrap(note)
         self._start_servers()
 

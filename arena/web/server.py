@@ -9,8 +9,9 @@ from fastapi.staticfiles import StaticFiles
 from arena import doorbell
 from arena.api.app import build_api
 from arena.api.errors import handle_errors
+from arena.home import Home
 from arena.service.callers import set_organiser_token
-from arena.settings import Settings, organiser_token, server_urls
+from arena.settings import Settings, server_urls
 from arena.stack.ports import address, listen
 from arena.store.migrate import migrate
 from arena.web import account, live, organiser, results, submitting
@@ -32,7 +33,7 @@ def serve(host: str, port: int) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.INFO)
     listener = listen(host, port, "--port")
     migrate(server_urls()[0])
-    set_organiser_token(organiser_token())
+    set_organiser_token(Home().organiser_token())
     doorbell.sender()
     logging.getLogger(__name__).info("Serving http://%s", address(host, listener.getsockname()[1]))
     config = uvicorn.Config(

@@ -3,11 +3,13 @@
 import errno
 import os
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from referee.launch.process import BotProcess
 from referee.launch.program import Limits, Program
@@ -18,6 +20,7 @@ _ALWAYS = {
     **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
     "VECLIB_MAXIMUM_THREADS": "1",
     "PYTHONUNBUFFERED": "1",  # or a killed bot's last lines would be lost
+    "GRPC_VERBOSITY": "ERROR",
     "PYTHONUTF8": "1",
     "PYTHONHASHSEED": "0",  # or the order of a set could change a seeded run
 }
@@ -73,4 +76,5 @@ class Launcher:
     def _bare_environment(self) -> dict[str, str]:
         home = "/tmp" if self.sandbox else tempfile.gettempdir()
         build = {"ARENA_INTERPRETED": "1"} if os.environ.get("ARENA_INTERPRETED") else {}
-        return {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": home, "LANG": "C.UTF-8", **build}
+        path = f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin"  # our Python first
+        return {"PATH": path, "HOME": home, "LANG": "C.UTF-8", **build}

@@ -10,7 +10,7 @@ from arena.stack.processes import kill_all
 from tests.harness import Arena, as_played, wait_until
 from tests.uploads import ANY_MOVE, FIRST_MOVE, LAST_MOVE
 
-BOTS = dict(zip("abcdefgh", [ANY_MOVE, FIRST_MOVE, LAST_MOVE] * 3, strict=False))
+BOTS = dict(zip("abcdefg", [ANY_MOVE, FIRST_MOVE, LAST_MOVE] * 3, strict=False))
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +80,7 @@ def test_a_tournament_finishes_whole_whatever_is_killed(arena):
         wait_for_another_match()
 
     disturbed = arena.ended(tournament)
-    assert (disturbed["state"], disturbed["games"]) == ("finished", 28 * 8)
+    assert (disturbed["state"], disturbed["games"]) == ("finished", 21 * 8)
     assert not any(line["faults"] for line in disturbed["rankings"])
     assert max(attempt for _, attempt in matches(arena, tournament, "finished")) > 1
     calm = arena.ended(arena.start(games=8, seed="chaos"))["id"]

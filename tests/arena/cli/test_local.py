@@ -58,7 +58,7 @@ def test_compare_tells_a_better_bot_and_stops_on_an_identical_one(cli):
     better = cli.json("compare", "heuristic", "random", "--seed", 1)
     assert better["verdict"] == "better" and better["llr"] > 2.94
     assert better["games"] == 2 * sum(better["pairs"].values())
-    same = cli.run("compare", "random", "random").stdout
+    same = cli.run("compare", "random", "random", "--target", 1).stdout
     assert "random is not better than random#2" in same and "0 won" in same
     assert cli.json("compare", "greedy", "random", "--max-games", 2)["verdict"] == "undecided"
 
@@ -70,7 +70,7 @@ def test_a_bot_that_the_user_starts_has_no_clock_gets_fresh_deals_and_may_restar
         try:
             line = next(line for line in match.stderr if "REFEREE_ADDRESS" in line)
             variables = {**os.environ, **dict(re.findall(r"(REFEREE_\w+)=(\S+)", line))}
-            dies = "import os, time\nfrom arena.sdk import run\nrun(lambda t: os._exit(time.sleep(1) or 0))"
+            dies = "import os, time, arena.sdk as s; s.run(lambda t: os._exit(time.sleep(1) or 0))"
             for code in (dies, FIRST_MOVE):
                 subprocess.run([sys.executable, "-c", code], env=variables, check=True, timeout=60)
             shown = json.loads(match.communicate(timeout=60)[0])

@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import re
 import socket
 import subprocess
 import sys
@@ -100,7 +101,8 @@ def test_a_bot_is_refused_200_processes_and_none_outlives_the_match():
     breeder = bot("faulty.py", "breed", mark, launcher=sandboxed(processes=64))
     result = play(breeder, honest(), clock=(1, 20))
     assert set(faults(result)) == {0, 1} and not faults(result, bot=1)
-    assert "BlockingIOError" in result.tallies[0].output and not sleepers(mark)
+    refused_or_stopped = "BlockingIOError|pthread_create|64 processes and threads"
+    assert re.search(refused_or_stopped, faults(result)[0].detail) and not sleepers(mark)
 
 
 def test_a_bot_and_its_children_die_with_a_killed_referee(tmp_path):

@@ -1,4 +1,4 @@
-"""Real Chromium for tests. Import the fixtures: `from tests.browser import browser, open_page`."""
+"""Real Chromium, for the tests of the site."""
 
 import os
 import shutil

@@ -1,0 +1,29 @@
+"""Runs the benchmarks that are named, or all of them, and prints a line for each figure."""
+
+import platform
+import sys
+
+from arena.cores import cores
+from arena.sdk import is_compiled
+from benchmarks import engine, stored, tournaments
+
+BENCHMARKS = {
+    "playouts": engine.playouts,
+    "start": engine.start,
+    "tournament": tournaments.tournament,
+    "scale": tournaments.scale,
+    "variants": tournaments.variants,
+    "spectators": tournaments.spectators,
+    "class": tournaments.classroom,
+    "rankings": stored.rankings,
+    "search": engine.search,
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+        sys.exit(f"There is no benchmark {unknown.pop()}. There are: {', '.join(BENCHMARKS)}.")
+    build = "compiled" if is_compiled() else "interpreted"
+    print(f"Python {platform.python_version()}, {cores()} cores, {build} rules")
+    for name in sys.argv[1:] or BENCHMARKS:
+        for line in BENCHMARKS[name]():
+            print(f"{name:<11} {line}", flush=True)

@@ -1,0 +1,119 @@
+"""An arena of the benchmarks' own, driven through its command."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+from arena.bots.runtimes import python_paths
+from arena.cli.waiting import wait_for_trial
+from arena.client import Client
+from arena.cores import cores
+from arena.home import Home
+from arena.stack.programs import bubblewrap
+from arena.store.database import connect, one
+from referee.hosted import Hosted
+from referee.launch import Launcher, Limits, Program
+from referee.launch.sandbox import Sandbox
+
+BOTS = Path(__file__).with_name("bots")
+
+
+class Timed(NamedTuple):
+    seconds: float
+    decisions: int
+    peak_bytes: int
+
+    @property
+    def rate(self) -> float:
+        return self.decisions / self.seconds
+
+
+def command(*arguments: object, environment: Mapping[str, str] | None = None) -> Any:
+    words = [sys.executable, "-m", "arena", *map(str, arguments), "--json"]
+    done = subprocess.run(words, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return json.loads(done.stdout)
+
+
+def sandboxed_trivial_bot() -> Hosted:
+    program = Program("trivial", BOTS, [sys.executable, "trivial.py"], {}, python_paths())
+    return Hosted(program, Launcher(Limits(), Sandbox(bubblewrap(print))))
+
+
+def own_environment(home: str, **settings: str) -> dict[str, str]:
+    """Nothing in it leads to the user's own arena."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+    return {**kept, "ARENA_HOME": home, **settings}
+
+
+class Scratch:
+    def __init__(self, home: Home, environment: Mapping[str, str]) -> None:
+        running = home.running()
+        assert running and running.database_url
+        self.client = Client(running.url, home.token_file.read_text())
+        self._database_url = running.database_url
+        self._supervisor = psutil.Process(running.supervisor)
+        self._environment = environment
+
+    def add_bots(self, script: str, count: int) -> list[str]:
+        names, code = [f"{script}-{n}" for n in range(count)], (BOTS / f"{script}.py").read_bytes()
+        queries = [{"filename": f"{name}.py", "place": False} for name in names]
+        sent = [
+            self.client.request("POST", "/submissions", params=q, content=code) for q in queries
+        ]
+        for response in sent:
+            if reason := wait_for_trial(self.client, response.json())["reason"]:
+                sys.exit(reason)
+        return names
+
+    def tournament(self, bots: list[str], games: int) -> Timed:
+        """From the command to its printed rankings."""
+        peak, done = [0], threading.Event()
+
+        def watch_memory() -> None:
+            while not done.wait(0.5):
+                peak[0] = max(peak[0], self._private_memory())
+
+        threading.Thread(target=watch_memory, daemon=True).start()
+        started = time.perf_counter()
+        shown = command("tournament", "run", *bots, "--games", games, environment=self._environment)
+        seconds = time.perf_counter() - started
+        done.set()
+        if any(line["faults"] for line in shown["rankings"]):
+            sys.exit("A bot faulted, so the figures would mean nothing.")
+        query = """SELECT sum(each::int) FROM matches, jsonb_array_elements(summary->'decisions') each
+                   WHERE tournament_id = %s"""
+        with connect(self._database_url) as connection:
+            return Timed(seconds, one(connection, query, [shown["id"]])["sum"], peak[0])
+
+    def _private_memory(self) -> int:
+        total = 0
+        for process in self._supervisor.children(recursive=True):
+            with suppress(psutil.Error):
+                memory = process.memory_info()
+                total += memory.rss - memory.shared
+        return total
+
+
+@contextmanager
+def scratch_arena(workers: int = 0, **settings: str) -> Iterator[Scratch]:
+    with tempfile.TemporaryDirectory() as home:
+        environment = own_environment(home, **settings)
+        options = "--detach", "--port", 0, "--referee-port", 0, "--workers", workers or cores()
+        try:
+            if not command("up", *options, environment=environment)["sandbox"]:
+                sys.exit("The benchmarks need the sandbox. `arena up` says what is wrong with it.")
+            yield Scratch(Home(Path(home).resolve()), environment)
+        finally:
+            command("down", environment=environment)

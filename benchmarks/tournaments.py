@@ -1,0 +1,110 @@
+"""Whole tournaments: sandboxed, with every game stored."""
+
+import http.client
+import threading
+from collections.abc import Iterator
+from statistics import fmean
+
+import psutil
+
+from arena.cores import cores
+from benchmarks.baseline import round_trips_a_second
+from benchmarks.scratch import Scratch, Timed, sandboxed_trivial_bot, scratch_arena
+from referee import deals
+from referee.match import play_match
+from referee.plan import MatchSpec, TimeControl
+from referee.rules import Rules
+
+_GAMES = 2000
+_SPECTATORS = 100
+_REFRESH_SECONDS = 2  # as site.js has it
+
+
+def _standard(script: str = "trivial", workers: int = 0, **settings: str) -> Timed:
+    with scratch_arena(workers, **settings) as arena:
+        return arena.tournament(arena.add_bots(script, 4), _GAMES)
+
+
+def _against(timed: Timed, baseline: float) -> str:
+    return f"{timed.rate / baseline:.1f}x ({timed.rate:,.0f} decisions a second, {timed.seconds:.1f} s)"
+
+
+def tournament() -> Iterator[str]:
+    before, timed, after = round_trips_a_second(), _standard(), round_trips_a_second()
+    baseline = fmean([before, after])
+    yield f"{_against(timed, baseline)}; a bare stream makes {baseline:,.0f} round trips a second"
+
+
+def scale() -> Iterator[str]:
+    with scratch_arena() as arena:
+        bots = arena.add_bots("trivial", 4)
+        small, large = arena.tournament(bots, _GAMES), arena.tournament(bots, 10 * _GAMES)
+    yield (
+        f"ten times the games: {large.seconds / small.seconds:.1f}x the time, "
+        f"{large.peak_bytes / small.peak_bytes:.2f}x the peak memory ({large.peak_bytes >> 20} MB)"
+    )
+
+
+def variants() -> Iterator[str]:
+    baseline = round_trips_a_second()
+    yield f"uncompiled: {_against(_standard(ARENA_INTERPRETED='1'), baseline)}"
+    yield f"reading the whole history: {_against(_standard('historian'), baseline)}"
+    for workers in sorted({1, cores(), 2 * cores()}):
+        yield f"--workers {workers}: {_against(_standard(workers=workers), baseline)}"
+
+
+def spectators() -> Iterator[str]:
+    with scratch_arena() as arena:
+        bots = arena.add_bots("trivial", 4)
+        alone = arena.tournament(bots, _GAMES)
+        done, served = threading.Event(), [0] * _SPECTATORS
+        watchers = [
+            threading.Thread(target=_spectate, args=(arena, each, served, done))
+            for each in range(_SPECTATORS)
+        ]
+        for watcher in watchers:
+            watcher.start()
+        watched = arena.tournament(bots, _GAMES)
+        done.set()
+        for watcher in watchers:
+            watcher.join()
+        alone_again = arena.tournament(bots, _GAMES)
+    slowed = watched.seconds / fmean([alone.seconds, alone_again.seconds])
+    yield f"{_SPECTATORS} spectators: {slowed:.2f}x the time, with {sum(served)} pages served"
+
+
+def _spectate(arena: Scratch, seat: int, served: list[int], done: threading.Event) -> None:
+    """Open the newest tournament's page, and then refresh it as its script does."""
+    done.wait(1 + _REFRESH_SECONDS * seat / _SPECTATORS)
+    path = f"/tournaments/{arena.client.get('/tournaments', limit=1)['items'][0]['id']}"
+    browser = http.client.HTTPConnection(arena.client.url.removeprefix("http://"))
+    while not done.wait(_REFRESH_SECONDS * bool(served[seat])):
+        browser.request("GET", "/live" * bool(served[seat]) + path)
+        response = browser.getresponse()
+        served[seat] += response.status == 200 and bool(response.read())
+    browser.close()
+
+
+def classroom() -> Iterator[str]:
+    bots, games = 30, 100
+    matches = bots * (bots - 1) // 2
+    with scratch_arena() as arena:
+        names = arena.add_bots("trivial", bots)
+        before, timed, after = _cpu_alone(games), arena.tournament(names, games), _cpu_alone(games)
+    ideal = fmean([before, after]) * matches / cores()
+    yield f"{timed.seconds / ideal:.2f}x its matches' own CPU time ({timed.seconds:.0f} s in all)"
+
+
+def _cpu_alone(games: int, matches: int = 15) -> float:
+    """CPU seconds for one match with its bots' starts, with no database, queue or web server."""
+
+    def busy() -> float:
+        times = psutil.cpu_times()  # the machine's, as a sandbox's processes are not our children
+        return float(times.user + times.system + times.nice)
+
+    bot, started = sandboxed_trivial_bot(), busy()
+    for number in range(matches):
+        play_match(
+            MatchSpec(None, number, games, Rules(), TimeControl(), deals.new_secret()), [bot] * 2
+        )
+    return (busy() - started) / matches

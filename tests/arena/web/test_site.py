@@ -1,0 +1,163 @@
+"""The site in a real browser."""
+
+import re
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from tests.arena.web.conftest import PHONE
+from tests.harness import Arena
+from tests.uploads import FIRST_MOVE, LAST_MOVE, thinking
+
+MARKUP = "<img src=x onerror=alert(1)>\"'&lt;"
+PRINTS_MARKUP = f"print('</pre></script>' + {MARKUP!r})\n"
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def arena(tmp_path_factory):
+    with Arena(tmp_path_factory.mktemp("home")) as arena:
+        arena.up().api("PATCH", "/config", {"placement_games": 4})
+        yield arena
+
+
+def signed_in(open_page, arena, token, **options):
+    page = open_page(f"{arena.url}/sign-in", **options)
+    page.fill("[name=token]", token)
+    page.keyboard.press("Enter")
+    expect(page.locator("[action='/sign-out']")).to_be_visible()
+    return page
+
+
+def upload(page, name, code):
+    page.get_by_role("link", name="Submit", exact=True).click()
+    page.set_input_files(
+        "[name=file]", {"name": name, "mimeType": "text/plain", "buffer": code.encode()}
+    )
+    page.get_by_role("button", name="Upload and try it").click()
+
+
+def test_from_an_invitation_to_the_end_of_a_replay(arena, open_page):
+    expect(open_page(arena.url).get_by_text("No bots yet")).to_be_visible()
+    teacher = signed_in(open_page, arena, arena.token)
+    teacher.get_by_role("link", name="People").click()
+    teacher.get_by_role("button", name="Make a link").click()
+
+    student = open_page(teacher.locator(".secret code").inner_text())
+    student.get_by_label("Your name").fill("Ana Peña")
+    student.get_by_role("button", name="Join").click()
+    token = student.locator(".secret code").inner_text()
+    cookies = student.context.cookies()
+    assert len(cookies) == 2 and all(c["httpOnly"] and c["sameSite"] == "Lax" for c in cookies)
+    upload(student, "sota.py", "import nope")
+    expect(student.locator("pre")).to_contain_text("ModuleNotFoundError")
+    upload(student, "sota.py", thinking(0.005))
+    student.get_by_role("link", name="See the rankings").click()
+    expect(student.locator(".standings tbody tr", has_text="sota").locator(".bar")).to_be_visible()
+
+    arena.add_bots({"rey": LAST_MOVE})
+    teacher.get_by_role("link", name="Organiser").first.click()
+    teacher.get_by_label("Games for each table").fill("8")
+    teacher.get_by_label("Target").fill("15")
+    teacher.get_by_role("button", name="Start tournament").click()
+    expect(teacher.locator("progress")).to_be_visible()
+    teacher.evaluate("window.notReloaded = true")
+    expect(teacher.locator("#secret")).to_be_visible()
+    assert teacher.evaluate("window.notReloaded")
+    expect(teacher.get_by_role("button", name="Cancel tournament")).to_be_hidden()
+
+    teacher.locator(".cross td a").first.click()
+    teacher.locator("tbody a").nth(2).click()
+    record = arena.api("GET", re.search(r"/games/[\d-]+", teacher.url)[0])
+    expect(teacher.locator("#near-seat .playing-card")).to_have_count(3)
+    for _ in range(3):
+        teacher.keyboard.press("ArrowRight")
+    expect(teacher).to_have_url(re.compile("#r0m2$"))
+    teacher.select_option("#view", "0")
+    expect(teacher.locator("#far-seats [aria-label='hidden card']")).to_have_count(2)
+    for _ in record["rounds"]:
+        teacher.click("#next-round")
+    expect(teacher.locator("#scores td")).to_have_text([str(score) for score in record["scores"]])
+    expect(teacher.locator("#narration")).to_contain_text("wins.")
+    teacher.get_by_role("link", name="Same deal").click()
+    expect(teacher.locator("h1")).to_have_text(" – ".join(reversed(record["seats"])))
+    assert not any(secret in arena.log("web") for secret in (token, arena.token))
+
+
+def test_every_page_keeps_markup_as_text_and_fits_a_phone_in_spanish(arena, open_page):
+    token = arena.api("POST", "/users", {"name": MARKUP})["token"]
+    fails = "lambda t: t.legal_moves[0] if t.rules.target == 21 else int(%r)"
+    code = f"{PRINTS_MARKUP}from arena.sdk import run\nrun({fails % MARKUP})"
+    arena.add_bots({MARKUP: code, "b": FIRST_MOVE, "c": LAST_MOVE}, token=token)
+    rejected = arena.verdict(arena.upload(MARKUP, PRINTS_MARKUP, token))
+    number = arena.start(MARKUP, "b", "c", name=MARKUP, games=1, players=3, target=5)
+    arena.ended(number)
+    arena.settled_ladder()
+
+    page = signed_in(open_page, arena, arena.token, viewport=PHONE, locale="es-ES")
+    paths = ["/", "/bots", "/tournaments", f"/tournaments/{number}", f"/tournaments/{number}/games"]
+    paths += [f"/games/{number}-0-0", f"/submissions/{rejected['id']}", "/organiser"]
+    named = [*paths, "/organiser/people", f"/bots/{MARKUP}"]
+    for path in [*named, "/submit", "/organiser/settings", "/organiser/queue", "/developers"]:
+        response = page.goto(arena.url + path)
+        assert "default-src 'none'" in response.headers["content-security-policy"]
+        assert (MARKUP in page.locator("main").text_content()) == (path in named), path
+        assert page.locator("main img").count() == 0, path
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+        expect(page.locator("nav").first).to_contain_text("Clasificación")
+
+    page.goto(f"{arena.url}/bots/{MARKUP}")
+    expect(page.locator("#logs pre").first).to_contain_text("Jugadas legales")
+    page.locator("#logs summary a").first.click()
+    expect(page.locator("#narration")).to_contain_text("pierde por falta")
+    page.get_by_role("link", name="English").click()
+    expect(page.locator("#narration")).to_contain_text("forfeits: an error")
+    assert "ValueError" not in open_page(f"{arena.url}/bots/{MARKUP}").content()
+
+
+def test_the_organiser_changes_settings_and_cancels_a_tournament(arena, open_page):
+    page = signed_in(open_page, arena, arena.token, timezone_id="Europe/Madrid")
+    page.get_by_role("link", name="Settings").click()
+    page.fill("[type=datetime-local]", "2099-06-01T18:00")
+    page.get_by_label("Memory, MB").fill("256")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("[type=datetime-local]")).to_have_value("2099-06-01T18:00")
+    config = arena.api("GET", "/config")
+    assert (config["closes_at"], config["memory_mb"]) == ("2099-06-01T16:00:00Z", 256)
+
+    arena.add_bots({"x": FIRST_MOVE, "y": LAST_MOVE})
+    page.goto(f"{arena.url}/tournaments/{arena.start('x', 'y', games=100_000)}")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Cancel tournament").click()
+    expect(page.locator(".badge.cancelled")).to_be_visible()
+
+
+def test_a_replay_stands_alone_as_one_file(arena, open_page, tmp_path):
+    arena.run("match", "greedy", "random", "--teams", "--games", 2, "--records", tmp_path / "games")
+    arena.run("replay", tmp_path / "games", "--game", 2, "--html", tmp_path / "game.html")
+    scores = arena.json("replay", tmp_path / "games", "--game", 2)["scores"]
+    page = open_page((tmp_path / "game.html").as_uri(), offline=True)
+    expect(page.locator(".seat")).to_have_count(4)
+    while not page.locator("#stamp").is_visible():
+        page.keyboard.press("ArrowRight")
+    expect(page.locator("#table-cards .playing-card:not(.taken)")).to_have_count(0)
+    page.keyboard.press("End")
+    expect(page.locator("#scores td")).to_have_text([str(score) for score in scores[:2]])
+
+
+def test_with_the_database_down_pages_say_so_and_recover(arena, open_page):
+    supervisor = psutil.Process(arena.running.supervisor)
+    supervisor.suspend()  # or it would restart the database at once
+    try:
+        database = psutil.Process(arena.running.pids["postgres"])
+        for process in [database, *database.children()]:
+            process.kill()
+        page = open_page(f"{arena.url}/tournaments")
+        expect(page.get_by_text("database is not answering")).to_be_visible()
+        arena.api("GET", "/health", status=503)
+    finally:
+        supervisor.resume()
+    expect(page.locator("h1")).to_have_text("Tournaments")
+    assert all("503" in error for error in open_page.errors)
+    open_page.errors.clear()
