@@ -61,7 +61,7 @@ def start() -> Iterator[str]:
 
     times = [(until_joined(), until_imported()) for _ in range(21)]
     ready, bare = (1000 * median(column) for column in zip(*times, strict=True))
-    yield f"{ready / bare:.2f}x (a sandboxed bot joins in {ready:.0f} ms; import grpc {bare:.0f} ms)"
+    yield f"{ready / bare:.2f}x (a bot joins in {ready:.0f} ms; import grpc {bare:.0f} ms)"
 
 
 def search() -> Iterator[str]:

@@ -92,7 +92,7 @@ class Scratch:
         done.set()
         if any(line["faults"] for line in shown["rankings"]):
             sys.exit("A bot faulted, so the figures would mean nothing.")
-        query = """SELECT sum(each::int) FROM matches, jsonb_array_elements(summary->'decisions') each
+        query = """SELECT sum(n::int) FROM matches, jsonb_array_elements(summary->'decisions') n
                    WHERE tournament_id = %s"""
         with connect(self._database_url) as connection:
             return Timed(seconds, one(connection, query, [shown["id"]])["sum"], peak[0])

@@ -4,6 +4,7 @@ Playing those would take an hour, so one real match's games are stored for every
 with a simulated summary.
 """
 
+import logging
 import os
 import subprocess
 import sys
@@ -41,6 +42,7 @@ def rankings() -> Iterator[str]:
         no_workers = f"unix://{home}/no-redis"
         environment = own_environment(home, ARENA_DATABASE_URL=url, ARENA_REDIS_URL=no_workers)
         with patch.dict(os.environ, environment):
+            logging.getLogger("arena.doorbell").disabled = True
             migrate(url)
             database.use(url)
             number, planned = _plan()

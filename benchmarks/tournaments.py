@@ -26,7 +26,8 @@ def _standard(script: str = "trivial", workers: int = 0, **settings: str) -> Tim
 
 
 def _against(timed: Timed, baseline: float) -> str:
-    return f"{timed.rate / baseline:.1f}x ({timed.rate:,.0f} decisions a second, {timed.seconds:.1f} s)"
+    figures = f"{timed.rate:,.0f} decisions a second, {timed.seconds:.1f} s"
+    return f"{timed.rate / baseline:.1f}x ({figures})"
 
 
 def tournament() -> Iterator[str]:

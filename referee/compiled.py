@@ -18,7 +18,7 @@ BUILDS = PACKAGE / "_compiled"
 LIBRARY = "referee._engine"
 MODULES = (
     *("rules/masks", "rules/cards", "rules/moves", "rules/scoring", "rules/greedy", "rules/round"),
-    *("rules/scoreboard", "rules/sampling", "rules/turn", "rules/game"),
+    *("rules/scoreboard", "rules/sampling", "rules/turn", "rules/chance", "rules/game"),
     *("wire/fields", "wire/turn_writer", "wire/turn_reader", "wire/answers"),
     *("deals", "packing", "live_game", "turn_queue"),
 )

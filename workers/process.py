@@ -11,6 +11,7 @@ from arena.store import workers
 from arena.store.database import UnavailableError, transaction
 from arena.store.migrate import migrate
 from arena.terminal import note
+from referee.garbage import collect_less
 from workers.host import Host
 
 
@@ -22,6 +23,7 @@ def serving(kind: workers.WorkerKind, slots: int) -> Iterator[Host]:
         migrate(server_urls()[0])
         host = Host(kind, slots)
         logging.getLogger(__name__).info("Starting %s %s with %d slots", kind, host.name, slots)
+        collect_less()
         try:
             yield host
         finally:

@@ -1,6 +1,7 @@
 """The demo: the whole arena, end to end, in one command."""
 
 import os
+from typing import Annotated
 
 import typer
 
@@ -12,18 +13,23 @@ from arena.terminal import note
 
 app = typer.Typer()
 _BOTS = ("random", "greedy", "heuristic", "search/light.toml")
-_GAMES = 120
 
 
 @app.command(rich_help_panel="Start here", epilog="Example: arena demo")
-def demo(games: o.Games = _GAMES, json: o.Json = False) -> None:
+def demo(
+    games: Annotated[int | None, typer.Option(help="Games for each pair of bots.")] = None,
+    json: o.Json = False,
+) -> None:
     """Submit the sample bots, play a round robin through every part, and print the rankings."""
     home = hosting_home()
     from arena.stack import control
     from arena.stack.wanted import Wanted
+    from referee.compiled import in_use
     from referee.plan import even_games
     from referee.rules import Rules
 
+    if games is None:
+        games = 90 if in_use() else 40  # to end within a minute on two cores
     with o.as_usage():
         even_games(games, Rules())
     if control.is_up(home):

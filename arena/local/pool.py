@@ -13,6 +13,7 @@ from typing import Any
 import psutil
 
 from arena.local.bots import LAUNCHER
+from referee.garbage import collect_less
 from referee.hosted import Hosted
 from referee.launch import Program
 from referee.link import Contestant
@@ -73,6 +74,7 @@ def play_in_pool(
 def _prepare(counters: Any) -> None:
     global _counters
     _counters = counters
+    collect_less()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops everything, in order
     threading.Thread(target=_follow_parent, daemon=True).start()
 

@@ -10,6 +10,7 @@ from typing import Protocol
 
 import grpc
 
+from referee.garbage import collect_less
 from referee.wire import METHOD, PROTOCOL_VERSION
 from referee.wire.answers import join_request
 from referee.wire.turn_reader import WELCOME, kind_of, read_welcome
@@ -43,6 +44,7 @@ def play(handler: Handler) -> None:
     if not address:
         sys.exit(_NO_ADDRESS.format(program=sys.argv[0]))
     stream = _Stream(address, os.environ.get("REFEREE_TOKEN", "").strip(), handler)
+    collect_less()
     give_up_at = time.monotonic() + _FIRST_CONTACT_SECONDS
     try:
         while error := stream.hold():

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from referee.rules import masks
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 SUITS: Final = ("oros", "copas", "espadas", "bastos")
 
@@ -68,7 +71,7 @@ class Cards:
         mask = cards if isinstance(cards, int) else _mask_of(cards)
         if not 0 <= mask <= masks.ALL:
             raise ValueError(f"A mask has one bit for each of 40 cards; {mask} is not one.")
-        self.mask: Final = mask
+        self.mask: Final[i64] = mask
 
     @staticmethod
     def parse(text: str) -> Cards:
@@ -124,10 +127,10 @@ class Cards:
         return Cards, (self.mask,)
 
 
-def _mask_of(cards: Iterable[Card]) -> int:
+def _mask_of(cards: Iterable[Card]) -> i64:
     if isinstance(cards, Cards):
         return cards.mask
-    mask = 0
+    mask: i64 = 0
     for card in cards:
         mask |= 1 << card.index
     return mask

@@ -5,10 +5,10 @@ from __future__ import annotations
 from random import Random
 from typing import Any, Final
 
+from referee.rules.chance import shuffled
 from referee.rules.moves import IllegalMoveError, Move, Play
 from referee.rules.options import Rules
 from referee.rules.round import PLAYS, Round
-from referee.rules.sampling import shuffled
 from referee.rules.scoreboard import Scoreboard
 from referee.rules.turn import Timer, Turn, turn_in
 

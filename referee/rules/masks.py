@@ -80,16 +80,20 @@ def legal_codes(hand: i64, table: i64, any_card: bool) -> list[int]:
     """The legal moves, in order. With `any_card`, one card's capture does not bind the others."""
     sums = _sums(table)
     codes: list[int] = []
-    rest = hand
+    rest, captures = hand, False
     while rest:
         card = lowest(rest)
         rest &= rest - 1
         missing = CAPTURE_WORTH - value(card)
         if sums >> missing & 1:
             _add_captures(codes, card, table, missing)
+            captures = True
         elif any_card:
             codes.append(card)
-    return codes if codes else indexes(hand)
+    while hand and not (any_card or captures):
+        codes.append(lowest(hand))
+        hand &= hand - 1
+    return codes
 
 
 def _sums(table: i64) -> i64:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from referee.rules import masks
 from referee.rules.cards import Cards
+from referee.rules.chance import below
 from referee.rules.greedy import greedy_code
 from referee.rules.moves import IllegalMoveError, Move, move_of
 from referee.rules.options import Rules
@@ -93,7 +94,7 @@ class Round:
             elif greedy:
                 self.play_code(greedy_code(codes, self.table_mask))
             else:
-                self.play_code(codes[int(random() * len(codes))])
+                self.play_code(codes[below(len(codes), random)])
         return self.points()
 
     def points(self) -> list[int]:

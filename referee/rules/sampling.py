@@ -4,6 +4,7 @@ from collections.abc import Callable
 from random import Random
 
 from referee.rules import masks
+from referee.rules.chance import below, shuffled
 from referee.rules.moves import Play
 from referee.rules.round import HAND_SIZE, Round
 
@@ -70,15 +71,8 @@ class Sampler:
         raise ValueError("No deal agrees with this turn's history.")
 
 
-def shuffled(cards: list[int], random: Callable[[], float]) -> list[int]:
-    for last in range(len(cards) - 1, 0, -1):
-        other = int(random() * (last + 1))
-        cards[last], cards[other] = cards[other], cards[last]
-    return cards
-
-
 def _draw(cards: int, size: int, random: Callable[[], float]) -> int:
     choices, hand = masks.indexes(cards), 0
     for _ in range(size):
-        hand |= 1 << choices.pop(int(random() * len(choices)))
+        hand |= 1 << choices.pop(below(len(choices), random))
     return hand

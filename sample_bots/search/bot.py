@@ -1,6 +1,6 @@
 """Monte Carlo search: deals the hidden cards many times, and plays each move out on every deal.
 
-python bot.py [PLAYOUTS]     playouts for each decision; more is stronger and slower
+python bot.py [EFFORT]     1 by default; more is stronger and slower
 """
 
 import sys
@@ -8,7 +8,7 @@ from math import ceil, exp, log2, sqrt
 
 from arena.sdk import Move, Round, Turn, is_compiled, run
 
-PLAYOUTS = 1300 if is_compiled() else 100
+PLAYOUTS = 1300 if is_compiled() else 100  # for each decision
 ROUND_SPREAD = 3.0  # how far one round moves the lead between two sides, in points
 
 
@@ -70,5 +70,5 @@ def choose(turn: Turn, playouts: int = PLAYOUTS) -> Move:
 
 
 if __name__ == "__main__":
-    wanted = int(sys.argv[1]) if len(sys.argv) > 1 else PLAYOUTS
-    run(lambda turn: choose(turn, wanted))
+    effort = float(sys.argv[1]) if len(sys.argv) > 1 else 1
+    run(lambda turn: choose(turn, round(effort * PLAYOUTS)))

@@ -107,13 +107,13 @@ def test_the_samples_play_every_kind_of_table(rules):
     def sample(name, *arguments):
         return bot("bot.py", *arguments, folder=SAMPLE_FOLDER / name)
 
-    table = [sample("search", 20), sample("heuristic"), sample("greedy"), sample("random")]
+    table = [sample("search", 0.02), sample("heuristic"), sample("greedy"), sample("random")]
     result = play(*table[: rules.sides], games=rules.sides, **rules.as_dict())
     assert len(result.games) == rules.sides and not any(game.faults for game in result.games)
 
 
 def test_the_search_repeats_itself_and_beats_a_bot_that_does_not_think():
-    search = bot("bot.py", 30, folder=SAMPLE_FOLDER / "search")
+    search = bot("bot.py", 0.05, folder=SAMPLE_FOLDER / "search")
     first, second = (play(search, honest(), games=8).games for _ in range(2))
     assert first == second and sum(g.places[g.seating.index(0)] == 1 for g in first) >= 6
 

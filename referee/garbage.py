@@ -1,0 +1,13 @@
+"""Python's cycle collector, tuned for a process that makes millions of short-lived objects."""
+
+import gc
+
+_YOUNG_OBJECTS = 20_000  # a whole batch of turns; the default of 700 costs a tenth of a match
+
+
+def collect_less() -> None:
+    """Call once everything is imported. Cycles are still collected, in larger lots."""
+    gc.freeze()
+    young, *older = gc.get_threshold()
+    if young:
+        gc.set_threshold(max(young, _YOUNG_OBJECTS), *older)
