@@ -1,0 +1,88 @@
+"""The manual's code runs, and its lists are whole."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from google.protobuf import text_format
+
+import arena.sdk
+from arena.config import Config
+from arena.settings import Settings
+from referee.rules import Card, Cards, Rules, legal_moves
+from referee.v1 import referee_pb2 as pb
+from tests.arena.cli.test_frame import GOLDEN, commands
+from tests.matches import faults, honest, play, written
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+def text(page):
+    return PAGES[page].read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text(page), re.DOTALL | re.MULTILINE)
+
+
+PYTHON = {f"{page}-{n}": code for page in PAGES for n, code in enumerate(blocks(page, "python"))}
+
+
+@pytest.mark.parametrize("name", PYTHON)
+def test_python_runs(tmp_path, name):
+    if re.search(r"^ *run(_batch)?\(", PYTHON[name], re.MULTILINE):
+        result = play(written(tmp_path, PYTHON[name]), honest())
+        assert not faults(result) and "Traceback" not in result.tallies[0].output
+    else:
+        shutil.copy(GOLDEN, tmp_path / "games.jsonl")
+        subprocess.run([sys.executable, "-c", PYTHON[name]], cwd=tmp_path, check=True)
+
+
+def test_the_shuffle_as_documented_gives_the_recorded_decks_in_another_language():
+    (shuffle,) = blocks("records.md", "js")
+    check = """
+        const records = require("node:fs").readFileSync(0, "utf8").trim().split("\\n").map(JSON.parse);
+        console.log(JSON.stringify(records.map((game) => game.rounds.map((_, n) => deck(game, n)))));
+    """
+    derived = subprocess.check_output(["node", "-e", shuffle + check], input=GOLDEN.read_bytes())
+    records = map(json.loads, GOLDEN.read_text().splitlines())
+    assert json.loads(derived) == [[each["deck"] for each in game["rounds"]] for game in records]
+
+
+def test_the_protocols_exchange_is_valid_and_its_turn_is_legal():
+    messages = [
+        text_format.Parse(block, getattr(pb, block.split()[1])())
+        for block in blocks("protocol.md", "textproto")
+    ]
+    (turn,) = messages[2].turns.turns
+    hand, table = (Cards(Card(number - 1) for number in each) for each in (turn.hand, turn.table))
+    assert [(move.card, list(move.takes)) for move in turn.legal_moves] == [
+        (move.card.index + 1, [card.index + 1 for card in move.takes])
+        for move in legal_moves(hand, table, Rules())
+    ]
+
+
+def test_every_command_setting_variable_and_public_name_is_described():
+    expected = {
+        "commands.md": [f"`arena {' '.join(path)}" for path, _ in commands()],
+        "contest.md": [f"`{name}`" for name in Config.model_fields],
+        "deploy.md": [f"`ARENA_{name.upper()}`" for name in Settings.model_fields],
+        "library.md": [f"`{name}" for name in arena.sdk.__all__],
+    }
+    assert [name for page in expected for name in expected[page] if name not in text(page)] == []
+
+
+def test_every_link_leads_somewhere():
+    for page, path in PAGES.items():
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page)):
+            target = path.parent / file if file else path
+            assert target.exists(), (page, file)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                slugs = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+                assert anchor in slugs, (page, anchor)
