@@ -1,9 +1,7 @@
 """A bot that the referee starts itself. Each process has a server, socket and token of its own."""
 
-import re
 import secrets
 import sys
-import tempfile
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -15,10 +13,10 @@ from referee.clock import POLL_SECONDS, Usage
 from referee.launch import BotProcess, Launcher, LaunchError, Program, describe_exit
 from referee.link import Link, Trouble
 from referee.service import Connection, Listener, Refusal, make_server
+from referee.sockets import socket_folder
 
 START_SECONDS = 30
 _EXIT_SECONDS = 0.5
-_USABLE_FOLDER = re.compile(r"[\w/.-]{1,75}", re.ASCII)
 _SERVER_OPTIONS = [("grpc.max_allowed_incoming_connections", 4), ("grpc.http2.bdp_probe", 0)]
 
 
@@ -109,11 +107,7 @@ class _HostedLink(Link):
     def _listen(self, server: grpc.Server) -> str:
         if not self._bot.unix_socket:
             return f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
-        parent = tempfile.gettempdir()
-        if not _USABLE_FOLDER.fullmatch(parent):
-            parent = "/tmp"  # the path must fit in 104 bytes, and in a URI
-        folder = tempfile.TemporaryDirectory(prefix="escoba-", dir=parent)
-        socket = Path(self._running.enter_context(folder), "referee")
+        socket = Path(self._running.enter_context(socket_folder()), "referee")
         server.add_insecure_port(f"unix:{socket}")
         socket.chmod(0o666)  # for the sandbox's user; the folder keeps everyone else out
         return f"unix:{socket}"

@@ -19,6 +19,8 @@ class Link(ABC):
     timed = True
     allowance = 0.0
     """Seconds that each round trip may take, off the clock."""
+    doubt = 0.0
+    """Seconds in which a silence may yet prove to be a connection that dropped unannounced."""
     is_process = True
     """Whether stopping it ends the bot. If not, its stream outlives a timeout."""
 

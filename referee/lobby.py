@@ -11,6 +11,8 @@ from referee.link import Link, Trouble
 from referee.service import Connection, Listener, Refusal
 
 ROUND_TRIP_SECONDS = 0.25
+PING_SECONDS = 10
+"""How often an idle connection is pinged, and how long the answer may take."""
 _UNKNOWN = "No bot has this token. Check REFEREE_TOKEN: it may have been replaced or revoked."
 
 
@@ -75,7 +77,7 @@ class Lobby:
 
     def _introduce(self, key: int) -> None:
         if connection := self._connection(key):
-            listener = connection.listener = self._listeners.get(key)
+            connection.hand_to(listener := self._listeners.get(key))
             if listener is not None:
                 listener(connection, "joined", time.monotonic())
 
@@ -89,6 +91,7 @@ class Remote(Link):
 
     allowance = ROUND_TRIP_SECONDS
     is_process = False
+    doubt = 2 * PING_SECONDS + 2
 
     def __init__(self, lobby: Lobby, key: int, offline_for: float = 0, timed: bool = True) -> None:
         self.timed = timed

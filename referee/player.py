@@ -52,6 +52,7 @@ class Player:
         self._clock = self._new_clock()
         self._answers = self._strays = 0
         self._ever_joined = False
+        self._overdue_since: float | None = None  # kept until it answers, so it is doubted once
 
     def start(self, listener: Listener) -> None:
         self._listener = listener
@@ -106,9 +107,15 @@ class Player:
 
     def poll(self, now: float) -> None:
         """`now` must be a time by which everything that had arrived has been heard."""
-        if self._given_up or self._runs_out(now):
+        if self._connection and self._connection.closed and not self._link.is_process:
+            self._on_closed()
+        if self._given_up:
             return
-        if trouble := self._link.trouble():
+        if self._has_run_out(now):
+            self._overdue_since = self._overdue_since or now
+            if now - self._overdue_since >= self._link.doubt:
+                self._time_out()
+        elif trouble := self._link.trouble():
             self._fail(trouble)
 
     def _on_joined(self, connection: Connection) -> None:
@@ -124,13 +131,16 @@ class Player:
         # The network's doing, perhaps: the clock keeps its balance, and nothing is forfeited.
         self._connection = None
         self._clock.stop()
+        if self._clock.expired:
+            self._clock, self._overdue_since = self._new_clock(), None
         self._queue.take_back(suspected=False)
         self._note("Its connection dropped.")
         if self._link.timed:
             self._spend_restart(Trouble("absent", "Its connection dropped too often."))
 
     def _take_answers(self, request: bytes, at: float) -> None:
-        if self._runs_out(at):
+        if self._has_run_out(at):
+            self._time_out()
             return
         try:
             answers = pb.PlayRequest.FromString(request).answers.answers
@@ -140,6 +150,7 @@ class Player:
         applied = self._queue.apply(answers)
         if applied:
             self._clock.credit(applied)
+            self._overdue_since = None
             self._answers += applied
             self._conduct.tally.decisions += applied
         if not self._queue.open:
@@ -151,14 +162,14 @@ class Player:
                 self._connection.close(grpc.StatusCode.RESOURCE_EXHAUSTED, cause)
             self._fail(Trouble("illegal", cause))
 
-    def _runs_out(self, now: float) -> bool:
+    def _has_run_out(self, now: float) -> bool:
         self._conduct.tally.seconds += self._clock.charge(now)
-        if not (self._link.timed and self._clock.expired):
-            return False
+        return self._link.timed and self._clock.expired
+
+    def _time_out(self) -> None:
         control = self._control
         cause = f"Its clock ran out: {control.move_time:g} s a move, and {control.bank:g} s saved."
         self._fail(Trouble("timeout", cause))
-        return True
 
     def _fail(self, trouble: Trouble) -> None:
         """Only a turn that fails alone loses its game; several are tried again one at a time."""

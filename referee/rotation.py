@@ -93,7 +93,3 @@ class Rotation:
     def _stop(self) -> None:
         for player in self._players:
             player.stop()
-        while not self._inbox.empty():  # a remote bot's stream goes on, and needs its room back
-            _, connection, event, _ = self._inbox.get()
-            if isinstance(event, bytes):
-                connection.message_read()

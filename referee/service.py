@@ -56,6 +56,12 @@ class Connection:
         self._outbox.put(Refusal(code, reason))
         self._room.release()
 
+    def hand_to(self, listener: Listener | None) -> None:
+        """What the last listener left unread no longer holds the stream up."""
+        self.listener = listener
+        full, self._room = self._room, threading.Semaphore(_UNREAD_MESSAGES)
+        full.release()
+
     def message_read(self) -> None:
         """The listener calls this once for each message that it heard."""
         self._room.release()

@@ -25,6 +25,7 @@ from arena.store.entrants import EntrantRow
 from referee.hosted import Hosted
 from referee.launch import Launcher, Program
 from referee.launch.sandbox import Sandbox
+from referee.sockets import remove_abandoned_folders
 
 _log = logging.getLogger(__name__)
 
@@ -42,6 +43,7 @@ class Host:
         # A sandboxed bot cannot write .pyc files, and starts much sooner with them.
         for folder in (*referee.__path__, *arena.sdk.__path__):
             compileall.compile_dir(folder, quiet=2)
+        remove_abandoned_folders()
         self.sandbox_problem = self._try_sandbox()
         if self.sandbox_problem:
             _log.warning("Bots run without a sandbox. %s", self.sandbox_problem)

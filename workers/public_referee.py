@@ -21,7 +21,7 @@ from arena.settings import Settings
 from arena.store import bots, entrants, leases, settings
 from arena.store.database import UnavailableError, transaction
 from arena.store.leases import Lease, Reach, RemoteBots
-from referee.lobby import Guest, Lobby, Remote
+from referee.lobby import PING_SECONDS, Guest, Lobby, Remote
 from referee.service import SERVICE, Refusal, make_server
 from workers import playing
 from workers.host import Host
@@ -31,10 +31,9 @@ _MOST_STREAMS = 1000
 _LEASE_SECONDS = 0.2  # how often it looks for a match
 _ROLL_CALL_SECONDS = 1.0
 _PINGS = [
-    ("grpc.keepalive_time_ms", 10_000),
-    ("grpc.keepalive_timeout_ms", 10_000),
-    ("grpc.http2.ping_timeout_ms", 10_000),
-]
+    (f"grpc.{option}_ms", 1000 * PING_SECONDS)
+    for option in ("keepalive_time", "keepalive_timeout", "http2.ping_timeout")
+] + [("grpc.http2.max_pings_without_data", 0)]
 _log = logging.getLogger(__name__)
 
 

@@ -45,13 +45,19 @@ def demo(
 
 
 def _play(games: int, json: bool) -> None:
-    from arena.bots.samples import SAMPLE_FOLDER
+    from arena.bots.samples import SAMPLE_FOLDER, SAMPLES
     from arena.cli.bots import upload
     from arena.cli.tournaments import follow, start
     from arena.cli.waiting import wait_for_trial
     from arena.client import connect_home
 
     client = connect_home()
+    for bot in client.items("/bots"):
+        if bot["name"].lower() in SAMPLES and bot["owner"] != "organiser":
+            raise ArenaError(
+                f"The demo would replace {bot['owner']}'s bot {bot['name']}. "
+                "Set ARENA_HOME to another folder, and run it there."
+            )
     uploads = [upload(client, str(SAMPLE_FOLDER / bot), None, place=False) for bot in _BOTS]
     note(f"Submitted {', '.join(each['bot'] for each in uploads)}. They are playing their trials.")
     if uploads[0]["warning"]:

@@ -44,11 +44,14 @@ def login(
 
 
 @app.command(rich_help_panel="Compete", epilog="Example: arena logout")
-def logout() -> None:
+def logout(json: o.Json = False) -> None:
     """Forget the arena and token of `arena login`."""
     from arena.client import forget
 
-    say("Signed out." if forget() else "You were not signed in.")
+    if json:
+        say_json({"signed_out": forget()})
+    else:
+        say("Signed out." if forget() else "You were not signed in.")
 
 
 @users.command(epilog='Example: arena user add "Ana Peña"')

@@ -53,8 +53,11 @@ class Launcher:
             command[0] = str(program.folder / command[0])
         with ExitStack() as files:
             descriptors: list[int] = []
+            status = None
             if self.sandbox:
-                command, descriptors = self.sandbox.wrap(program, environment, self.limits, files)
+                status = tempfile.TemporaryFile()  # noqa: SIM115 (the process closes it)
+                wrapping = program, environment, self.limits, files, status.fileno()
+                command, descriptors = self.sandbox.wrap(*wrapping)
                 environment = {}
             try:
                 process = subprocess.Popen(
@@ -71,7 +74,8 @@ class Launcher:
                 if self.sandbox or error.errno not in _BOTS_OWN_ERRORS:
                     raise
                 raise LaunchError(f"Cannot run {program.command[0]}: {error.strerror}.") from None
-        return BotProcess(process, self.limits, self.echo and partial(self.echo, program.name))
+        echo = self.echo and partial(self.echo, program.name)
+        return BotProcess(process, self.limits, echo, status)
 
     def _bare_environment(self) -> dict[str, str]:
         home = "/tmp" if self.sandbox else tempfile.gettempdir()

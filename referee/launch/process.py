@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import IO
 
 import psutil
 
@@ -25,16 +26,22 @@ def describe_exit(status: int) -> str:
     return f"ended with status {status}"
 
 
+class SandboxError(Exception):
+    """The sandbox failed, or was killed from outside. That is never the bot's fault."""
+
+
 class BotProcess:
     def __init__(
         self,
         process: subprocess.Popen[bytes],
         limits: Limits | None,
         echo: Callable[[str], None] | None,
+        sandbox_status: IO[bytes] | None,
     ) -> None:
         assert process.stdout
         self._process = process
         self._limits = limits
+        self._sandbox_status = sandbox_status
         self._tree = ProcessTree(process.pid)
         self._output = Output(process.stdout, (limits or Limits()).log_kb * 1024, echo)
 
@@ -42,6 +49,12 @@ class BotProcess:
         deadline = time.monotonic() + wait
         while self._process.poll() is None and time.monotonic() < deadline:
             time.sleep(0.002)  # Popen.wait backs off to 50 ms, which would add up over a tournament
+        if self._process.returncode is not None and self._sandbox_status:
+            self._sandbox_status.seek(0)
+            if b'"exit-code"' not in self._sandbox_status.read():
+                said = [line for line in self._output.finish().splitlines() if "bwrap" in line]
+                ending = describe_exit(self._process.returncode)
+                raise SandboxError(" ".join([f"The sandbox {ending}.", *said[-1:]]))
         return self._process.returncode
 
     def usage(self) -> Usage:
@@ -70,6 +83,8 @@ class BotProcess:
             with suppress(psutil.Error):
                 member.kill()
         self._process.wait()
+        if self._sandbox_status:
+            self._sandbox_status.close()
         deadline = time.monotonic() + _KILL_SECONDS
         while any(map(is_alive, family)) and time.monotonic() < deadline:
             time.sleep(0.002)

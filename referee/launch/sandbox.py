@@ -58,8 +58,12 @@ class Sandbox:
         environment: Mapping[str, str],
         limits: Limits | None,
         files: ExitStack,
+        status: int | None = None,
     ) -> tuple[list[str], list[int]]:
-        """The command that runs a program sandboxed, and the descriptors that it must inherit."""
+        """The command that runs a program sandboxed, and the descriptors that it must inherit.
+
+        The file `status` gets an "exit-code" only if the program ran, and ended by itself.
+        """
         bwrap = shutil.which(self.bwrap) or self.bwrap
         shown = list(_show([*_system(), *program.read_only]))
         own = {_FOLDER: str(program.folder)}
@@ -88,7 +92,8 @@ class Sandbox:
         settings = b"".join(
             os.fsencode(f"--setenv\0{name}\0{value}\0") for name, value in environment.items()
         )
-        descriptors = []
+        descriptors = [] if status is None else [status]
+        command += [] if status is None else ["--json-status-fd", str(status)]
         for option, content in (("--args", settings), ("--seccomp", seccomp_filter())):
             if content:
                 file = files.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115

@@ -3,6 +3,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -65,13 +66,17 @@ def python(code):
 
 @contextmanager
 def relay(port):
-    """A TCP relay on loopback. Yields its port, and a function that cuts its connections."""
-    links = []
+    """A TCP relay on loopback. Yields its port, and a function that cuts its connections.
+
+    Given a condition, the cut is silent at first, as when Wi-Fi drops, until that holds.
+    """
+    links, silenced = [], set()
 
     def pump(source, sink):
         with suppress(OSError):
             while data := source.recv(65536):
-                sink.sendall(data)
+                if source not in silenced:
+                    sink.sendall(data)
 
     def serve():
         with suppress(OSError):
@@ -82,7 +87,9 @@ def relay(port):
                     ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     threading.Thread(target=pump, args=ends, daemon=True).start()
 
-    def cut():
+    def cut(noticed=lambda: True):
+        silenced.update(links)
+        wait_until(noticed)
         while links:
             with suppress(OSError):
                 links.pop().shutdown(socket.SHUT_RDWR)
@@ -119,6 +126,21 @@ def test_a_remote_bot_that_is_cut_off_in_mid_match_finishes_it_with_no_fault(are
     decks = {tuple(record["rounds"][0]["deck"]) for record in arena.records(tournament)}
     (tmp_path / "games").write_text(arena.run("export", "--tournament", tournament).stdout)
     assert len(decks) == arena.json("verify", tmp_path / "games")["decks_derived"] == 16
+
+
+def test_a_silent_drop_that_outlasts_the_clock_is_no_fault_but_a_slow_answer_is(arena):
+    slow_once = "t.game_id.endswith('-0-1') and t.round == 1"
+    code = thinking(0.05).replace(
+        "run(lambda t: ", f"run(lambda t: time.sleep(2 * ({slow_once})) or "
+    )
+    with relay(port_of(arena)) as (port, cut), remote(arena, "wifi", python(code), port):
+        tournament = arena.start("wifi", "first", games=2, target=15, bank=0.5, seed="1")
+        wait_for_play(arena, tournament)
+        cut_at = time.monotonic()
+        cut(lambda: time.monotonic() - cut_at > 2)
+        arena.ended(tournament)
+    kinds = [[fault["kind"] for fault in game["faults"]] for game in arena.records(tournament)]
+    assert kinds == [[], ["timeout"]]
 
 
 def test_after_a_restart_of_the_referee_the_match_is_played_anew(arena):

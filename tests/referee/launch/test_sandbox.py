@@ -12,11 +12,13 @@ import pytest
 
 from arena.bots.runtimes import python_paths
 from arena.stack.programs import bubblewrap
+from referee.hosted import Hosted
 from referee.launch import Launcher, Limits, Program
 from referee.launch.output import shorten
+from referee.launch.process import SandboxError
 from referee.launch.sandbox import Sandbox
 from tests.harness import wait_until
-from tests.matches import bot, faults, honest, kinds, play, written
+from tests.matches import BOTS, bot, faults, honest, kinds, play, written
 
 PROBE = """
 import json, os, socket
@@ -120,6 +122,14 @@ def test_a_bot_and_its_children_die_with_a_killed_referee(tmp_path):
         finally:
             referee.kill()
     assert wait_until(lambda: not sleepers(mark), timeout=10)
+
+
+def test_a_sandbox_that_fails_is_never_the_bots_fault_and_a_bot_cannot_fake_that(tmp_path):
+    gone = Program("t", BOTS, ["true"], read_only=[tmp_path / "gone"])
+    with pytest.raises(SandboxError, match="gone"):
+        play(Hosted(gone, sandboxed()), honest())
+    faker = written(tmp_path, "raise SystemExit('bwrap: failed')", launcher=sandboxed())
+    assert kinds(play(faker, honest())) == {0: "crash", 1: "crash"}
 
 
 @pytest.mark.parametrize(("bwrap", "advice"), [("no-bwrap", "apt install"), ("false", "AppArmor")])
