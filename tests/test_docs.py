@@ -46,8 +46,9 @@ def test_python_runs(tmp_path, name):
 def test_the_shuffle_as_documented_gives_the_recorded_decks_in_another_language():
     (shuffle,) = blocks("records.md", "js")
     check = """
-        const records = require("node:fs").readFileSync(0, "utf8").trim().split("\\n").map(JSON.parse);
-        console.log(JSON.stringify(records.map((game) => game.rounds.map((_, n) => deck(game, n)))));
+        const lines = require("node:fs").readFileSync(0, "utf8").trim().split("\\n");
+        const decks = (game) => game.rounds.map((_, round) => deck(game, round));
+        console.log(JSON.stringify(lines.map((line) => decks(JSON.parse(line)))));
     """
     derived = subprocess.check_output(["node", "-e", shuffle + check], input=GOLDEN.read_bytes())
     records = map(json.loads, GOLDEN.read_text().splitlines())
