@@ -56,5 +56,5 @@ def install() -> None:
 
 
 def in_use() -> bool:
-    """Whether the rules run compiled, which is about fifteen times as fast."""
+    """Whether the rules run compiled, which makes them several times as fast."""
     return any(isinstance(finder, _Finder) for finder in sys.meta_path)

@@ -1,4 +1,5 @@
 import os
+import signal
 import uuid
 
 import pytest
@@ -50,6 +51,17 @@ def arena(tmp_path_factory):
     """A whole arena, up, that the tests of one module share."""
     with Arena(tmp_path_factory.mktemp("home")) as started:
         yield started.up()
+
+
+def pytest_configure():
+    # A shell starts background jobs with Ctrl-C ignored, and the commands would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no process is left with one at the end."""
+    longest = ("test_recovery.py", "test_whole_path.py", "test_site.py", "test_remote.py")
+    items.sort(key=lambda item: item.path.name not in longest)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -59,7 +59,7 @@ def available_runtimes() -> dict[str, str]:
     """Each runtime on this machine, with its version."""
     from importlib.metadata import version
 
-    found = {"python": f"{platform.python_version()}, with NumPy {version('numpy')}"}
+    found = {"python": f"{platform.python_version()} (NumPy {version('numpy')})"}
     for name in OTHER_RUNTIMES:
         if path := shutil.which(name):
             said = subprocess.run([path, "--version"], capture_output=True, text=True).stdout

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.cli.output import console, say_json
+from arena.cli.terms import TermOptions, with_terms
 from arena.errors import UsageError
 from arena.terminal import say
 
@@ -35,29 +36,20 @@ def new(
 
 
 @app.command(rich_help_panel="Start here", epilog="Example: arena play heuristic --target 11")
+@with_terms
 def play(
+    terms: TermOptions,
     bot: Annotated[str, Argument(help="A path, or a sample's name.")],
     seed: o.Seed = None,
-    players: o.Players = None,
-    teams: o.Teams = False,
-    target: o.Target = 21,
-    capture: o.Capture = "hand",
-    sevens: o.Sevens = "most",
-    opening_escoba: o.OpeningEscoba = False,
-    move_time: o.MoveTime = 0.1,
-    bank: o.Bank = 10.0,
 ) -> None:
     """Play a game against a bot, in the terminal. Forced moves are played for you."""
     from arena.kit.play import play_against
     from arena.local.bots import LAUNCHER, local_programs
     from referee import deals
     from referee.hosted import Hosted
-    from referee.plan import MatchSpec, TimeControl
-    from referee.rules import Rules
+    from referee.plan import MatchSpec
 
-    with o.as_usage():
-        rules = Rules(o.seats_for(players, teams), teams, target, capture, sevens, opening_escoba)
-        spec = MatchSpec(None, 0, 1, rules, TimeControl(move_time, bank), deals.new_secret(seed))
+    spec = MatchSpec(None, 0, 1, terms.rules(), terms.clock(), deals.new_secret(seed))
     with local_programs([bot]) as ([name], [program]):
         if program is None:
             raise UsageError("`arena play` starts the bot itself. Give its path.")

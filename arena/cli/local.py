@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.cli.output import progress, say_json
+from arena.cli.terms import TermOptions, with_terms
 from arena.cores import cores
 from arena.errors import UsageError
 from arena.terminal import note, say
@@ -19,6 +20,7 @@ from arena.terminal import note, say
 if TYPE_CHECKING:
     from arena.local.run import LocalRun
     from arena.ratings import SequentialTest
+    from referee.rules import Rules
 
 app = typer.Typer()
 _PANEL = "Write a bot"
@@ -26,35 +28,28 @@ _BOT = "a path, a sample's name, or @wait for a process that you start"
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: arena match mybot greedy --games 1000")
+@with_terms
 def match(
-    bots: Annotated[list[str], Argument(metavar="BOT BOT [BOT [BOT]]", help=f"Each is {_BOT}.")],
+    terms: TermOptions,
+    bots: Annotated[list[str], Argument(help=f"Two to four; each is {_BOT}.")],
     games: o.Games = 200,
     seed: o.Seed = None,
     records: Annotated[Path | None, Option(help="Write the games to this file.")] = None,
     jobs: o.Jobs = None,
-    players: o.Players = None,
-    teams: o.Teams = False,
-    target: o.Target = 21,
-    capture: o.Capture = "hand",
-    sevens: o.Sevens = "most",
-    opening_escoba: o.OpeningEscoba = False,
-    move_time: o.MoveTime = 0.1,
-    bank: o.Bank = 2.0,
     json: o.Json = False,
 ) -> None:
     """Play a match on this machine, with no server and no sandbox."""
     from arena.local.bots import local_programs
     from arena.local.run import LocalRun
     from referee import deals
-    from referee.plan import MatchSpec, TimeControl, even_games, plan_matches
+    from referee.plan import MatchSpec, even_games, plan_matches
     from referee.records.files import record_file
     from referee.records.write import Recorder
-    from referee.rules import Rules
 
+    rules, clock = _rules(bots, terms), terms.clock()
     with o.as_usage():
-        rules = Rules(_seats(bots, players, teams), teams, target, capture, sevens, opening_escoba)
-        clock, games = TimeControl(move_time, bank), even_games(games, rules)
-    secret, attempt = deals.new_secret(seed), _attempt(bots, teams)
+        games = even_games(games, rules)
+    secret, attempt = deals.new_secret(seed), _attempt(bots, rules.teams)
     plans = list(plan_matches([()], games, rules))
     specs = (MatchSpec(None, p.number, p.games, rules, clock, secret, attempt) for p in plans)
 
@@ -73,7 +68,9 @@ def match(
 
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: arena compare mybot mybot-yesterday")
+@with_terms
 def compare(
+    terms: TermOptions,
     new: Annotated[str, Argument(help=f"The bot that may be better: {_BOT}.")],
     old: Annotated[str, Argument(help="The bot to beat.")],
     elo0: Annotated[float, Option(help="A gain this small counts as none.")] = 0,
@@ -81,14 +78,6 @@ def compare(
     max_games: Annotated[int, Option(min=2, help="Give up undecided after this many.")] = 20_000,
     seed: o.Seed = None,
     jobs: o.Jobs = None,
-    players: o.Players = None,
-    teams: o.Teams = False,
-    target: o.Target = 21,
-    capture: o.Capture = "hand",
-    sevens: o.Sevens = "most",
-    opening_escoba: o.OpeningEscoba = False,
-    move_time: o.MoveTime = 0.1,
-    bank: o.Bank = 2.0,
     json: o.Json = False,
 ) -> None:
     """Find out whether one bot is better than another, in as few games as that takes."""
@@ -97,14 +86,13 @@ def compare(
     from arena.ratings import SequentialTest
     from arena.ratings.sequential import LLR_BOUND
     from referee import deals
-    from referee.plan import MatchSpec, TimeControl, even_games
-    from referee.rules import Rules
+    from referee.plan import MatchSpec, even_games
 
     bots, test = [new, old], SequentialTest(elo0, elo1)
+    rules, clock = _rules(bots, terms), terms.clock()
     with o.as_usage():
-        rules = Rules(_seats(bots, players, teams), teams, target, capture, sevens, opening_escoba)
-        clock, most = TimeControl(move_time, bank), even_games(max_games, rules)
-    secret, attempt = deals.new_secret(seed), _attempt(bots, teams)
+        most = even_games(max_games, rules)
+    secret, attempt = deals.new_secret(seed), _attempt(bots, rules.teams)
     plans = comparison_plan(most)
     specs = (MatchSpec(None, p.number, p.games, rules, clock, secret, attempt) for p in plans)
 
@@ -126,14 +114,15 @@ def compare(
         say(f"\n{_verdict(test, *run.names)}")
 
 
-def _seats(bots: list[str], players: int | None, teams: bool) -> int:
+def _rules(bots: list[str], terms: TermOptions) -> "Rules":
+    players, teams = terms.players, terms.teams
     if teams and len(bots) != 2:
         raise UsageError("With --teams, name two bots: each plays both seats of its side.")
     if not 2 <= len(bots) <= 4:
         raise UsageError(f"A match takes 2 to 4 bots, not {len(bots)}. Try: match greedy random")
     if not teams and players not in (None, len(bots)):
         raise UsageError(f"--players is {players}, but {len(bots)} bots are named. Leave it out.")
-    return o.seats_for(players, teams) if teams else len(bots)
+    return terms.rules(len(bots))
 
 
 def _attempt(bots: list[str], teams: bool) -> int | None:

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
 from arena.errors import UsageError
-
-_RULES = "Rules"
-_CLOCK = "Clock"
 
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON value.")]
 Games = Annotated[
@@ -21,34 +18,6 @@ Seed = Annotated[
 Jobs = Annotated[
     int | None, Option(min=1, max=61, help="Matches at once; by default one for each core.")
 ]
-Players = Annotated[
-    int | None, Option(help="Seats at the table: 2, 3 or 4.", rich_help_panel=_RULES)
-]
-Teams = Annotated[
-    bool, Option("--teams", help="Seats 0 and 2 against 1 and 3.", rich_help_panel=_RULES)
-]
-Target = Annotated[int, Option(help="Points that end a game, 1-200.", rich_help_panel=_RULES)]
-Capture = Annotated[
-    Literal["hand", "card"],
-    Option(
-        help="hand: capture if any card can. card: only if the card played can.",
-        rich_help_panel=_RULES,
-    ),
-]
-Sevens = Annotated[
-    Literal["most", "majority", "setenta"],
-    Option(help="How the point for sevens is won.", rich_help_panel=_RULES),
-]
-OpeningEscoba = Annotated[
-    bool,
-    Option(
-        "--opening-escoba",
-        help="The dealer captures an opening table worth 15 or 30.",
-        rich_help_panel=_RULES,
-    ),
-]
-MoveTime = Annotated[float, Option(help="Seconds gained with each move.", rich_help_panel=_CLOCK)]
-Bank = Annotated[float, Option(help="Seconds that can be saved up.", rich_help_panel=_CLOCK)]
 
 
 @contextmanager
@@ -58,7 +27,3 @@ def as_usage() -> Iterator[None]:
         yield
     except ValueError as error:
         raise UsageError(str(error)) from None
-
-
-def seats_for(players: int | None, teams: bool) -> int:
-    return (4 if teams else 2) if players is None else players

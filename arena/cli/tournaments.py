@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.cli.output import duration, local_time, say_json, show_table
+from arena.cli.terms import TermOptions, with_terms
 from arena.errors import ArenaError
 from arena.terminal import note, say
 
@@ -21,7 +22,9 @@ _LONG_SECONDS = 600
 
 
 @group.command(epilog='Example: arena tournament run --name "Final" --games 400')
+@with_terms
 def run(
+    terms: TermOptions,
     bots: Annotated[
         list[str] | None, Argument(help="Each is name or name@version; by default, all active.")
     ] = None,
@@ -32,28 +35,18 @@ def run(
         list[str] | None, Option(metavar="BOT", help="Every bot plays only these. Repeatable.")
     ] = None,
     wait: Annotated[bool, Option(help="Follow it to its end.")] = True,
-    players: o.Players = None,
-    teams: o.Teams = False,
-    target: o.Target = 21,
-    capture: o.Capture = "hand",
-    sevens: o.Sevens = "most",
-    opening_escoba: o.OpeningEscoba = False,
-    move_time: o.MoveTime = 0.1,
-    bank: o.Bank = 2.0,
     json: o.Json = False,
 ) -> None:
     """Play a round robin of the named bots, or of all active ones."""
     from arena.client import connect
-    from referee.plan import TimeControl, even_games
-    from referee.rules import Rules
+    from referee.plan import even_games
 
+    rules, clock = terms.rules(), terms.clock()
     with o.as_usage():
-        rules = Rules(o.seats_for(players, teams), teams, target, capture, sevens, opening_escoba)
-        terms = {**rules.as_dict(), **vars(TimeControl(move_time, bank))}
         even_games(games, rules)
-    field = {"bots": bots or [], "gauntlet": gauntlet or []}
+    wanted = {**rules.as_dict(), **vars(clock), "bots": bots or [], "gauntlet": gauntlet or []}
     client = connect()
-    tournament = start(client, {**terms, **field, "name": name, "games": games, "seed": seed})
+    tournament = start(client, {**wanted, "name": name, "games": games, "seed": seed})
     if wait or json:
         follow(client, tournament, wait, json)
     else:

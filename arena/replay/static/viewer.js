@@ -49,9 +49,8 @@
       const taken = frame.takes.includes(name) || frame.event === "score";
       return card(name, taken ? "taken" : captures && "idle");
     });
-    if (frame.card && !captures) cards.push(card(frame.card, "discarded", "arriving"));
+    if (frame.card) cards.push(card(frame.card, "arriving", captures ? "capturing" : "discarded"));
     byId("table-cards").replaceChildren(...cards);
-    byId("played").replaceChildren(...(captures ? [card(frame.card, "taken", "arriving")] : []));
     byId("stock").replaceChildren(...(frame.deck ? [card(null)] : []));
     byId("deck-size").textContent = frame.deck;
     byId("stamp").hidden = !frame.escoba;

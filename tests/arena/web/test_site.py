@@ -141,7 +141,7 @@ def test_a_replay_stands_alone_as_one_file(arena, open_page, tmp_path):
     expect(page.locator(".seat")).to_have_count(4)
     while not page.locator("#stamp").is_visible():
         page.keyboard.press("ArrowRight")
-    expect(page.locator("#table-cards .playing-card:not(.taken)")).to_have_count(0)
+    expect(page.locator("#table-cards .playing-card:not(.taken)")).to_have_count(1)
     page.keyboard.press("End")
     expect(page.locator("#scores td")).to_have_text([str(score) for score in scores[:2]])
 
