@@ -106,6 +106,9 @@ def _remarks(standings: Standings) -> list[str]:
         remarks.append(
             f"These {standings.groups} groups never met: ratings and ranks compare only within one."
         )
+    rivals = {each.bot for line in standings.rankings for each in line.against}
+    if house := sorted(rival for rival in rivals if rival.endswith("#house")):
+        remarks.append(f"While there were too few bots, {', '.join(house)} stood in as a rival.")
     if any(line.elo is None for line in standings.rankings):
         remarks.append("An unrated bot has played no rival yet.")
     return remarks
