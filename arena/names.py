@@ -10,8 +10,9 @@ _JOINERS = "\u200c\u200d"  # invisible, but part of some scripts and of emoji
 
 
 def name_key(name: str) -> str:
-    """Names that differ only in case or in Unicode form have one key."""
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name.strip()).casefold())
+    """Names that differ only in case, spacing or Unicode form have one key."""
+    spaced = " ".join(name.split())  # a page shows any run of any spaces as one
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", spaced).casefold())
 
 
 def check_name(name: str, of: str = "bot", reserved: str = _RESERVED, longest: int = 0) -> str:

@@ -9,6 +9,7 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from referee.clock import Clock
+from referee.launch.output import shorten
 from referee.link import Link, Trouble
 from referee.live_game import LiveGame
 from referee.plan import TimeControl
@@ -22,7 +23,7 @@ RESTARTS = 6
 # A rare fault takes two restarts to pin down, and must not cost a long match all of its games.
 _ANSWERS_FOR_A_RESTART = 2000
 _STRAY_ANSWERS = 2000
-_LAST_WORDS = 1500
+_LAST_WORDS = 2000
 _FAULT_KINDS = {
     name.removeprefix("FAULT_KIND_").lower(): kind for name, kind in pb.FaultKind.items()
 }
@@ -175,7 +176,7 @@ class Player:
         """Only a turn that fails alone loses its game; several are tried again one at a time."""
         if self._connection and self._link.is_process:
             self._connection.listener = None
-        last_words = self.stop()[-_LAST_WORDS:].strip()
+        last_words = shorten(self.stop(), _LAST_WORDS).strip()  # some runtimes give the cause first
         self._note(trouble.cause)
         if last_words and trouble.kind != "timeout":
             trouble = trouble._replace(cause=f"{trouble.cause} Its last output:\n{last_words}")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 
+from referee.records.files import find_record
 from tests.harness import Arena, as_played, processes_of
 
 
@@ -41,6 +42,10 @@ def test_the_whole_path(tmp_path):
         run, lines = seeded()
         Path(tmp_path, "games").write_text(lines)
         assert arena.json("verify", tmp_path / "games", "--commitment", run["commitment"])["valid"]
+        for command in (["export", "--tournament", run["id"]], ["replay", f"{run['id']}-0-0"]):
+            Path(tmp_path, "games").write_text(arena.run(*command, "--json").stdout)
+            assert json.loads(Path(tmp_path, "games").read_text())
+            assert find_record(tmp_path / "games", 1).id == f"{run['id']}-0-0"
         assert "wins." in arena.run("replay", f"{run['id']}-1-5").stdout
         table = arena.run("rankings", "--tournament", run["id"], "--csv").stdout.lstrip("\ufeff")
         assert [row["bot"] for row in csv.DictReader(io.StringIO(table))] == ["greedy", "random"]

@@ -84,5 +84,6 @@ def _python_file(folder: Path, label: str) -> Path:
     raise BotError(
         f"{label} holds no bot.py, and no {MANIFEST} with a command. "
         f"It holds: {some(path.name + '/' * path.is_dir() for path in found)}.\n"
-        f"Rename the file that calls run() to bot.py, or add a {MANIFEST} with its command."
+        f"Rename the file that calls run() to bot.py, or add a {MANIFEST} with its command. "
+        'That is one line, such as command = ["./mybot"].'
     )

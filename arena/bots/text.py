@@ -16,6 +16,7 @@ def read_text(path: Path) -> str:
         text = data.decode(sniff_encoding(data))
     except UnicodeDecodeError:
         text = data.decode("cp1252", "replace")
+    text = text.replace("\xa0", " ")  # as pasted from a web page
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 

@@ -3,6 +3,7 @@
 import locale
 import re
 import sys
+from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -107,7 +108,7 @@ def replay(
         if html:
             _write_page(record, html, source, language)
         if json:
-            say_json(record.model_dump())
+            say(dumps(record.model_dump()))  # one line, so that it is a file of records
         elif html:
             say(f"Wrote {html}. Open it in a browser.")
         else:

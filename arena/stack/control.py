@@ -40,7 +40,7 @@ def start_detached(home: Home, wanted: Wanted) -> None:
             unsaid = ""
             while not ((running := home.running()) and running.ready):
                 if supervisor.poll() is not None:
-                    raise ArenaError((unsaid + said.read()).strip() or "The arena was stopped.")
+                    raise ArenaError((unsaid + said.read()).strip() or "The arena did not start.")
                 if unsaid:
                     note(unsaid.rstrip())
                 unsaid = said.read()

@@ -13,7 +13,7 @@ def shorten(text: str, limit: int) -> str:
     """Keep the start, which shows how a bot began, and the end, which shows how it failed."""
     if len(text) <= limit:
         return text
-    gap = "\n[referee] Output over the log limit is left out here.\n"
+    gap = "\n[referee] Some output is left out here.\n"
     kept = max(limit - len(gap), 4)
     return text[: kept // 4] + gap + text[-(kept - kept // 4) :]
 

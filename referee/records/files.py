@@ -57,8 +57,9 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
                 line = text.readline(_LONGEST_LINE)
                 if not line:
                     return
-                if line := line.strip().strip("\ufeff\x1a"):  # joined files keep their marks
-                    yield number, line
+                line = line.strip().strip("\ufeff\x1a")  # joined files keep their marks
+                if line not in ("", "]"):  # `export --json` puts the same lines in a list
+                    yield number, line[1:] if line.startswith(("[{", ",{")) else line
         except (EOFError, zlib.error, gzip.BadGzipFile):
             cause = "the gzip data is cut off or damaged. Get the file again."
             raise RecordError(f"{path}, line {number}: {cause}") from None

@@ -72,7 +72,7 @@ class Record(BaseModel, strict=True):
 
 def parse_record(value: object) -> Record:
     if not isinstance(value, Mapping) or type(value.get("format")) is not int:
-        raise RecordError('it is not a game record, which is a JSON object with a "format".')
+        raise RecordError('it is not a game record, which is a JSON object with "format": 1.')
     if value["format"] != FORMAT:
         raise RecordError(
             f"it has format {value['format']}, and this release reads format {FORMAT}. "

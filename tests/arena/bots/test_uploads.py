@@ -74,7 +74,7 @@ def test_a_link_within_the_bot_becomes_a_copy(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 def test_a_manifest_and_requirements_read_alike_in_any_encoding(tmp_path, encoding):
     files = {
-        "bot.toml": 'name = "Peña 2"\r\ncommand = "py -3 \'mi bot.py\'"\r\n'.encode(encoding),
+        "bot.toml": 'name =\xa0"Peña 2"\r\ncommand = "py -3 \'mi bot.py\'"\r\n'.encode(encoding),
         "Requirements.txt": "# añadido\r\nsix == 1.17.0  # why\r\n\r\nnumpy\r\n".encode(encoding),
     }
     source, _ = packed(tmp_path, "bot", files)
@@ -191,7 +191,7 @@ def test_a_bad_upload_is_refused_with_its_cause(tmp_path, name, content, cause):
 
 
 def test_names_that_differ_only_in_case_or_unicode_form_are_one():
-    assert name_key("Peña 2") == name_key("PEN\u0303A 2") != name_key("Pena 2")
+    assert name_key("Peña 2") == name_key("PEN\u0303A\xa0 2") != name_key("Pena 2")
     assert check_name(" Pen\u0303a 2 ") == "Peña 2"
 
 

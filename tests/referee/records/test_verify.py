@@ -101,9 +101,10 @@ def test_the_commitment_must_be_the_one_given_and_match_the_secret():
         TEXT.encode("utf-16-be"),
         ("\n \n" + TEXT.replace("\n", "\n\n")).encode(),
         gzip.compress(TEXT.encode("utf-16")),
+        ("[" + "\n,".join(TEXT.splitlines()) + "\n]\n").encode(),
         TEXT.replace('"format":1,', '"format":1,"added_later":[],').encode(),
     ],
-    ids=["crlf", "bom", "utf-16", "utf-16 unmarked", "blank lines", "gzip", "unknown key"],
+    ids=["crlf", "bom", "utf-16", "utf-16 unmarked", "blank lines", "gzip", "list", "new key"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
     (tmp_path / "games").write_bytes(saved)
