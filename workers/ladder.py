@@ -60,6 +60,9 @@ def _queue_placement(
     unit, seats = factorial(rules.sides), rules.sides - 1
     rivals = [each.version_id for each in ready if each != newcomer]
     random.shuffle(rivals)
+    # An older rival first: newcomers that met only each other could not be compared with the rest.
+    if older := next((each for each in rivals if each < newcomer.version_id), None):
+        rivals.sort(key=lambda each: each != older)
     if len(rivals) < seats:
         rivals += [_house_version(connection, name) for name in _HOUSE[: seats - len(rivals)]]
     del rivals[seats * max(budget // max(unit, _FEWEST_GAMES_A_TABLE), 1) :]

@@ -74,7 +74,10 @@ async def submit(
     name: Annotated[str | None, Query(description="Else the manifest's, or the file's.")] = None,
     place: Annotated[bool, Query(description="The organiser may skip the placement.")] = True,
 ) -> Submission:
-    """The body is the file itself. Poll the submission until its trial has ended."""
+    """The body is the file itself. Poll the submission until its trial has ended.
+
+    A nameless bot.py or bot.zip goes to the caller's only bot, or else takes the caller's name.
+    """
     most = await admit_upload(request, caller)
     return await receive_upload(caller, request.stream(), most, filename, name, place)
 

@@ -52,9 +52,9 @@ def up(
     else:
         from arena.stack.supervisor import supervise
 
-        supervise(wanted, lambda: _announce(home, json, "Ctrl-C"))
+        supervise(wanted, lambda: _announce(home, host, json, "Ctrl-C"))
         return
-    _announce(home, json, "`arena down`")
+    _announce(home, host, json, "`arena down`")
 
 
 @app.command(rich_help_panel=PANEL, epilog="Example: arena down")
@@ -132,7 +132,8 @@ def hosting_home() -> "Home":
     return Home()
 
 
-def _announce(home: "Home", json: bool, way_to_stop: str) -> None:
+def _announce(home: "Home", host: str, json: bool, way_to_stop: str) -> None:
+    from arena.stack.ports import outside_addresses
     from arena.stack.status import read_status
 
     found = read_status(home_only=True)
@@ -142,6 +143,10 @@ def _announce(home: "Home", json: bool, way_to_stop: str) -> None:
         say_json(found)
     else:
         say(f"The arena is up at {found['url']}, and remote bots dial {found['referee']}.")
+        if host in ("0.0.0.0", "::"):
+            port = found["url"].rpartition(":")[2]
+            for address in outside_addresses():
+                say(f"Other machines reach it at http://{address}:{port}")
         if not os.environ.get("ARENA_ORGANISER_TOKEN"):
             say(f"The organiser signs in with the token in {home.token_file}")
         say(f"{way_to_stop} stops it.")

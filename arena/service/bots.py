@@ -163,7 +163,9 @@ def claim(
     users.lock(connection, caller.id)
     bot = bots.lock_or_add(connection, name, name_key(name), caller.id, kind)
     if not caller.may_manage(bot["owner_id"]):
-        raise ForbiddenError(f"The name {name} belongs to someone else. Choose another name.")
+        raise ForbiddenError(
+            f"The name {name} belongs to someone else. Choose another, with --name."
+        )
     if bot["kind"] != kind:
         raise ConflictError(f"{bot['name']} is a {bot['kind']} bot. Choose another name.")
     others = [

@@ -1,5 +1,6 @@
 """An upload becomes a version, and plays a trial before it may be active."""
 
+import re
 import threading
 from datetime import UTC, datetime
 from pathlib import Path
@@ -80,7 +81,9 @@ def submit(
         archive = pack(source, config.size_limits)
 
     with transaction() as connection:
-        bot = claim(connection, caller, source.name if name is None else name, "hosted", config)
+        if name is None:
+            name = _own_name(connection, caller) if source.name.lower() == "bot" else source.name
+        bot = claim(connection, caller, name, "hosted", config)
         version = bots.version_with(connection, bot["id"], *archive)
         if not place:
             caller.require_organiser("keep a bot off the ladder")
@@ -109,6 +112,12 @@ def _shown(connection: Connection, row: Row) -> Submission:
         waiting_for=waiting_for(connection, row["trial"]),
         warning=problem and f"Bots run without a sandbox. {problem}",
     )
+
+
+def _own_name(connection: Connection, caller: Caller) -> str:
+    """A whole class hands in bot.py or bot.zip, and only one of them could be called "bot"."""
+    own = [bot for bot in bots.owned_by(connection, caller.id) if bot["kind"] == "hosted"]
+    return str(own[0]["name"]) if len(own) == 1 else re.sub("[@#]", "-", caller.name)
 
 
 def _queue_trial(connection: Connection, version: str, config: Config) -> int:

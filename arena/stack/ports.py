@@ -4,6 +4,8 @@ import errno
 import socket
 from contextlib import ExitStack
 
+import psutil
+
 from arena.errors import ArenaError
 
 WEB_PORT = 8000
@@ -17,6 +19,11 @@ def address(host: str, port: int) -> str:
 def reachable(host: str) -> str:
     """Where this machine finds a server that listens on `host`."""
     return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+
+
+def outside_addresses() -> list[str]:
+    known = [each for interface in psutil.net_if_addrs().values() for each in interface]
+    return [a.address for a in known if a.family == socket.AF_INET and a.address[:4] != "127."]
 
 
 def listen(host: str, port: int, option: str) -> socket.socket:

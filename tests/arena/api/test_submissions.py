@@ -82,6 +82,16 @@ def test_requirements_are_installed_unless_the_organiser_turns_them_off(arena):
     assert "turned requirements.txt off" in refusal(upload("tinydep", 422))
 
 
+def test_everyone_can_hand_in_a_file_called_bot_py(arena):
+    def hand_in(token):
+        options = {"params": {"filename": "bot.py"}, "content": FIRST_MOVE}
+        return arena.api("POST", "/submissions", token=token, **options)["bot"]
+
+    eva, gil = participant(arena, "eva@clase"), participant(arena, "Gil")
+    arena.upload("el-as", FIRST_MOVE, gil)
+    assert (hand_in(eva), hand_in(gil)) == ("eva-clase", "el-as")
+
+
 def test_participants_are_held_to_their_names_their_limits_and_the_closing_time(arena):
     ana, bo = participant(arena, "Ana"), participant(arena, "Bo")
     arena.api(
