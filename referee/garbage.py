@@ -2,7 +2,7 @@
 
 import gc
 
-_YOUNG_OBJECTS = 20_000  # a whole batch of turns; the default of 700 costs a tenth of a match
+_YOUNG_OBJECTS = 20_000  # a whole batch of turns; the default of 700 costs 7% of a quick match
 
 
 def collect_less() -> None:

@@ -75,6 +75,7 @@ def _write(entries: Iterator[_Entry], folder: Path, limits: SizeLimits) -> None:
             elif source := entry.open():
                 with source, path.open("wb") as copy:
                     shutil.copyfileobj(source, copy)
+                path.chmod(0o755)  # the archive may have lost a script's run bit
         except (FileExistsError, NotADirectoryError, IsADirectoryError):
             raise BotError(f"{entry.name} is both a file and a folder in the archive.") from None
         except OSError as error:

@@ -59,4 +59,5 @@ def _words(command: object, path: Path) -> list[str]:
 
 def _as_posix(word: str, folder: Path) -> str:
     forward = word.replace("\\", "/")
-    return forward if forward != word and len(word) < 250 and (folder / forward).exists() else word
+    inside = not forward.startswith("/") and ".." not in forward and len(word) < 250
+    return forward if forward != word and inside and (folder / forward).exists() else word

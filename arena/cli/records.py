@@ -88,7 +88,7 @@ def _findings(verifier: "Verifier") -> list[str]:
 
 @app.command(rich_help_panel=_PANEL, epilog="Example: arena replay games.jsonl --game 3")
 def replay(
-    source: Annotated[str, Argument(metavar="GAME_ID|FILE", help="A game's id, or a file.")],
+    source: Annotated[str, Argument(metavar="GAME_ID|FILE", help="A game's id, or a file.")] = "",
     game: Annotated[
         str | None, Option(metavar="N", help="In a file: its number, from 1, or its id.")
     ] = None,
@@ -103,6 +103,10 @@ def replay(
     """Step through a game. Rounds and moves count from 0, as in faults."""
     from referee.records.replay import InconsistentError
 
+    if not source:
+        if not (html and html.is_file()):
+            raise UsageError("Name a game or a file of records, as in: arena replay games.jsonl")
+        source, html = str(html), Path(f"{html}.html")  # the one file that was named is the records
     record = _find(source, game)
     try:
         if html:

@@ -1,4 +1,5 @@
 import io
+import os
 import stat
 import tarfile
 import zipfile
@@ -117,6 +118,12 @@ def test_each_kind_of_bot_plays_in_the_sandbox_as_the_clean_one_does(
     folder = shelved(tmp_path / "código del bot", lambda draft: unpack(content, draft))
     program = program_of(read_folder(folder, name, name), name, print)
     assert play(Hosted(program, launcher), honest()).games == clean_games
+
+
+def test_a_script_in_an_archive_can_run_in_a_local_match_too(tmp_path):
+    folder_of(tmp_path, {"script.zip": PLAYING["script.zip"]})
+    with open_source(tmp_path / "script.zip", SMALL) as source:
+        assert os.access(source.folder / "start", os.X_OK)
 
 
 def test_a_package_without_a_wheel_is_refused_and_its_code_never_runs(tmp_path, monkeypatch):

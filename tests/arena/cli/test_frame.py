@@ -92,6 +92,13 @@ def test_a_replay_is_plain_when_piped_or_under_no_color(cli):
     )
 
 
+def test_a_page_is_written_beside_records_that_were_named_in_its_place(cli):
+    Path("games").write_bytes(GOLDEN.read_bytes())
+    cli.run("replay", "--html", "games")
+    assert Path("games").read_bytes() == GOLDEN.read_bytes()
+    assert Path("games.html").read_text(encoding="utf-8").startswith("<!doctype html>")
+
+
 def test_the_shell_completes_commands(cli):
     asked = {"_ARENA_COMPLETE": "complete_bash", "COMP_WORDS": "arena tourn", "COMP_CWORD": "1"}
     assert cli.run(env=asked).stdout.split() == ["tournament"]
