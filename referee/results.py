@@ -32,6 +32,10 @@ class PlayedGame(NamedTuple):
     places: tuple[int, ...]
     faults: tuple[Fault, ...]
 
+    def bot_at(self, seat: int) -> int:
+        """The index, in the match's table, of the bot that had this seat."""
+        return self.seating[seat % len(self.seating)]
+
 
 @dataclass
 class Tally:

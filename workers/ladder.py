@@ -28,8 +28,7 @@ def arrange_placements() -> None:
         config = settings.load(connection)
         for number, match_ids in ladder.outdated(connection, config.ladder_key).items():
             drop_matches(connection, number, match_ids)
-        newcomers = ladder.unplaced(connection, config.ladder_key) if config.placement_games else []
-        if newcomers:
+        if newcomers := _newcomers(connection, config):
             ready = [each for each in entrants.active(connection) if _can_play(each, config)]
             for each in ready:
                 if each.version_id in newcomers:
@@ -37,7 +36,7 @@ def arrange_placements() -> None:
 
 
 def is_due(connection: Connection, config: Config) -> bool:
-    newcomers = ladder.unplaced(connection, config.ladder_key) if config.placement_games else []
+    newcomers = _newcomers(connection, config)
     waiting = entrants.with_ids(connection, newcomers) if newcomers else []
     ready = any(_can_play(each, config) for each in waiting)
     return ready or bool(ladder.outdated(connection, config.ladder_key))
@@ -47,6 +46,10 @@ def placement_tables(rivals: int, sides: int) -> list[Table]:
     """The newcomer, at position 0, with each few of its rivals in turn."""
     starts = range(0, rivals, sides - 1)
     return [(0, *(1 + (start + at) % rivals for at in range(sides - 1))) for start in starts]
+
+
+def _newcomers(connection: Connection, config: Config) -> list[int]:
+    return ladder.unplaced(connection, config.ladder_key) if config.placement_games else []
 
 
 def _can_play(entrant: EntrantRow, config: Config) -> bool:

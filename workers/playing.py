@@ -78,7 +78,7 @@ def _play(lease: Lease, host: Host, heartbeat: Heartbeat, guests: Mapping[int, C
 def _lacked_a_guest(result: MatchResult, remote: list[bool]) -> bool:
     """On the ladder, a remote bot that is offline is skipped rather than forfeited."""
     return any(
-        fault.kind == "absent" and remote[game.seating[fault.seat % len(remote)]]
+        fault.kind == "absent" and remote[game.bot_at(fault.seat)]
         for game in result.games
         for fault in game.faults
     )

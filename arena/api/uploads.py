@@ -8,7 +8,7 @@ from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 
 from arena.api.envelope import DEFAULT_BODY_BYTES, allow_body
-from arena.bots.contents import MB
+from arena.bots.contents import MB, over_limit
 from arena.service import submissions
 from arena.service.callers import Caller
 from arena.service.errors import TooLargeError
@@ -45,6 +45,4 @@ async def receive_upload(
 
 
 def _too_large(most: int) -> TooLargeError:
-    return TooLargeError(
-        f"The bot is over the limit of {most // MB} MB packed. Leave out what it does not need."
-    )
+    return TooLargeError(str(over_limit(f"{most // MB} MB packed")))

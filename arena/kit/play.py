@@ -55,7 +55,7 @@ class _Teller:
 
     def catch_up(self) -> None:
         record = parse_record(self._recorder.record(self._game.result()))
-        transcript = Transcript(record, only_seat=_PERSON)
+        transcript = Transcript(record, shows_all=False)
         try:
             for number, frame in enumerate(frames(record)):
                 if number == self._told:

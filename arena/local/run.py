@@ -40,7 +40,7 @@ class LocalRun:
         self._summaries.append(summarise(result))
         for game in result.games:
             for fault in game.faults:
-                key = self.names[game.seating[fault.seat % len(game.seating)]], fault.kind
+                key = self.names[game.bot_at(fault.seat)], fault.kind
                 self._faults[key] += 1
                 place = f"game {spec.id}-{game.number}, round {fault.round}, move {fault.move}"
                 self._first_faults.setdefault(key, f"{place}.\n{fault.detail.rstrip()}")

@@ -32,8 +32,8 @@ def summarise(result: MatchResult) -> Summary:
         blocks[game.block].append(game)
         for bot, place in zip(game.seating, game.places, strict=True):
             wins[bot] += place == 1
-        for side in {fault.seat % len(game.seating) for fault in game.faults}:
-            faults[game.seating[side]] += 1
+        for bot in {game.bot_at(fault.seat) for fault in game.faults}:
+            faults[bot] += 1
 
     outcomes = Counter((len(games), *half_points(games)) for games in blocks.values())
     return {

@@ -14,10 +14,10 @@ _SUIT_STYLES = {"o": "yellow", "c": "red", "e": "bright_blue", "b": "green"}
 
 
 class Transcript:
-    def __init__(self, record: Record, only_seat: int | None = None) -> None:
-        """With `only_seat`, it is a player's view: no hands, and no numbers of moves."""
+    def __init__(self, record: Record, shows_all: bool = True) -> None:
+        """Without `shows_all`, it is a player's view: no hands, and no numbers of moves."""
         self._narrator = Narrator(record, NullTranslations())
-        self._shows_all = only_seat is None
+        self._shows_all = shows_all
 
     def text(self, frame: Frame) -> Text:
         told = self._narrator.tell(frame)

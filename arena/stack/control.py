@@ -10,10 +10,11 @@ import psutil
 
 from arena.errors import ArenaError
 from arena.home import Home, HomeBusyError
-from arena.stack.processes import kill_all, wait_for_end
+from arena.stack.processes import kill_all
 from arena.stack.servers import STOP_SECONDS, clear_leftovers
 from arena.stack.wanted import Wanted
 from arena.terminal import note
+from referee.launch.process import wait_for_end
 
 
 def is_up(home: Home) -> bool:

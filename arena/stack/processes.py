@@ -3,25 +3,15 @@
 import ctypes
 import os
 import sys
-import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 import psutil
 
-from referee.launch.process import is_alive
+from referee.launch.process import wait_for_end
 
 _PR_SET_CHILD_SUBREAPER = 36
 _KILL_SECONDS = 5
-
-
-def wait_for_end(processes: Collection[psutil.Process], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while any(map(is_alive, processes)):
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.01)
-    return True
 
 
 def kill_all(processes: Iterable[psutil.Process]) -> None:

@@ -27,8 +27,9 @@ def insert(
                FROM STDIN (FORMAT binary)"""
     with connection.cursor().copy(query) as copy:
         copy.set_types(["int8", "int4", "int4", "int2[]", "bytea", "int2[]", "int2[]", "jsonb"])
-        for number, block, seating, rounds, scores, places, faults in games:
-            stored = [_stored(f, version_ids[seating[f.seat % len(seating)]]) for f in faults]
+        for game in games:
+            number, block, seating, rounds, scores, places, faults = game
+            stored = [_stored(f, version_ids[game.bot_at(f.seat)]) for f in faults]
             results = [*scores], [*places], Jsonb(stored) if stored else None
             copy.write_row((match_id, number, block, [*seating], rounds, *results))
 

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import IO
 
@@ -14,7 +14,7 @@ import psutil
 from referee.clock import Usage
 from referee.launch.output import Output
 from referee.launch.program import Limits
-from referee.launch.tree import ProcessTree
+from referee.launch.tree import ProcessTree, count_threads, exceeds_memory
 
 _KILL_SECONDS = 5
 
@@ -62,10 +62,13 @@ class BotProcess:
 
     def breach(self) -> str | None:
         """The limit that it has passed, as a sentence."""
-        if self._limits and self._tree.exceeds(self._limits.memory_mb << 20):
+        if self._limits is None:
+            return None
+        pids = self._tree.pids()
+        if exceeds_memory(pids, self._limits.memory_mb << 20):
             return f"It was stopped for using more than {self._limits.memory_mb} MB of memory."
         # The kernel refuses it more, and a runtime that is refused a thread tends to hang.
-        if self._limits and self._tree.threads() >= self._limits.processes:
+        if count_threads(pids) >= self._limits.processes:
             return f"It was stopped for having {self._limits.processes} processes and threads."
         return None
 
@@ -85,13 +88,20 @@ class BotProcess:
         self._process.wait()
         if self._sandbox_status:
             self._sandbox_status.close()
-        deadline = time.monotonic() + _KILL_SECONDS
-        while any(map(is_alive, family)) and time.monotonic() < deadline:
-            time.sleep(0.002)
+        wait_for_end(family, _KILL_SECONDS)
         return self._output.finish()
 
 
-def is_alive(process: psutil.Process) -> bool:
+def wait_for_end(processes: Collection[psutil.Process], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while any(map(_is_alive, processes)):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.002)
+    return True
+
+
+def _is_alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:

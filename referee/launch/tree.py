@@ -44,17 +44,19 @@ class ProcessTree:
         self._threads = threads
         return Usage(self._cpu / 1e9, self._wait / 1e9)
 
-    def threads(self) -> int:
-        return sum(len(_threads_of(pid)) for pid in self.pids())
 
-    def exceeds(self, memory: int) -> bool:
-        """Resident memory counts shared pages once a process, so it only raises the alarm."""
-        processes, resident = [], 0
-        for pid in self.pids():
-            with suppress(psutil.Error):
-                processes.append(psutil.Process(pid))
-                resident += processes[-1].memory_info().rss
-        return resident > memory and sum(map(_own_share, processes)) > memory
+def count_threads(pids: list[int]) -> int:
+    return sum(len(_threads_of(pid)) for pid in pids)
+
+
+def exceeds_memory(pids: list[int], memory: int) -> bool:
+    """Resident memory counts shared pages once a process, so it only raises the alarm."""
+    processes, resident = [], 0
+    for pid in pids:
+        with suppress(psutil.Error):
+            processes.append(psutil.Process(pid))
+            resident += processes[-1].memory_info().rss
+    return resident > memory and sum(map(_own_share, processes)) > memory
 
 
 def _own_share(process: psutil.Process) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.stack.processes import wait_for_end
+from referee.launch.process import wait_for_end
 from tests.harness import wait_until
 from tests.uploads import FIRST_MOVE, folder_of
 
