@@ -27,6 +27,8 @@ class Narrator:
             return _("{name} leads.").format(name=name)
         if frame.event == "opening":
             told = _("{name} dealt {cards}, and sweeps them: an opening escoba.")
+            if sum(frame.escobas) == 2:  # the table was worth 30
+                told = _("{name} dealt {cards}, and sweeps them: two opening escobas.")
             return told.format(name=name, cards=self._cards(frame.table, " + "))
         if frame.event == "turn":
             return _("{name} is to play.").format(name=name)

@@ -47,7 +47,10 @@ def test_under_setenta_the_count_is_the_setenta_and_the_best_one_scores():
     assert f"{max(setentas)} (+1)" in told
 
 
-def test_an_opening_escoba_shows_its_four_cards_before_the_dealer_takes_them():
+@pytest.mark.parametrize(
+    ("escobas", "said"), [(1, "an opening escoba"), (2, "two opening escobas")]
+)
+def test_an_opening_escoba_shows_its_four_cards_before_the_dealer_takes_them(escobas, said):
     rules = Rules(target=1, opening_escoba=True)
     for number in count():
         spec = MatchSpec(1, number, 2, rules, TimeControl(), b"s" * 32)
@@ -57,12 +60,12 @@ def test_an_opening_escoba_shows_its_four_cards_before_the_dealer_takes_them():
         recorder = Recorder(spec, [("a", 1), ("b", 1)], False, True)
         record = parse_record(recorder.record(game.result()))
         dealt, swept, first, *_ = frames(record)
-        if swept.event == "opening":
+        if swept.event == "opening" and swept.escobas[1] == escobas:
             break
     assert sorted(map(str, dealt.table)) == sorted(record.rounds[0].deck[6:10])
     assert dealt.escobas == [0, 0] and not any(dealt.piles)
     assert swept.piles[1] == swept.table == dealt.table and swept.escobas[1] and not first.table
-    assert "b dealt " in transcript(record)
+    assert "b dealt " in transcript(record) and f"sweeps them: {said}." in transcript(record)
 
 
 def test_partners_are_named():
