@@ -2,6 +2,7 @@
 (() => {
   const { cardName, element, shape } = Escoba;
   const MOST_LISTED = 4;
+  const RETRY_MS = 2000;
   const formatter = (options) => new Intl.NumberFormat(document.documentElement.lang, options).format;
   const signed = formatter({ minimumFractionDigits: 2, maximumFractionDigits: 2, signDisplay: "exceptZero" });
 
@@ -23,10 +24,27 @@
     return element("ol", "alternatives", ...items);
   }
 
+  // Waits for a busy coach or a restarting arena. Null if there is no review to be had.
+  async function askCoach(address, isWanted = () => true) {
+    while (isWanted()) {
+      const answer = await fetch(address).catch(() => null);
+      const mayPass = !answer || [429, 502, 503, 504].includes(answer.status);
+      if (!mayPass) return answer.ok && !answer.redirected ? answer.json() : null;
+      await new Promise((wake) => setTimeout(wake, RETRY_MS));
+    }
+    return null;
+  }
+
+  // By side, the chance of winning that forfeits have settled, or null. A review has only plays.
+  function settledChances({ faulted }) {
+    const isAlone = faulted.filter((out) => !out).length === 1;
+    return faulted.map((out) => (out ? 0 : isAlone ? 1 : null));
+  }
+
   // A line for each side, through its own plays, each as the seat that made it saw the game.
   // `at` counts the plays made so far. With `hideLater`, the lines end there. With `seat`, only
-  // that seat's plays are drawn, so that nothing hints at another hand.
-  function drawChances(svg, { plays, sides }, { at = plays.length, seat = null, hideLater = false } = {}) {
+  // that seat's plays are drawn, so that nothing hints at another hand. `settled` is as at their end.
+  function drawChances(svg, { plays, sides }, { at = plays.length, seat = null, hideLater = false, settled = [] } = {}) {
     const width = Math.max(plays.length, 1); // a game can be forfeited before its first play
     const x = (count) => `${(100 * count) / width}%`;
     const y = (chance) => `${96 - 92 * chance}%`;
@@ -38,6 +56,7 @@
       .filter((play) => (seat === null || play.seat === seat) && !(hideLater && play.count > at));
     const lines = Array.from({ length: sides }, (_, side) => {
       const own = known.filter((play) => play.seat % sides === side);
+      if (own.length && settled[side] != null) own.push({ count: hideLater ? at : plays.length, chance: settled[side] });
       const points = own.map((play) => `${play.count},${96 - 92 * play.chance}`).join(" ");
       const stretched = { viewBox: `0 0 ${width} 100`, preserveAspectRatio: "none", class: `side-${side}` };
       return shape("svg", stretched, shape("polyline", { points }));
@@ -49,5 +68,5 @@
     svg.replaceChildren(even, ...rounds, ...lines, ...marks, upright(at, "now"));
   }
 
-  Object.assign(Escoba, { alternatives, drawChances, formatter });
+  Object.assign(Escoba, { alternatives, askCoach, drawChances, formatter, settledChances });
 })();

@@ -1,6 +1,6 @@
 // The coach's part of the replay. In one seat's view it speaks only of that seat's own plays.
 (() => {
-  const { alternatives, drawChances, element, formatter, sideMark } = Escoba;
+  const { alternatives, askCoach, drawChances, element, formatter, settledChances, sideMark } = Escoba;
   const byId = (id) => document.getElementById(id);
   const points = formatter({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
   const percent = formatter({ style: "percent" });
@@ -23,10 +23,13 @@
     draw(at, view) {
       const { review, words } = this;
       const made = this.plays.filter((play) => play.index <= at);
-      drawChances(byId("chances"), review, { at: made.length, seat: view, hideLater: view !== null });
+      const hideLater = view !== null;
+      const settled = settledChances(this.frames.at(hideLater ? at : -1));
+      drawChances(byId("chances"), review, { at: made.length, seat: view, hideLater, settled });
       const latest = Array.from({ length: review.sides }, (_, side) => {
         const play = made.findLast((each) => isSeen(each, view) && each.seat % review.sides === side);
-        return play ? [sideMark(side), percent(play.chance)] : [];
+        const chance = settledChances(this.frames[at])[side] ?? play?.chance;
+        return chance === undefined ? [] : [sideMark(side), percent(chance)];
       });
       byId("chances-now").replaceChildren(...latest.flat());
       byId("mistakes").textContent = `(${this.#mistakes(view).length})`;
@@ -69,11 +72,8 @@
   Escoba.loadReview = async (frames, jump) => {
     if (!byId("coach")) return null;
     const { address, failed } = byId("coach").dataset;
-    const answer = address && (await fetch(address).catch(() => null));
-    if (address && (!answer?.ok || answer.redirected)) {
-      byId("verdict").textContent = failed;
-      return null;
-    }
-    return new Review(address ? await answer.json() : JSON.parse(byId("review").textContent), frames, jump);
+    const review = address ? await askCoach(address) : JSON.parse(byId("review").textContent);
+    if (!review) byId("verdict").textContent = failed;
+    return review && new Review(review, frames, jump);
   };
 })();

@@ -1,5 +1,5 @@
 // Plays a game out on the projector, with the coach's graph. It needs table.js and coach.js.
-const { CardTable, drawChances, drawTally, formatter, shortened, sideMark } = Escoba;
+const { CardTable, askCoach, drawChances, drawTally, formatter, settledChances, shortened, sideMark } = Escoba;
 const percent = formatter({ style: "percent" });
 const SECONDS = { play: 1.2, deal: 1, round: 2, opening: 2.5, score: 3, fault: 4, end: 6 };
 const ESCOBA_SECONDS = 2.2;
@@ -32,10 +32,9 @@ Escoba.PlayedOut = class {
     return true;
   }
 
-  // The game never waits for the coach, and goes on without a graph if it does not answer.
+  // The game never waits for the coach, and goes on without a graph until it answers.
   async #askCoach() {
-    const answer = await fetch(this.root.dataset.review).catch(() => null);
-    this.#review = answer?.ok && !answer.redirected ? await answer.json() : null;
+    this.#review = await askCoach(this.root.dataset.review, () => this.root.isConnected);
     if (this.root.isConnected) this.#draw();
   }
 
@@ -50,10 +49,11 @@ Escoba.PlayedOut = class {
 
     const made = this.frames.slice(0, this.frames.indexOf(frame) + 1).filter((each) => each.event === "play").length;
     part("figure").hidden = false;
-    drawChances(part("#chances"), this.#review, { at: made, hideLater: true });
+    const settled = settledChances(frame);
+    drawChances(part("#chances"), this.#review, { at: made, hideLater: true, settled });
     // Each of the two sides judges by its own cards, but a room expects figures that add up to 100.
     const plays = this.#review.plays.slice(0, made);
-    const [first, second] = [0, 1].map((side) => plays.findLast((each) => each.seat % 2 === side)?.chance ?? 0.5);
+    const [first, second] = [0, 1].map((side) => settled[side] ?? plays.findLast((each) => each.seat % 2 === side)?.chance ?? 0.5);
     const share = Math.round(50 * (first + 1 - second)) / 100;
     part("#chances-now").replaceChildren(sideMark(0), percent(share), sideMark(1), percent(1 - share));
   }

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from arena.coach.review import review_game
 from arena.replay.narration import card_name
 from arena.replay.page import standalone
+from arena.shapes.reviews import reviewed_game
 from arena.web.pages.replays import other_seatings
 from referee.rules import Card, Rules
 from tests.arena.coach.played import record as random_record
@@ -108,6 +109,30 @@ def test_each_other_seating_is_named_by_who_leads_it():
 def test_a_game_forfeited_before_its_first_play_has_an_empty_graph(replay):
     page = replay(random_record(Rules(), 1, fault_at=0))
     expect(page.locator("#chances .now")).to_have_attribute("x1", "0%")
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_whoever_has_forfeited_has_no_chance_of_winning(replay, players):
+    record = random_record(Rules(players, target=1), 1, fault_at=10)
+    out = record.faults[0].seat
+    page = replay(record, "#r0m10-fault")
+    chances = re.findall(r"(\d+)%", page.inner_text("#chances-now"))
+    assert chances[out] == "0" and (players == 3 or chances[1 - out] == "100")
+    assert page.get_attribute(f"#chances .side-{out} polyline", "points").endswith(",96")
+
+
+def test_the_replay_asks_a_busy_coach_until_it_answers(open_page):
+    record = released("plain")
+    html = standalone(record, "en").replace('id="coach"', 'id="coach" data-address="/coach"', 1)
+    review = reviewed_game(review_game(record)).model_dump(mode="json")
+    answers = [{"status": 429}, {"status": 503}, {"json": review}]
+    page = open_page("about:blank")
+    page.route("**/game", lambda route: route.fulfill(body=html, content_type="text/html"))
+    page.route("**/coach", lambda route: route.fulfill(**answers.pop(0)))
+    page.goto("http://localhost/game")
+    expect(page.locator("#chances circle").first).to_be_visible()
+    assert len(open_page.errors) == 2, "the browser logs each refusal"
+    open_page.errors.clear()
 
 
 def test_the_coach_marks_mistakes_and_a_key_goes_to_each(replay):
