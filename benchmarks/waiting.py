@@ -41,6 +41,7 @@ def trials() -> Iterator[str]:
 def ladder() -> Iterator[str]:
     with scratch_arena() as arena:
         names = arena.add_bots("trivial", _STUDENTS)
+        arena.client.request("PATCH", "/config", json={"readers": "anyone"})
         with connect(arena.database_url) as connection:
             _fill_a_term(connection)
         started = time.perf_counter()

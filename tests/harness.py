@@ -191,7 +191,7 @@ class Arena:
         return self.api("GET", path)
 
     def records(self, tournament):
-        with self.http() as http:
+        with self.http(self.token) as http:
             lines = http.get(f"/api/v1/tournaments/{tournament}/records").text.splitlines()
         return [json.loads(line) for line in lines]
 

@@ -8,7 +8,7 @@ from arena.service.errors import InvalidError, checked
 from arena.shapes.config import Config, ShownConfig
 from arena.shapes.people import Caller
 from arena.store import users, workers
-from arena.store.config import load_config, save_config
+from arena.store.config import is_chosen, load_config, save_config
 from arena.store.database import Connection, transaction
 from arena.words.errors import nearest
 from arena.words.times import NEVER, parse_time_or_never, zone_named
@@ -19,9 +19,10 @@ from referee.rules.options import TeamsError, with_implied
 def read_config() -> ShownConfig:
     with transaction() as connection:
         config, alive = load_config(connection), workers.alive(connection)
+        chosen = is_chosen(connection, "readers")
     first = alive[0].runtimes if alive else {}
     runtimes = {name: first[name] for name in first if all(name in w.runtimes for w in alive)}
-    return ShownConfig(**config.model_dump(), runtimes=runtimes)
+    return ShownConfig(**config.model_dump(), readers_chosen=chosen, runtimes=runtimes)
 
 
 def change_config(caller: Caller, changes: Mapping[str, Any]) -> ShownConfig:

@@ -19,9 +19,11 @@ def export_config() -> str:
     values = {name: "none" if value is None else value for name, value in dumped.items()}
     if config.closes_at:
         values["closes_at"] = _to_edit(config.in_zone(config.closes_at))
+    # Importing a value chooses it, and an empty arena's "anyone" would then expose a class.
+    unset = {} if config.readers_chosen else {"readers": "# "}
     return "\n".join(
         f"# {' '.join(str(field.description).split())}\n"
-        f"{name} = {json.dumps(values[name], ensure_ascii=False)}\n"
+        f"{unset.get(name, '')}{name} = {json.dumps(values[name], ensure_ascii=False)}\n"
         for name, field in Config.model_fields.items()
     )
 

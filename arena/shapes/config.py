@@ -50,7 +50,8 @@ class Config(Terms):
     storage_mb_per_participant: Annotated[int, Field(ge=1, le=1_000_000)] = 1000
     """What each participant's stored versions may come to, packed."""
     readers: Literal["anyone", "members"] = "anyone"
-    """Who may see rankings, bots and games: anyone, or only members who are signed in."""
+    """Who may see names, scores and games: anyone, or members. Unless set, anyone until the first
+    participant is added."""
     friendlies: Annotated[int, Field(ge=0, le=10_000)] = 200
     """Games that people may be playing against bots at once; 0 turns Play off."""
     friendlies_per_visitor: Annotated[int, Field(ge=1, le=100)] = 3
@@ -90,5 +91,7 @@ class Config(Terms):
 class ShownConfig(Config):
     warnings: list[Worded] = []
     """What follows from these settings that the organiser may not expect. Only after a change."""
+    readers_chosen: bool = False
+    """Whether the organiser has set `readers`. If not, the first participant closes the arena."""
     runtimes: dict[str, str]
     """The programs that a bot's command may name, with their versions. Every worker has these."""

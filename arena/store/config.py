@@ -13,12 +13,19 @@ from arena.store.database import Connection
 from arena.words.wording import word
 from referee.messages import Message
 
+# Where the organiser has not chosen `readers`, the first participant closes the arena.
+_SETTINGS = """
+    SELECT key, value FROM settings
+    UNION ALL SELECT 'readers', '"members"'
+    WHERE EXISTS (SELECT FROM users WHERE role = 'participant')
+      AND NOT EXISTS (SELECT FROM settings WHERE key = 'readers')"""
+
 
 def load_config(connection: Connection, lock: bool = False) -> Config:
     """A stored setting that this release lacks is passed over; one it refuses has its default."""
     if lock:
         connection.execute("LOCK TABLE settings IN EXCLUSIVE MODE")
-    rows = connection.execute("SELECT key, value FROM settings")
+    rows = connection.execute(_SETTINGS)
     stored = {row["key"]: row["value"] for row in rows if row["key"] in Config.model_fields}
     try:
         return Config(**stored)
@@ -26,6 +33,11 @@ def load_config(connection: Connection, lock: bool = False) -> Config:
         refused = frozenset(str(each["loc"][0]) for each in error.errors() if each["loc"])
         _warn_once(refused)
         return Config(**{key: value for key, value in stored.items() if key not in refused})
+
+
+def is_chosen(connection: Connection, key: str) -> bool:
+    """Whether the organiser has ever given this setting a value."""
+    return bool(connection.execute("SELECT FROM settings WHERE key = %s", [key]).rowcount)
 
 
 @cache

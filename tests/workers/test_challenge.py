@@ -36,7 +36,7 @@ def test_after_the_deadline_a_challenge_is_played_unrated_and_seen_only_by_its_m
         hers.cookies.set(f"arena_token_{hers.base_url.port}", ana)
         live = f"/live/tournaments/{number}"
         assert hers.get(f"/tournaments/{number}").status_code == 200
-        assert [each.get(live).status_code for each in (hers, stranger)] == [404, 404]
+        assert [each.get(live).status_code for each in (hers, stranger)] == [404, 303]
 
     def logged(bot, token):
         return [each["tournament"] for each in arena.json("logs", bot, token=token)["outputs"]]

@@ -17,7 +17,7 @@ from tests.uploads import FIRST_MOVE, LAST_MOVE
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
     with Arena(tmp_path_factory.mktemp("home")) as arena:
-        arena.up().api("PATCH", "/config", {"placement_games": 0})
+        arena.up().api("PATCH", "/config", {"placement_games": 0, "readers": "anyone"})
         arena.tokens = {
             name: arena.api("POST", "/users", {"name": name})["token"]
             for name in ("Ana", "Bo", "Cy")
@@ -88,11 +88,11 @@ def values_of(arena, route):
     return values(arena) if callable(values) else values
 
 
-def test_where_only_members_read_a_stranger_gets_only_the_ways_in(arena):
+def test_with_a_participant_and_nothing_set_a_stranger_gets_only_the_ways_in(arena):
     open_to_all = {"/api/v1/openapi.json", "/api/v1/health", "/api/v1/join", "/sign-in"}
     open_to_all |= {"/sign-out", "/join", "/language/{language}", "/referee.proto"}
     open_to_all |= {"/learn/sdk/{name}.whl"}
-    arena.api("PATCH", "/config", {"readers": "members"})
+    arena.sql("DELETE FROM settings WHERE key = 'readers'")
     try:
         wrong = []
         for route in (route for route, row in ROUTES.items() if row.who & (ANYONE - USERS)):

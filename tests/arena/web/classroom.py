@@ -43,7 +43,7 @@ class Classroom(Arena):
     """`tokens` are by role. `places` fill the addresses in the tests' tables."""
 
     def fill(self, only_play_off=False):
-        self.api("PATCH", "/config", {"placement_games": 0, "target": 3})
+        self.api("PATCH", "/config", {"placement_games": 0, "target": 3, "readers": "anyone"})
         self.tokens = {"stranger": None, "student": "user_student", "organiser": self.token}
         self.tokens["classmate"] = "user_1"
         self.places = {"bot": BOTS[0], "rival": BOTS[1]}

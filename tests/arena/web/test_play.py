@@ -35,7 +35,7 @@ run(choose)
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
     with Arena(tmp_path_factory.mktemp("home")) as arena:
-        arena.up().api("PATCH", "/config", {"placement_games": 0, "target": 1})
+        arena.up().api("PATCH", "/config", {"placement_games": 0, "target": 1, "readers": "anyone"})
         arena.ana, arena.bea = (arena.api("POST", "/users", {"name": n})["token"] for n in "AB")
         arena.add_bots({"talker": TALKER}, token=arena.ana)
         arena.add_bots({"other": TALKER}, token=arena.bea)

@@ -17,7 +17,9 @@ PRINTS_MARKUP = f"print('</pre></script>' + {MARKUP!r})\n"
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
     with Arena(tmp_path_factory.mktemp("home")) as arena:
-        arena.up().api("PATCH", "/config", {"placement_games": 4, "coach": False})
+        arena.up().api(
+            "PATCH", "/config", {"placement_games": 4, "coach": False, "readers": "anyone"}
+        )
         yield arena
 
 
