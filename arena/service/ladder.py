@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from arena.machine.background import process_apart
 from arena.ratings import RankingRow, Rankings
-from arena.store import database, entrants, ladder
+from arena.store import bots, database, entrants, ladder
 from arena.store.config import load_config
 from arena.store.database import Connection, transaction
 from arena.tournaments.ladder import load_ladder
@@ -116,11 +116,11 @@ def _fit(ladder_key: str) -> Fitted:
     with transaction() as connection:
         state = read_state(connection)._replace(key=ladder_key)
         games = load_ladder(connection, ladder_key)
+        last_played = bots.last_played(connection)
     fit, versions = games.fit(), defaultdict(list)
-    newest = {row.bot_id: at for at, row in enumerate(games.versions) if fit.evidence.games[at]}
     for at, version in enumerate(games.versions):
         if fit.evidence.games[at]:
-            shows_rivals = version.active or newest[version.bot_id] == at
+            shows_rivals = version.active or version.version_id in last_played
             row = fit.row(at).model_dump_json(exclude=None if shows_rivals else {"against"})
             versions[version.bot_id].append(row)
     return Fitted(state, fit.rankings(), dict(versions), len(games.matches))

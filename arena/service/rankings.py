@@ -28,7 +28,7 @@ def show_rankings(tournament_id: int | None = None) -> ShownRankings:
 def bot_rankings(name: str) -> tuple[ShownRankings, dict[int, RankingRow]]:
     """The rankings, and a bot's row for each version that has played on the ladder.
 
-    Only the active version and the newest have `against`.
+    Only the version that is active, or was so last, has `against`.
     """
     with transaction() as connection:
         bot_id, now = find_bot(connection, name).id, read_state(connection)

@@ -34,6 +34,18 @@ class Version(Shape):
     submission: int | None = None
     """The id of its latest submission, which holds its verdict."""
     created_at: datetime
+    activated_at: datetime | None = None
+    """When it last became the active one."""
+
+
+def last_played_first(history: list[Version]) -> list[Version]:
+    """Those that have passed. Their numbers do not tell, since an author can go back."""
+    passed = [each for each in history if each.state in ("active", "inactive")]
+    return sorted(passed, key=_last_played, reverse=True)
+
+
+def _last_played(each: Version) -> tuple[bool, datetime]:
+    return each.state == "active", each.activated_at or each.created_at
 
 
 class BotWithVersions(Bot):

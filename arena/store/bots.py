@@ -38,6 +38,7 @@ class VersionRow:
     state: VersionState
     submission: int | None
     created_at: datetime
+    activated_at: datetime | None
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,9 @@ class Activation:
     """Whether it was the organiser who retired it."""
 
 
+ACTIVATED_AT = """
+    (SELECT max(chosen_at) FROM activations WHERE bot_id = v.bot_id AND version_id = v.id)"""
+"""When version `v` last became the active one."""
 _BOTS = f"""
     SELECT b.id, b.name, b.kind, b.owner_id, u.name AS owner, b.active_version_id,
            u.token_hash IS NULL AND u.role <> 'organiser' AS owner_revoked,
@@ -127,8 +131,9 @@ def version_with(connection: Connection, bot_id: int, digest: str | None) -> Ver
 
 def versions(connection: Connection, bot_id: int) -> list[VersionRow]:
     """Newest first."""
-    query = """
+    query = f"""
         SELECT v.id, v.number AS version, v.digest, v.created_at, latest.id AS submission,
+               {ACTIVATED_AT} AS activated_at,
                CASE WHEN b.active_version_id = v.id THEN 'active'
                     WHEN latest.state IN ('pending', 'rejected') THEN latest.state
                     ELSE 'inactive' END AS state
@@ -193,6 +198,13 @@ def activations(connection: Connection, bot_id: int) -> list[Activation]:
     query = """SELECT version_id, chosen_at, by_organiser FROM activations
                WHERE bot_id = %s ORDER BY chosen_at DESC"""
     return fetch(connection, Activation, query, [bot_id])
+
+
+def last_played(connection: Connection) -> set[int]:
+    """Of each bot, the id of the version that is active, or else was so last."""
+    query = """SELECT DISTINCT ON (bot_id) version_id FROM activations
+               WHERE version_id IS NOT NULL ORDER BY bot_id, chosen_at DESC"""
+    return set(column(connection, query))
 
 
 def set_token(connection: Connection, bot_id: int, token_hash: bytes | None) -> None:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from arena.store.bots import ACTIVATED_AT
 from arena.store.database import Connection
 from arena.store.rows import fetch
 
@@ -22,12 +23,13 @@ def recent_games(
 
     They are spread evenly over its recent matches, and so over its rivals.
     """
-    query = """
+    query = f"""
         SELECT v.id, v.number FROM versions v JOIN bots b ON b.id = v.bot_id
         WHERE b.id = %s AND (v.id = b.active_version_id OR EXISTS (
             SELECT FROM entrants e JOIN tournaments t ON t.id = e.tournament_id
             WHERE e.version_id = v.id AND t.kind <> 'trial'))
-        ORDER BY v.id IS NOT DISTINCT FROM b.active_version_id DESC, v.number DESC LIMIT 1"""
+        ORDER BY v.id IS NOT DISTINCT FROM b.active_version_id DESC,
+                 {ACTIVATED_AT} DESC NULLS LAST, v.number DESC LIMIT 1"""
     version = connection.execute(query, [bot_id]).fetchone()
     if version is None:
         return None, []

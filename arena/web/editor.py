@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from arena.service import bots, submissions
 from arena.service.errors import NotFoundError
-from arena.shapes.bots import Submission, Version
+from arena.shapes.bots import Submission, Version, last_played_first
 from arena.shapes.people import Caller
 from arena.web import downloads
 from arena.words.wording import word
@@ -36,7 +36,7 @@ def version_to_open(history: list[Version], asked: int) -> Version:
     """The one asked for, or else the latest, unless its author went back to an earlier one."""
     usual = history[0]
     if usual.state == "inactive":
-        usual = next((each for each in history if each.state == "active"), usual)
+        usual = last_played_first(history)[0]
     return next((each for each in history if each.version == asked), usual)
 
 

@@ -10,6 +10,7 @@ from arena.api.parameters import Id
 from arena.service import bots, games, rankings
 from arena.service.deadline import is_late, own_deadline
 from arena.service.errors import ForbiddenError
+from arena.shapes.bots import last_played_first
 from arena.web.outcome import go_to
 from arena.web.paging import PageNumber, existing, window
 from arena.web.rendering import bot_url, page
@@ -29,13 +30,12 @@ def bots_page(visit: Visiting, number: PageNumber = 1) -> Response:
 
 @router.get("/{name}")
 def bot_page(visit: Visiting, name: str, versions: str = "") -> Response:
-    """Its results are the active version's, or else those of the last one to have passed."""
+    """Its results are the active version's, or else those of the last one to have played."""
     bot, (shown, by_version), logs = bots.show_bot(name), rankings.bot_rankings(name), None
     if visit.caller:
         with suppress(ForbiddenError):
             logs = bots.read_logs(visit.caller, bot.name)
-    passed = (each.version for each in bot.history if each.state == "inactive")
-    version = bot.version or next(passed, None)
+    version = next((each.version for each in last_played_first(bot.history)), None)
     listed = {line.version: line for line in shown.rankings if line.bot == bot.name and line.games}
     rated = listed | by_version
     latest = len(bot.history) if versions == "all" else _LATEST_VERSIONS
