@@ -5,19 +5,18 @@ from arena.service import tournaments
 from arena.service.bots import find_bot, find_entrant
 from arena.service.errors import ConflictError, ForbiddenError, TooManyError
 from arena.service.progress import find_tournament
+from arena.service.samples import find_bot_or_sample
 from arena.shapes.challenges import NewChallenge
 from arena.shapes.paging import Page, Window
 from arena.shapes.people import Caller
 from arena.shapes.tournaments import TournamentWithRankings
-from arena.store import bots, challenges, entrants, users
+from arena.store import challenges, users
 from arena.store.config import load_config
 from arena.store.database import Connection, transaction
 from arena.store.entrants import EntrantRow
 from arena.store.tournaments import Options
 from arena.tournaments import field, lifecycle
 from arena.tournaments.kinds.kind import Draft
-from arena.tournaments.samples import HOUSE, HOUSE_SAMPLES, baseline_version
-from arena.words.names import name_key
 from referee.messages import Message
 from referee.plan.matches import even_games
 
@@ -77,10 +76,8 @@ def _refuse_over_the_rate(connection: Connection, caller: Caller, limit: int) ->
 
 
 def _rival(connection: Connection, caller: Caller, text: str) -> EntrantRow:
-    bot, sample = bots.by_name(connection, name_key(text)), name_key(text).removesuffix(HOUSE)
-    if sample in HOUSE_SAMPLES and not (bot and bot.active_version_id):
-        return entrants.with_ids(connection, [baseline_version(connection, sample)])[0]
-    rival = find_entrant(connection, text)
-    if not (rival.active or caller.may_manage(find_bot(connection, rival.bot).owner_id)):
+    rival = find_bot_or_sample(connection, text)
+    is_open = rival.active or rival.kind == "house"
+    if not (is_open or caller.may_manage(find_bot(connection, rival.bot).owner_id)):
         raise ForbiddenError(Message("rival_not_active", name=rival.bot))
     return rival

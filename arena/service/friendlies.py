@@ -76,7 +76,8 @@ def start(visitor: Visitor, wanted: NewFriendly) -> str:
     with transaction() as connection:
         config, rivals = load_config(connection), _rivals(connection)
         _refuse_if_full(connection, visitor, config)
-        rival = {name_key(name): each for name, each in rivals.items()}.get(name_key(wanted.bot))
+        by_key = {name_key(name): each for name, each in rivals.items()}
+        rival = (by_key | {name + HOUSE: name for name in HOUSE_SAMPLES}).get(name_key(wanted.bot))
         if rival is None:
             near = nearest(wanted.bot, rivals)
             raise NotFoundError(Message("friendly_no_bot", name=wanted.bot, near=near))
@@ -156,6 +157,12 @@ def read_record(key: str) -> Record:
     if not sight.over:
         raise ConflictError(Message("friendly_not_over", id=key))
     return sight.record
+
+
+def rival_of(key: str) -> str:
+    """As `start` takes it, where a sample's name alone could be somebody's bot."""
+    with transaction() as connection:
+        return entrants.with_ids(connection, [_find(connection, key).version_id])[0].bot
 
 
 def names(key: str) -> Record:

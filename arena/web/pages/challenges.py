@@ -4,14 +4,16 @@ from fastapi import Response
 
 from arena.api.parameters import Id
 from arena.service import bots, challenges
+from arena.shapes.bots import Bot, last_played_first
 from arena.shapes.challenges import NewChallenge
-from arena.tournaments.samples import HOUSE_SAMPLES
+from arena.tournaments.samples import HOUSE, HOUSE_SAMPLES
 from arena.web.fields import filled_in, validated
 from arena.web.outcome import go_to
 from arena.web.paging import EVERYTHING, PageNumber, existing, window
 from arena.web.rendering import page
 from arena.web.sending import page_router
 from arena.web.visit import Posted, Visiting
+from arena.words.names import name_key
 
 router = page_router("/challenges")
 
@@ -21,17 +23,20 @@ def challenges_page(
     visit: Visiting, mine: str = "", rival: str = "", number: PageNumber = 1
 ) -> Response:
     caller = visit.signed_in()
-    own = [
-        bot.name if each.state == "active" else f"{bot.name}@{each.version}"
-        for bot in bots.own_bots(caller)
-        for each in bots.show_bot(bot.name).history
-        if each.state in ("active", "inactive")
-    ]
-    active = [bot.name for bot in bots.list_bots(EVERYTHING).items if bot.state == "active"]
-    rivals = list(dict.fromkeys([*HOUSE_SAMPLES, *active, *own]))
+    own = {
+        _as_typed(bot, each.version): bot.name
+        for bot in sorted(bots.own_bots(caller), key=lambda bot: bot.state != "active")
+        for each in last_played_first(bots.show_bot(bot.name).history)
+    }
+    active = [bot for bot in bots.list_bots(EVERYTHING).items if bot.state == "active"]
+    taken = {name_key(bot.name) for bot in active}
+    samples = {name + HOUSE * (name in taken): name + HOUSE for name in HOUSE_SAMPLES}
+    others = {_as_typed(bot, bot.version): bot for bot in active}
+    rivals = samples | {typed: bot.name for typed, bot in others.items()} | own
+    chosen = {"mine": _first_of(own, mine), "rival": _first_of(rivals, rival or "greedy" + HOUSE)}
+    namesakes = {typed: bot for typed, bot in others.items() if name_key(bot.name) in HOUSE_SAMPLES}
     listed = existing(challenges.list_challenges(caller, window(number)))
-    chosen = {"mine": mine, "rival": rival or "greedy"}
-    options = {"own": [(each, each) for each in own], "rivals": [(each, each) for each in rivals]}
+    options = {"own": own, "rivals": rivals, "namesakes": namesakes}
     return page(visit, "challenges.html", 200, chosen=chosen, listed=listed, **options)
 
 
@@ -45,3 +50,14 @@ def start_challenge(visit: Visiting, form: Posted) -> Response:
 def cancel_challenge(visit: Visiting, form: Posted, id: Id) -> Response:
     challenges.cancel(visit.signed_in(), id)
     return go_to("/challenges")
+
+
+def _as_typed(bot: Bot, version: int | None) -> str:
+    """The name alone is the active version, unless a sample has that name too."""
+    is_plain = version == bot.version and name_key(bot.name) not in HOUSE_SAMPLES
+    return bot.name if is_plain else f"{bot.name}@{version}"
+
+
+def _first_of(options: dict[str, str], bot: str) -> str:
+    """`options` gives each one's bot."""
+    return next((typed for typed, name in options.items() if name == bot), bot)

@@ -8,6 +8,7 @@ from arena.replay.page import VIEWER_FILES, felt, narrator_of, tally, viewer
 from arena.service import config, friendlies, reviews
 from arena.service.friendlies import Visitor
 from arena.shapes.friendlies import NewFriendly
+from arena.tournaments.samples import HOUSE
 from arena.web.fields import filled_in, validated
 from arena.web.outcome import go_to
 from arena.web.rendering import page
@@ -18,9 +19,10 @@ router = page_router("/play")
 
 
 @router.get("")
-def play_page(visit: Visiting, bot: str = "greedy") -> Response:
+def play_page(visit: Visiting, bot: str = "greedy" + HOUSE) -> Response:
     listed = friendlies.list_friendlies(_visitor(visit))
-    return page(visit, "play.html", listed=listed, chosen=bot, config=config.read_config())
+    chosen = bot if bot in listed.samples else bot.removesuffix(HOUSE)
+    return page(visit, "play.html", listed=listed, chosen=chosen, config=config.read_config())
 
 
 @router.post("")
@@ -34,7 +36,12 @@ def friendly_page(visit: Visiting, id: str) -> Response:
     record = friendlies.names(id)
     narrator = narrator_of(record, visit.language)
     parts = {"felt": felt(visit.language), "tally": tally(narrator, visit.language)}
-    shown = {"id": id, "bot": record.seats[1], "narrator": narrator}
+    shown = {
+        "id": id,
+        "bot": record.seats[1],
+        "rival": friendlies.rival_of(id),
+        "narrator": narrator,
+    }
     return page(visit, "friendly.html", 200, coach=reviews.is_on(), **shown, **parts)
 
 
@@ -43,7 +50,7 @@ def review_page(visit: Visiting, id: str) -> Response:
     record = friendlies.read_record(id)
     shown = viewer(record, visit.language, f"/play/{id}/coach" if reviews.is_on() else None)
     values = {"id": id, "bot": record.seats[1], "viewer": shown, "files": VIEWER_FILES}
-    return page(visit, "friendly_review.html", 200, **values)
+    return page(visit, "friendly_review.html", 200, rival=friendlies.rival_of(id), **values)
 
 
 @router.post("/{id}/give-up")
