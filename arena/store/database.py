@@ -6,7 +6,7 @@ import logging
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
@@ -22,7 +22,9 @@ from referee.messages import Message
 Row = dict[str, Any]
 Connection = psycopg.Connection[Row]
 
-POOL_SIZE = 8
+POOL_SIZE = 16
+"""The most transactions that a process has open. Others wait their turn."""
+TURN_WAIT_SECONDS = 60
 POOL_WAIT_SECONDS = 0.5
 IDLE_SECONDS = 15
 _OPTIONS: dict[str, Any] = {
@@ -44,8 +46,9 @@ set_json_dumps(partial(json.dumps, ensure_ascii=False))
 
 _lock = threading.Lock()
 _url: str | None = None
+_log = logging.getLogger(__name__)
 # By process id: a forked child must neither use its parent's connections nor close them.
-_pools: dict[int, ConnectionPool[Connection]] = {}
+_pools: dict[int, tuple[ConnectionPool[Connection], threading.Semaphore]] = {}
 
 
 class UnavailableError(ArenaError):
@@ -62,8 +65,15 @@ class DiskFullError(UnavailableError):
         super().__init__(message or Message("database_disk_full"))
 
 
+class DeadlockError(UnavailableError):
+    """PostgreSQL undid this transaction, so that another could go on. See `locks`."""
+
+
 def unavailable(error: psycopg.Error) -> UnavailableError:
     """Names the disk if PostgreSQL did, or if the private one is down with no room to recover."""
+    if isinstance(error, psycopg.errors.DeadlockDetected):
+        _log.error("A deadlock: %s", error)
+        return DeadlockError(Message("changes_collided"))
     went_down = error.sqlstate is None or error.sqlstate.startswith("57P")
     if isinstance(error, psycopg.errors.DiskFull) or (went_down and Home().is_low_on_disk()):
         return DiskFullError()
@@ -95,7 +105,7 @@ if hasattr(os, "register_at_fork"):
 def close() -> None:
     """Close this process's connections. The next transaction opens new ones."""
     with _lock:
-        pool = _pools.pop(os.getpid(), None)
+        pool, _ = _pools.pop(os.getpid(), (None, None))
     if pool is not None:
         pool.close(timeout=1)
 
@@ -103,7 +113,7 @@ def close() -> None:
 def connect(url: str) -> Connection:
     """A connection of one's own, outside the pool. Used with `with`, it commits and closes."""
     try:
-        return Connection.connect(url, **_OPTIONS)
+        return _readable(Connection.connect(url, **_OPTIONS))
     except psycopg.OperationalError as error:
         raise unavailable(error) from error
 
@@ -134,28 +144,26 @@ def one(connection: Connection, query: str, values: Any = None) -> Row:
 
 @contextmanager
 def _borrowed() -> Iterator[Connection]:
-    pool = _pool()
-    try:
-        connection = pool.getconn()
-    except PoolTimeout:
-        # The pool is busy, or backing off after a restart, or the server is down. Dialling
-        # tells which at once.
-        connection = connect(str(pool.conninfo))
-        _configure(connection)
-        pooled = False
-    else:
-        pooled = True
-    try:
+    pool, turns = _pool()
+    if not turns.acquire(timeout=TURN_WAIT_SECONDS):
+        raise UnavailableError(Message("database_busy"))
+    with ExitStack() as held:
+        held.callback(turns.release)
+        try:
+            connection = pool.getconn()
+            held.callback(pool.putconn, connection)
+        except PoolTimeout:
+            # The pool is backing off after a restart, or the server is down. Dialling tells which.
+            connection = connect(str(pool.conninfo))
+            held.callback(connection.close)
+            _configure(connection)
         yield connection
-    finally:
-        if pooled:
-            pool.putconn(connection)
 
 
-def _pool() -> ConnectionPool[Connection]:
+def _pool() -> tuple[ConnectionPool[Connection], threading.Semaphore]:
     with _lock:
         if os.getpid() not in _pools:
-            _pools[os.getpid()] = ConnectionPool(
+            pool = ConnectionPool(
                 current_url(),
                 kwargs=_OPTIONS,
                 min_size=1,
@@ -168,13 +176,21 @@ def _pool() -> ConnectionPool[Connection]:
                 num_workers=1,
                 open=True,
             )
+            _pools[os.getpid()] = pool, threading.Semaphore(POOL_SIZE)
         return _pools[os.getpid()]
 
 
 def _configure(connection: Connection) -> None:
     # A process frozen in mid-transaction must not hold its locks for ever.
     connection.execute(f"SET idle_in_transaction_session_timeout = '{IDLE_SECONDS}s'")
+    _readable(connection)
+
+
+def _readable(connection: Connection) -> Connection:
+    """Whatever the server's own styles, times are written as psycopg and `restore` read them."""
+    connection.execute("SET DateStyle = ISO; SET IntervalStyle = postgres")
     connection.commit()
+    return connection
 
 
 def current_url() -> str:

@@ -1,10 +1,16 @@
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
 
+import pytest
+from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import Jsonb
 
 from arena.shapes.config import Config
+from arena.store import database
 from arena.store.config import load_config, save_config
-from arena.store.database import connect, one
+from arena.store.database import UnavailableError, connect, one, transaction
 from arena.store.health import encoding_advice, has_room
 from arena.store.migrate import migrate
 from arena.words.wording import word
@@ -28,6 +34,34 @@ def test_a_stored_setting_that_this_release_lacks_or_refuses_spoils_no_other(dat
     with connect(database_url) as connection:
         save_config(connection, {"dropped": 1, "sevens": "withdrawn", "target": 15})
         assert load_config(connection) == Config(target=15)
+
+
+def test_times_are_read_whatever_the_servers_own_styles(store):
+    name = conninfo_to_dict(store)["dbname"]
+    for style in ("DateStyle = 'SQL, DMY'", "IntervalStyle = iso_8601"):
+        sql(store, f"ALTER DATABASE {name} SET {style}")
+    database.close()
+    times = {"at": datetime(2030, 2, 3, 4, 5, tzinfo=UTC), "span": timedelta(days=1, hours=2)}
+    for opened in (connect(store), transaction()):
+        with opened as connection:
+            assert one(connection, "SELECT %(at)s AS at, %(span)s AS span", times) == times
+
+
+def test_a_process_opens_no_more_connections_than_its_pool_holds(store, monkeypatch):
+    def ask():
+        with transaction() as connection:
+            return one(connection, "SELECT 1 AS answer")["answer"]
+
+    with ThreadPoolExecutor(40) as threads:
+        with ExitStack() as held, monkeypatch.context() as patch:
+            for _ in range(database.POOL_SIZE):
+                held.enter_context(transaction())
+            patch.setattr(database, "TURN_WAIT_SECONDS", 0)
+            with pytest.raises(UnavailableError, match="too busy"):
+                ask()
+            patch.undo()
+            waiting = [threads.submit(ask) for _ in range(40)]
+        assert [each.result() for each in waiting] == [1] * 40
 
 
 def test_looking_for_room_leaves_the_transaction_as_it_was(database_url):
