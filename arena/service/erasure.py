@@ -6,20 +6,20 @@ from arena.broker import doorbell
 from arena.service.errors import ConflictError
 from arena.service.people import find_participant
 from arena.shapes.people import Caller, Erased
-from arena.store import bots, entrants, erasure, renaming, roster, storage, tournaments, users
+from arena.store import bots, entrants, erasure, locks, renaming, roster, storage, tournaments
 from arena.store.database import Connection, transaction
 from arena.store.tournaments import TournamentRow
 from arena.tournaments import lifecycle
 from referee.messages import Message
 
 
+@locks.retried
 def erase_user(caller: Caller, name: str) -> Erased:
     """Refused while a named tournament may yet play a bot of theirs, since it must end whole."""
     caller.require_organiser()
     with transaction() as connection:
-        roster.lock(connection)
+        locks.alone(connection)  # an upload on its way lands before this, or never
         user = find_participant(connection, name)
-        users.lock(connection, user.id)  # an upload on its way lands before this, or never
         ids = erasure.lock_tournaments(connection, user.id)
         unsettled = [tournaments.get(connection, each) for each in ids]
         if named := [row.id for row in unsettled if row.kind == "named" and not row.revealed]:

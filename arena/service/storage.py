@@ -7,7 +7,7 @@ from arena.service.errors import TooLargeError
 from arena.shapes.config import Config
 from arena.shapes.people import Caller
 from arena.shapes.storage import Pruned, Pruning
-from arena.store import storage
+from arena.store import locks, storage
 from arena.store.database import Connection, transaction
 from referee.messages import Message
 
@@ -21,11 +21,14 @@ def refuse_over_quota(
         raise TooLargeError(Message("over_quota", limit=limit, used=used / MB, size=size / MB))
 
 
+@locks.retried
 def prune(caller: Caller, wanted: Pruning) -> Pruned:
     """Free old games and logs outside named tournaments, rejected code, and workers' copies."""
     caller.require_organiser()
     before = datetime.now(UTC) - timedelta(days=wanted.older_than)
     with transaction() as connection:
+        if not wanted.dry_run:
+            locks.alone(connection)
         found = storage.prunable(connection, before)
         if not wanted.dry_run:
             storage.prune(connection, before)

@@ -9,6 +9,7 @@ from psycopg.types.json import Jsonb
 from pydantic import ValidationError
 
 from arena.shapes.config import Config
+from arena.store import locks
 from arena.store.database import Connection
 from arena.words.wording import word
 from referee.messages import Message
@@ -24,7 +25,7 @@ _SETTINGS = """
 def load_config(connection: Connection, lock: bool = False) -> Config:
     """A stored setting that this release lacks is passed over; one it refuses has its default."""
     if lock:
-        connection.execute("LOCK TABLE settings IN EXCLUSIVE MODE")
+        locks.take(connection, locks.Lock.SETTINGS)
     rows = connection.execute(_SETTINGS)
     stored = {row["key"]: row["value"] for row in rows if row["key"] in Config.model_fields}
     try:

@@ -13,6 +13,7 @@ from psycopg.rows import class_row, scalar_row, tuple_row
 from psycopg.types.json import Jsonb
 
 from arena.ratings import Summary
+from arena.store import locks
 from arena.store.database import Connection
 
 
@@ -173,7 +174,7 @@ def any_due(connection: Connection, able: Abilities, lane: Lane) -> bool:
 
 def wait_for_turn(connection: Connection, worker: str) -> None:
     """A worker's processes lease one at a time. The turn ends with the transaction."""
-    connection.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [worker])
+    locks.take(connection, locks.Lock.WORKER, worker)
 
 
 def _playable(able: Abilities) -> tuple[str, dict[str, Any]]:

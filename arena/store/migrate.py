@@ -5,11 +5,11 @@ from importlib.resources import files
 
 import psycopg
 
+from arena.store import locks
 from arena.store.database import Connection, DiskFullError, UnavailableError, connect, one
 from arena.words.errors import ArenaError
 from referee.messages import Message
 
-_LOCK = 0x_E5C0BA  # any number that every release agrees on
 _NEW_TABLE = re.compile(r"(?:CREATE (?:UNLOGGED )?TABLE|ALTER TABLE \w+ RENAME TO) (\w+)")
 
 
@@ -47,7 +47,7 @@ def refuse_newer(version: int, what: Message | str) -> None:
 
 def apply_migrations(connection: Connection, up_to: int | None = None) -> None:
     """Migrate inside the caller's transaction. Parts that start together take turns."""
-    connection.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+    locks.alone(connection)
     current = schema_version(connection)
     refuse_newer(current, Message("the_database"))
     if current == 0:

@@ -54,14 +54,13 @@ def prunable(connection: Connection, before: datetime) -> Pruned:
 
 
 def prune(connection: Connection, before: datetime) -> None:
-    """Matches keep their summaries, from which all ratings are made."""
+    """Matches keep their summaries, from which all ratings are made. Call `locks.alone` first."""
     values = {"before": before}
     connection.execute(f"DELETE FROM logs WHERE match_id IN ({_OLD_MATCHES})", values)
     connection.execute(f"DELETE FROM games WHERE match_id IN ({_OLD_MATCHES})", values)
     connection.execute(
         f"UPDATE matches SET pruned = true WHERE NOT pruned AND id IN ({_OLD_MATCHES})", values
     )
-    archives.lock_all(connection)
     connection.execute(
         f"UPDATE versions SET digest = NULL WHERE id IN ({_REJECTED_VERSIONS})", values
     )
