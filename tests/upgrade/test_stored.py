@@ -25,10 +25,11 @@ RELEASED = Path(__file__).parents[1] / "released"
 THEN = json.loads((RELEASED / "home-1.json").read_text("utf-8"))
 SEEDED = lines_of((RELEASED / "seeds-1.jsonl").read_text("utf-8"))
 RECORDS_2 = RELEASED / "release-2.jsonl"
+THIRD = json.loads((RELEASED / "release-3.json").read_text("utf-8"))
 
 
-def dump():
-    with tarfile.open(RELEASED / "home-1.tar.gz") as files:
+def dump(home="home-1"):
+    with tarfile.open(RELEASED / f"{home}.tar.gz") as files:
         return files.extractfile("database.sql").read().decode()
 
 
@@ -90,20 +91,41 @@ def test_the_backup_of_release_2_shows_all_that_it_showed(tmp_path, database_url
     assert (me["name"], me["group"]) == ("Ana Peña", "A")
 
 
-def test_the_records_of_release_2_verify(tmp_path):
-    verdict = Arena(tmp_path).json("verify", RECORDS_2)
-    assert verdict["valid"] and verdict["games"] == len(lines_of(RECORDS_2.read_text("utf-8")))
+def test_the_home_of_release_3_shows_all_that_it_showed(tmp_path, database_url, servers):
+    with tarfile.open(RELEASED / "release-3.tar.gz") as files:
+        files.extractall(tmp_path, filter="tar")
+    sql(database_url, dump("release-3"))
+    finished = [THIRD["tournaments"][name] for name in ("graded", "league")]
+    with web_alone(Arena(tmp_path), database_url, servers.redis_url) as http:
+        shown = {path: http.get(path).json() for path in THIRD["shown"]}
+        records = "".join(http.get(f"/tournaments/{n}/records").text for n in finished)
+        token = THIRD["tokens"]["Carla Ruiz"]
+        me = http.get("/me", headers={"Authorization": f"Bearer {token}"}).json()
+    assert differences(THIRD["shown"], shown) == []
+    then = (RELEASED / "release-3.jsonl").read_text("utf-8")
+    assert differences(lines_of(then), lines_of(records)) == []
+    assert (me["name"], me["group"]) == ("Carla Ruiz", "B")
+
+
+@pytest.mark.parametrize("release", [2, 3])
+def test_the_records_of_a_release_verify(tmp_path, release):
+    records = RELEASED / f"release-{release}.jsonl"
+    verdict = Arena(tmp_path).json("verify", records)
+    assert verdict["valid"] and verdict["games"] == len(lines_of(records.read_text("utf-8")))
     assert verdict["decks_derived"]
 
 
-def test_a_backup_gives_the_same_rows_as_the_home_that_it_was_made_of(new_database):
+@pytest.mark.parametrize("name", ["home-1", "release-3"])
+def test_a_backup_gives_the_same_rows_as_the_home_that_it_was_made_of(new_database, name):
     home, restored = new_database(), new_database()
-    sql(home, dump())
+    sql(home, dump(name))
     tables = sql(home, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    filled = {table for (table,) in tables if sql(home, f"SELECT 1 FROM {table}")}
+    assert filled >= {"users", "archives", "games", "logs", "settings"}
     migrate(home)
-    with (RELEASED / "home-1.backup").open("rb") as backup:
+    with (RELEASED / f"{name}.backup").open("rb") as backup:
         read_backup(restored, backup, "file")
-    for table in {name for (name,) in tables} - {"migrations", "workers"}:
+    for table in filled - {"migrations", "workers"}:
         query = f"SELECT t::text FROM {table} t ORDER BY 1"
         assert sql(restored, query) == sql(home, query) != [], table
 
