@@ -1,16 +1,20 @@
-"""What the editor opens on."""
+"""What the editor opens on, and what it hands in."""
 
+import hashlib
 import io
 import re
 import zipfile
 from typing import NamedTuple
 
+from starlette.datastructures import FormData, UploadFile
+
 from arena.service import bots, submissions
-from arena.service.errors import NotFoundError
+from arena.service.errors import InvalidError, NotFoundError
 from arena.shapes.bots import Submission, Version, last_played_first
 from arena.shapes.people import Caller
 from arena.web import downloads
 from arena.words.wording import word
+from referee.messages import Message
 from referee.records.encoding import decode_text
 
 FILE = "bot.py"
@@ -25,6 +29,11 @@ class Opened(NamedTuple):
     """None for the starter."""
     rejection: Submission | None = None
     is_pruned: bool = False
+
+    @property
+    def fingerprint(self) -> str:
+        """Comes back with the form, to tell whether the code was changed."""
+        return _fingerprint(self.code or "")
 
 
 def open_starter() -> Opened:
@@ -55,6 +64,26 @@ def line_at_fault(submission: Submission) -> int | None:
     """The innermost line of the author's own file in a verdict's traceback."""
     lines = _PLACE.findall(word(submission.reason, "en")) if submission.reason else []
     return int(lines[-1]) if lines else None
+
+
+def means_its_code(form: FormData) -> bool:
+    """And not the chosen file. The button does not tell, since Enter presses the editor's."""
+    file = form.get("file")
+    if "source" not in form or not (isinstance(file, UploadFile) and file.filename):
+        return "source" in form
+    if _fingerprint(str(form.get("code", ""))) != form.get("opened"):
+        raise InvalidError(Message("file_and_code", file=file.filename))
+    return False
+
+
+def code_as_file(form: FormData) -> UploadFile:
+    """What the editor holds, as if it had been uploaded."""
+    code = str(form.get("code", "")).replace("\r\n", "\n")  # as browsers send line ends
+    return UploadFile(io.BytesIO(code.encode(errors="replace")), filename=FILE)
+
+
+def _fingerprint(code: str) -> str:
+    return hashlib.sha256(ascii(code.splitlines()).encode()).hexdigest()
 
 
 def _only_file(caller: Caller, bot: str, version: int) -> str | None:

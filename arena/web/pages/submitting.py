@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
-from io import BytesIO
 
 from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
@@ -66,13 +65,14 @@ async def _make_room(visit: Visit) -> None:
 @router.post("/submit")
 @before_reading(_make_room)
 async def submit(visit: Visiting, form: Posted) -> Response:
-    caller, file = visit.signed_in(), _handed_in(form)
+    caller, is_code = visit.signed_in(), editor.means_its_code(form)
+    file = editor.code_as_file(form) if is_code else chosen_file(form)
     name = await run_in_threadpool(_name, caller, form)
     whom = text(form, "for")
     owner = await run_in_threadpool(people.represented, caller, whom) if whom else None
     most = await admit_upload(visit.request, caller)
     done = await receive_upload(caller, _chunks(file), most, str(file.filename), name, owner=owner)
-    news = {"received": _draft_key(caller, text(form, "bot"))} if "source" in form else {}
+    news = {"received": _draft_key(caller, text(form, "bot"))} if is_code else {}
     return go_to(f"/submissions/{done.id}", None, **news)
 
 
@@ -89,14 +89,6 @@ def submission_page(visit: Visiting, id: Id) -> Response:
         ranked=next((each for each in ladder.rankings if each.bot == bot.name), None),
         line=editor.line_at_fault(submission),
     )
-
-
-def _handed_in(form: FormData) -> UploadFile:
-    """The editor's code or the chosen file, by which button was pressed."""
-    if "source" in form:
-        code = str(form.get("code", "")).replace("\r\n", "\n")  # as browsers send line ends
-        return UploadFile(BytesIO(code.encode(errors="replace")), filename=editor.FILE)
-    return chosen_file(form)
 
 
 def _name(caller: Caller, form: FormData) -> str | None:
