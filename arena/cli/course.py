@@ -1,5 +1,6 @@
 """Commands for running a course: class lists, extensions, names, erasure and pruning."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
-from arena.cli.people import Group, Name, StudentId, users
+from arena.cli.people import Email, Groups, Name, StudentId, Team, users
 from arena.words.errors import UsageError
 from arena.words.terminal import note, say
 from referee.messages import Message
@@ -67,11 +68,19 @@ def _slips(done: "Imported", address: str) -> str:
 
 
 @users.command("set", epilog="Example: arena user set Ana --id 0042 --group A")
-def set_user(name: Name, id: StudentId = None, group: Group = None, json: o.Json = False) -> None:
-    """Give a participant an id or a group. An empty one removes it."""
-    if id is None and group is None:
+def set_user(
+    name: Name,
+    id: StudentId = None,
+    groups: Groups = None,
+    email: Email = None,
+    team: Team = None,
+    json: o.Json = False,
+) -> None:
+    """Give a participant an id, groups, an e-mail address or a team. An empty one removes it."""
+    changes = {"id": id, "groups": groups, "email": email, "team": team}
+    if all(each is None for each in changes.values()):
         raise UsageError(Message("nothing_to_set"))
-    _change(name, {"id": id, "group": group}, json)
+    _change(name, changes, json)
 
 
 @users.command("rename", epilog='Example: arena user rename ana "Ana Peña"')
@@ -80,7 +89,7 @@ def rename_user(name: Name, new: _NewName, json: o.Json = False) -> None:
     _change(name, {"name": new}, json)
 
 
-def _change(name: str, changes: dict[str, str | None], json: bool) -> None:
+def _change(name: str, changes: Mapping[str, object], json: bool) -> None:
     from arena.cli.client import connect, segment
     from arena.shapes.people import Person
 
@@ -88,7 +97,8 @@ def _change(name: str, changes: dict[str, str | None], json: bool) -> None:
     if json:
         say_json(person)
     else:
-        show_table(["Name", "Id", "Group"], [(person.name, person.id or "-", person.group or "-")])
+        cells = [person.name, person.id, ", ".join(person.groups), person.email, person.team]
+        show_table(["Name", "Id", "Group", "E-mail", "Team"], [[each or "-" for each in cells]])
 
 
 @users.command(epilog='Example: arena user extend Ana "2030-06-03 18:00"')

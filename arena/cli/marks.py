@@ -63,7 +63,7 @@ def _print(found: "Marks") -> None:
         bot = f"{mark.bot}@{mark.version}" if mark.bot else "-"
         results = [_score(mark), *(_score(scores.get(each)) for each in baselines), mark.faults]
         place = [] if found.baselines else [mark.place or "-"]
-        rows.append([mark.name, mark.id or "", mark.group or "", bot, *results, *place])
+        rows.append([mark.name, mark.id or "", ", ".join(mark.groups), bot, *results, *place])
     against = [f"vs {label}" for label in labels(baselines)]
     headers = ["Name", "Id", "Group", "Bot", "Score (95%)", *against, "Faults"]
     show_table(headers if found.baselines else [*headers, "Place"], rows)

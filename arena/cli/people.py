@@ -21,7 +21,11 @@ users = typer.Typer(no_args_is_help=True, epilog="Example: arena user add Ana")
 app.add_typer(users, name="user", help="Participants and their tokens.")
 Name = Annotated[str, Argument(help="The participant's name.")]
 StudentId = Annotated[str | None, Option(help="As on the class list. Only the organiser sees it.")]
-Group = Annotated[str | None, Option(help="Their class, or any other group.")]
+Groups = Annotated[
+    list[str] | None, Option("--group", help="Their class, or any other group. Repeat it for more.")
+]
+Email = Annotated[str | None, Option(help="Their e-mail address. The arena sends nothing to it.")]
+Team = Annotated[str | None, Option(help="Their pair or team.")]
 
 
 @app.command(epilog="Example: arena login https://arena.example.org")
@@ -85,12 +89,19 @@ def new_link(json: o.Json = False) -> None:
 
 
 @users.command(epilog='Example: arena user add "Ana Peña"')
-def add(name: Name, id: StudentId = None, group: Group = None, json: o.Json = False) -> None:
+def add(
+    name: Name,
+    id: StudentId = None,
+    groups: Groups = None,
+    email: Email = None,
+    team: Team = None,
+    json: o.Json = False,
+) -> None:
     """Add a participant, and print their token once."""
     from arena.cli.client import connect
     from arena.shapes.people import Enrolled
 
-    person = {"name": name, "id": id, "group": group}
+    person = {"name": name, "id": id, "groups": groups or [], "email": email, "team": team}
     _show_token(connect().post(Enrolled, "/users", person), json)
 
 
@@ -111,7 +122,7 @@ def list_users(json: o.Json = False) -> None:
         (
             user.name,
             user.id or "-",
-            user.group or "-",
+            ", ".join(user.groups) or "-",
             "revoked" if user.revoked else user.role,
             shown_time(user.deadline, zone) if user.deadline else "-",
             ", ".join(user.bots),

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from arena.broker import doorbell
 from arena.service.deadline import is_late
 from arena.service.errors import InvalidError
-from arena.service.people import find_participant, show_user
+from arena.service.people import find_participant
 from arena.shapes.config import Config
 from arena.shapes.people import Caller, Extension, NewExtension
-from arena.store import deadlines, groups, tournaments
+from arena.store import deadlines, groups, roster, tournaments
 from arena.store.config import load_config
 from arena.store.database import transaction
 from arena.words.times import parse_time_or_never
@@ -25,20 +25,20 @@ def extend(caller: Caller, wanted: NewExtension) -> Extension:
         if wanted.name and not wanted.group:
             person = find_participant(connection, wanted.name)
             deadlines.extend_person(connection, person.id, until)
-            extension.name = person.name
+            extension.name, theirs = person.name, roster.find(connection, person.id).groups
         elif wanted.group and not wanted.name:
             extension.group = groups.find(connection, wanted.group)
             deadlines.extend_group(connection, extension.group, until)
+            theirs = [extension.group]
         else:
             raise InvalidError(Message("extend_whom"))
     if until:
-        group = show_user(caller, extension.name).group if extension.name else extension.group
-        extension.warning = _warning(config, until, group)
+        extension.warning = _warning(config, until, theirs)
     doorbell.ring(doorbell.PLAN)  # a final may be waiting for the last deadline
     return extension
 
 
-def _warning(config: Config, until: datetime, group: str | None) -> Message | None:
+def _warning(config: Config, until: datetime, theirs: list[str]) -> Message | None:
     """Why this extension may not do what was meant."""
     if config.closes_at is None:
         return Message("extension_without_closing")
@@ -48,10 +48,10 @@ def _warning(config: Config, until: datetime, group: str | None) -> Message | No
         return Message("extension_is_over")
     with transaction() as connection:
         if any(
-            each.group_name in (None, group) for each in tournaments.awaiting_closing(connection)
+            each.group_name in (None, *theirs) for each in tournaments.awaiting_closing(connection)
         ):
             return None
-        begun = tournaments.latest_begun(connection, config.closes_at, group)
+        begun = tournaments.latest_begun(connection, config.closes_at, theirs)
     return Message("extension_after_start", id=begun.id) if begun else None
 
 

@@ -44,7 +44,7 @@ def show_marks(caller: Caller, tournament_id: int) -> Marks:
     owners = {name: owner_of.get(e.bot_id) for name, e in zip(names, field, strict=True)}
     shown = []
     for student in students:
-        mark = Mark(name=student.name, id=student.student_id, group=student.group_name)
+        mark = Mark(name=student.name, id=student.student_id, groups=student.groups)
         # Not by the entrant's owner: anyone can take a name such as erased#7.
         own_bots = {bot.id: bot for bot in all_bots if bot.owner == student.name}
         entered = [at for at, entrant in enumerate(field) if entrant.bot_id in own_bots]
@@ -57,7 +57,7 @@ def show_marks(caller: Caller, tournament_id: int) -> Marks:
             mark.same_as = list(dict.fromkeys([*mark.same_files, *mark.same_play]))
             mark.owners = {bot: owner for bot in mark.same_as if (owner := owners.get(bot))}
             mark.other_bots = [names[at] for at in others]
-        elif tournament.group_name not in (None, student.group_name):
+        elif tournament.group_name not in (None, *student.groups):
             continue
         elif entered:
             mark.reason = Message("played_as_baseline", bots=[names[at] for at in entered])

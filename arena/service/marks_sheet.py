@@ -1,6 +1,7 @@
 """Marks as a spreadsheet."""
 
 import io
+import re
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -14,9 +15,10 @@ _BEFORE = (
     *("name", "id", "group", "bot", "version", "score", "score_low", "score_high"),
     *("games", "wins", "faults", "place"),
 )
-_AFTER = ("submitted_at", "same_files", "same_play", "other_bots", "reason")
+_AFTER = ("submitted_at", "same_files", "same_play", "other_bots", "reason", "groups")
 _Cell = str | int | float | datetime | None
 _WIDEST = 45
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def marks_csv(marks: Marks) -> bytes:
@@ -44,7 +46,7 @@ def marks_xlsx(marks: Marks, language: str) -> bytes:
                 cell.value = value.replace(tzinfo=None, microsecond=0)
                 cell.number_format = f'yyyy-mm-dd hh:mm:ss "{value.tzname()}"'
             elif isinstance(value, str):  # never a formula or a number, even once it is edited
-                cell.value = value
+                cell.value = _NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", value)
                 cell.data_type, cell.number_format = "s", "@"
             else:
                 cell.value = value
@@ -74,4 +76,5 @@ def _rows(marks: Marks, language: str) -> Iterator[list[_Cell]]:
         cells += [getattr(met.get(rival), key, None) for rival in rivals for key in scores]
         lists = mark.with_owners(mark.same_files), mark.with_owners(mark.same_play), mark.other_bots
         cells += [mark.submitted_at, *(", ".join(each) or None for each in lists)]
-        yield [*cells, word(mark.reason, language) if mark.reason else None]
+        reason = word(mark.reason, language) if mark.reason else None
+        yield [*cells, reason, ", ".join(mark.groups) or None]

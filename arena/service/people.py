@@ -17,7 +17,7 @@ from arena.shapes.people import (
     Revoked,
     User,
 )
-from arena.store import groups, roster, users
+from arena.store import roster, users
 from arena.store.config import load_config
 from arena.store.database import Connection, transaction
 from arena.words.errors import nearest
@@ -43,8 +43,8 @@ def show_user(caller: Caller, name: str) -> User:
 
 def show_self(caller: Caller) -> Me:
     with transaction() as connection:
-        group = roster.find(connection, caller.id).group
-        return Me(**dict(caller), group=group, deadline=deadline_of(connection, caller.id))
+        known = roster.find(connection, caller.id).model_dump(include={"groups", "email", "team"})
+        return Me(**dict(caller), **known, deadline=deadline_of(connection, caller.id))
 
 
 def add_user(caller: Caller, person: Person) -> Enrolled:
@@ -54,14 +54,12 @@ def add_user(caller: Caller, person: Person) -> Enrolled:
 
 
 def change_user(caller: Caller, name: str, change: PersonChange) -> Person:
-    """Rename a participant, or give them an id or a group."""
+    """Rename a participant, or change what else is known of them."""
     caller.require_organiser()
     with transaction() as connection:
         roster.lock(connection)
         user = find_participant(connection, name)
-        wanted = roster.find(connection, user.id).model_copy(
-            update=change.model_dump(exclude_none=True)
-        )
+        wanted = roster.find(connection, user.id).changed(**change.model_dump(exclude_none=True))
         person = _free(connection, wanted, user.id)
         roster.change(connection, user.id, person)
     return person
@@ -156,14 +154,11 @@ def _free(
     person = wanted.checked()
     if (holder := users.by_name(connection, name_key(person.name))) and holder.id != user_id:
         raise ConflictError(Message("person_name_taken", name=person.name, way_out=way_out))
-    for other in roster.members(connection) if person.id else ():
-        if other.user_id != user_id and name_key(other.student_id or "") == name_key(
-            person.id or ""
-        ):
-            raise ConflictError(Message("id_taken", name=other.name, id=other.student_id))
-    spelled = {name_key(group): group for group in groups.names(connection)}
-    person.group = spelled.get(name_key(person.group or ""), person.group)
-    return person
+    members = roster.members(connection)
+    for other_id, other in members.items():
+        if person.id and other_id != user_id and name_key(other.id or "") == name_key(person.id):
+            raise ConflictError(Message("id_taken", name=other.name, id=other.id))
+    return roster.Spellings(members.values()).of(person)
 
 
 def _set_token(caller: Caller, name: str, hashed: bytes | None) -> str:

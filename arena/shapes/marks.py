@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from arena.ratings import Against
+from arena.shapes.people import InGroups
 from arena.shapes.shape import Shape, Worded
 from arena.shapes.tournaments import State
 from referee.messages import Message
@@ -11,12 +12,11 @@ STARTER = "starter#house"
 """In `same_play`, the Python bot that `arena new` and the editor give."""
 
 
-class Mark(Shape):
+class Mark(InGroups):
     """For one who did not play, `bot` and `version` are null and there is a `reason`."""
 
     name: str
     id: str | None
-    group: str | None
     bot: str | None = None
     """Of several that played, the one with the best score; where there are ties, the best place."""
     version: int | None = None

@@ -1,14 +1,19 @@
 """Participants and their tokens."""
 
+import re
 from datetime import datetime, tzinfo
-from typing import Literal
+from typing import Any, Literal, Self
+
+from pydantic import model_validator
 
 from arena.shapes.shape import Shape, Worded
-from arena.words.errors import ForbiddenError
-from arena.words.names import LONGEST_PERSON, check_name
+from arena.words.errors import ForbiddenError, UsageError
+from arena.words.names import LONGEST_PERSON, check_name, name_key
 from referee.messages import Message
 
 Role = Literal["organiser", "participant"]
+MOST_GROUPS = 20
+_LONGEST_EMAIL = 254
 
 
 class Caller(Shape):
@@ -31,34 +36,84 @@ class Caller(Shape):
             raise ForbiddenError(Message("only_organiser", name=self.name))
 
 
-class Me(Caller):
+class InGroups(Shape):
     group: str | None = None
+    """The first of `groups`. Given alone, it is the only one."""
+    groups: list[str] = []
+
+    @model_validator(mode="after")
+    def _group_is_the_first(self) -> Self:
+        if self.group and self.group not in self.groups:
+            self.groups = [self.group, *self.groups]
+        self.group = next(iter(self.groups), None)
+        return self
+
+
+class Me(InGroups, Caller):
+    email: str | None = None
+    team: str | None = None
     deadline: datetime | None = None
     """The caller's own, with any extension. Null if none binds them."""
 
 
-class Person(Shape):
+class _Identified(Shape):
     name: str
     id: str | None = None
     """As on the class list. Only the organiser sees it."""
-    group: str | None = None
+
+
+class Person(InGroups, _Identified):
+    email: str | None = None
+    team: str | None = None
+
+    def changed(self, **fields: Any) -> "Person":
+        """A `group` replaces all of their groups, as `groups` does."""
+        kept = {"group": None, "groups": [] if "group" in fields else self.groups}
+        return Person.model_validate(dict(self) | kept | fields)
 
     def checked(self) -> "Person":
-        """As it is stored. An empty id or group is none."""
-        id, group = (self.id or "").strip(), (self.group or "").strip()
+        """As it is stored. Anything empty is none."""
+        groups: dict[str, str] = {}
+        for typed in self.groups:
+            if group := _checked(typed, "group"):
+                groups.setdefault(name_key(group), group)
+        if len(groups) > MOST_GROUPS:
+            raise UsageError(Message("too_many_groups", limit=MOST_GROUPS))
+        email = _checked(self.email, "email", _LONGEST_EMAIL)
+        if email and not is_email(email):
+            raise UsageError(Message("not_an_email", text=email))
         return Person(
             name=check_name(self.name, "participant", "/\\", LONGEST_PERSON),
-            id=check_name(id, "id", "", LONGEST_PERSON) if id else None,
-            group=check_name(group, "group", "", LONGEST_PERSON) if group else None,
+            id=_checked(self.id, "id"),
+            groups=list(groups.values()),
+            email=email,
+            team=_checked(self.team, "team"),
         )
 
 
+def _checked(typed: str | None, of: str, longest: int = LONGEST_PERSON) -> str | None:
+    return check_name(typed.strip(), of, "", longest) if typed and typed.strip() else None
+
+
+def is_email(text: str) -> bool:
+    return bool(re.fullmatch(r"[^@\s]+@[^@\s]+", text))
+
+
+def split_groups(text: str) -> list[str]:
+    """The groups in one cell or field, such as `Lab 1, Repetidores`."""
+    return [group for each in re.split(r"[,;|]", text) if (group := each.strip())]
+
+
 class PersonChange(Shape):
-    """What is left out or null stays as it is. An empty id or group removes it."""
+    """What is left out or null stays as it is. What is empty is removed."""
 
     name: str | None = None
     id: str | None = None
     group: str | None = None
+    """Their only group."""
+    groups: list[str] | None = None
+    email: str | None = None
+    team: str | None = None
 
 
 class User(Person):
@@ -70,7 +125,7 @@ class User(Person):
     extended_until: datetime | None = None
     """Their own extension."""
     deadline: datetime | None = None
-    """The latest of the closing time, their own extension and their group's."""
+    """The latest of the closing time, their own extension and their groups'."""
 
 
 class Credential(Shape):

@@ -1,4 +1,4 @@
-"""Each person's own deadline: the closing time, or a later one given to them or their group."""
+"""Each person's own deadline: the closing time, or a later one given to them or to a group."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -6,9 +6,9 @@ from datetime import datetime
 from arena.shapes.config import Config
 from arena.store.database import Connection
 
-EXTENDED_UNTIL = """greatest(users.extended_until, (SELECT g.extended_until FROM group_extensions g
-                                                    WHERE g.group_name = users.group_name))"""
-"""The later of the two extensions of a row of `users`."""
+EXTENDED_UNTIL = """greatest(users.extended_until, (
+    SELECT max(g.extended_until) FROM group_extensions g WHERE g.group_name = ANY(users.groups)))"""
+"""The latest extension of a row of `users`: their own, or one of their groups'."""
 
 
 def of_people(
@@ -34,7 +34,7 @@ def latest(connection: Connection, config: Config, group: str | None = None) -> 
         return None
     query = f"""SELECT greatest(%(closes_at)s, max({EXTENDED_UNTIL})) AS at FROM users
                 WHERE role = 'participant' AND token_hash IS NOT NULL
-                  AND (%(group)s::text IS NULL OR group_name = %(group)s)"""
+                  AND (%(group)s::text IS NULL OR %(group)s = ANY(groups))"""
     (row,) = connection.execute(query, {"closes_at": config.closes_at, "group": group})
     return config.in_zone(row["at"])
 

@@ -35,7 +35,8 @@ _STEPS = (
     "UPDATE bots SET token_hash = NULL, seen_at = NULL WHERE owner_id = %(user)s",
     # No name that a person types can have this key.
     """UPDATE users SET name = 'erased#' || id, name_key = 'erased/' || id, token_hash = NULL,
-                        student_id = NULL, group_name = NULL, extended_until = NULL, erased = true
+                        student_id = NULL, groups = '{}', email = NULL, team = NULL,
+                        extended_until = NULL, erased = true
        WHERE id = %(user)s""",
 )
 

@@ -8,7 +8,7 @@ from referee.messages import Message
 
 
 def names(connection: Connection) -> list[str]:
-    query = "SELECT DISTINCT group_name FROM users WHERE group_name IS NOT NULL"
+    query = "SELECT DISTINCT unnest(groups) FROM users"
     return sorted(column(connection, query), key=alphabetical)
 
 
@@ -26,5 +26,5 @@ def find(connection: Connection, typed: str) -> str:
 def bot_names(connection: Connection, group: str) -> list[str]:
     """The names of the bots that the group's members own."""
     query = """SELECT b.name FROM bots b JOIN users u ON u.id = b.owner_id
-               WHERE u.group_name = %s"""
+               WHERE %s = ANY(u.groups)"""
     return column(connection, query, [group])

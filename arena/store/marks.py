@@ -14,21 +14,17 @@ from arena.words.names import alphabetical
 class Student:
     name: str
     student_id: str | None
-    group_name: str | None
+    groups: list[str]
     revoked: bool
 
 
 def students(connection: Connection) -> list[Student]:
-    """Every participant, by group and then by name."""
-    query = """SELECT name, student_id, group_name, token_hash IS NULL AS revoked FROM users
+    """Every participant, by their first group and then by name."""
+    query = """SELECT name, student_id, groups, token_hash IS NULL AS revoked FROM users
                WHERE role = 'participant' AND NOT erased"""
     return sorted(
         fetch(connection, Student, query),
-        key=lambda s: (
-            s.group_name is None,
-            alphabetical(s.group_name or ""),
-            alphabetical(s.name),
-        ),
+        key=lambda s: (not s.groups, alphabetical("".join(s.groups[:1])), alphabetical(s.name)),
     )
 
 

@@ -1,6 +1,6 @@
-"""The participants' names, ids and groups."""
+"""What is known of the participants: names, ids, e-mail addresses, groups and teams."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
 
 from arena.shapes.people import Person
 from arena.store import users
@@ -9,17 +9,22 @@ from arena.store.rows import fetch
 from arena.words.names import name_key
 
 _LOCK = 0x_C1A55
+_PERSON = "name, student_id AS id, groups, email, team"
 
 
-class Member(NamedTuple):
-    user_id: int
-    name: str
-    student_id: str | None
-    group_name: str | None
+class Spellings:
+    """A group or a team is spelled as it was the first time, whatever case is typed later."""
 
-    @property
-    def person(self) -> Person:
-        return Person(name=self.name, id=self.student_id, group=self.group_name)
+    def __init__(self, people: Iterable[Person]) -> None:
+        self._groups: dict[str, str] = {}
+        self._teams: dict[str, str] = {}
+        for person in people:
+            self.of(person)
+
+    def of(self, person: Person) -> Person:
+        groups = [self._groups.setdefault(name_key(each), each) for each in person.groups]
+        team = person.team and self._teams.setdefault(name_key(person.team), person.team)
+        return person.changed(groups=groups, team=team)
 
 
 def lock(connection: Connection) -> None:
@@ -27,16 +32,15 @@ def lock(connection: Connection) -> None:
     connection.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
 
 
-def members(connection: Connection) -> list[Member]:
-    """Every participant."""
-    query = """SELECT id AS user_id, name, student_id, group_name FROM users
-               WHERE role = 'participant' AND NOT erased ORDER BY name_key"""
-    return fetch(connection, Member, query)
+def members(connection: Connection) -> dict[int, Person]:
+    """Every participant, by their row's id."""
+    query = f"""SELECT id AS user_id, {_PERSON} FROM users
+                WHERE role = 'participant' AND NOT erased ORDER BY name_key"""
+    return {row.pop("user_id"): Person(**row) for row in connection.execute(query)}
 
 
 def find(connection: Connection, user_id: int) -> Person:
-    query = "SELECT name, student_id AS id, group_name AS group FROM users WHERE id = %s"
-    return fetch(connection, Person, query, [user_id])[0]
+    return fetch(connection, Person, f"SELECT {_PERSON} FROM users WHERE id = %s", [user_id])[0]
 
 
 def add(connection: Connection, person: Person, token_hash: bytes) -> None:
@@ -47,8 +51,7 @@ def add(connection: Connection, person: Person, token_hash: bytes) -> None:
 
 
 def change(connection: Connection, user_id: int, person: Person) -> None:
-    query = """UPDATE users SET (name, name_key, student_id, group_name) = (%s, %s, %s, %s)
-               WHERE id = %s"""
-    connection.execute(
-        query, [person.name, name_key(person.name), person.id, person.group, user_id]
-    )
+    query = """UPDATE users SET name = %(name)s, name_key = %(key)s, student_id = %(id)s,
+                                groups = %(groups)s, email = %(email)s, team = %(team)s
+               WHERE id = %(user)s"""
+    connection.execute(query, {**dict(person), "key": name_key(person.name), "user": user_id})

@@ -33,7 +33,7 @@ _UNTRIED = """
     submissions s JOIN versions v ON v.id = s.version_id JOIN bots b ON b.id = v.bot_id
     JOIN users u ON u.id = b.owner_id JOIN tournaments t ON t.id = s.trial_id
     WHERE s.state = 'pending' AND s.arrived_at <= %(until)s AND u.token_hash IS NOT NULL
-      AND (%(group)s::text IS NULL OR u.group_name = %(group)s)"""
+      AND (%(group)s::text IS NULL OR %(group)s = ANY(u.groups))"""
 
 
 def add(connection: Connection, version_id: int, trial_id: int, arrived_at: datetime) -> int:

@@ -130,13 +130,13 @@ def latest_finished(connection: Connection) -> TournamentRow | None:
 
 
 def latest_begun(
-    connection: Connection, since: datetime, group: str | None
+    connection: Connection, since: datetime, groups: list[str]
 ) -> TournamentRow | None:
-    """Of the named ones that stand, and are for this group or for everybody."""
+    """Of the named ones that stand, and are for one of these groups or for everybody."""
     query = """SELECT * FROM tournaments WHERE kind = 'named' AND state <> 'cancelled'
-               AND started_at >= %s AND (group_name IS NULL OR group_name = %s)
+               AND started_at >= %s AND (group_name IS NULL OR group_name = ANY(%s))
                ORDER BY id DESC LIMIT 1"""
-    return next(iter(_rows(connection, query, since, group)), None)
+    return next(iter(_rows(connection, query, since, groups)), None)
 
 
 def queued(connection: Connection) -> list[int]:

@@ -40,7 +40,7 @@ def count(connection: Connection) -> int:
 def listed(connection: Connection, closes_at: datetime | None) -> list[User]:
     """The organiser, and then everyone by name."""
     query = f"""
-        SELECT name, student_id AS id, group_name AS group, role, token_hash IS NULL AS revoked,
+        SELECT name, student_id AS id, groups, email, team, role, token_hash IS NULL AS revoked,
                created_at, extended_until,
                CASE WHEN role = 'participant' AND %(closes_at)s::timestamptz IS NOT NULL
                     THEN greatest(%(closes_at)s, {EXTENDED_UNTIL}) END AS deadline,

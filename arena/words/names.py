@@ -32,18 +32,25 @@ def name_parts(name: str) -> list[str]:
 
 
 def check_name(name: str, of: str = "bot", reserved: str = _RESERVED, longest: int = 0) -> str:
-    """The name as it is stored. `of` is a bot, a participant, a tournament, a group or an id."""
+    """The name as it is stored. `of` says whose it is: a bot's, a participant's, and so on."""
     whose = Message(f"whose_name_{of}")
     name, longest = unicodedata.normalize("NFC", name).strip(" "), longest or LONGEST_NAME
-    if not name.strip().strip(f".{_JOINERS}") or len(name) > longest:
+    if not name.strip() or len(name) > longest:
         raise UsageError(Message("name_length", whose=whose, longest=longest, name=repr(name[:90])))
+    if not name.strip().strip(f".{_JOINERS}"):  # in an address, dots alone mean a folder
+        raise UsageError(Message("name_only_dots", whose=whose, name=repr(name)))
     for char in name:
         hidden = unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")
-        if char in reserved or (hidden and char not in _JOINERS):
+        if char in reserved or _is_noncharacter(char) or (hidden and char not in _JOINERS):
             raise UsageError(
                 Message("name_character", whose=whose, character=repr(char), name=repr(name))
             )
     return name.strip()
+
+
+def _is_noncharacter(char: str) -> bool:
+    """Unicode keeps these out of text for good, and XML cannot hold some of them."""
+    return ord(char) & 0xFFFE == 0xFFFE or "\ufdd0" <= char <= "\ufdef"
 
 
 def split_version(text: str) -> tuple[str, int | None]:

@@ -7,7 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from arena.api.course import allow_class_list
 from arena.service import bots, enrolment, erasure, extensions, people
-from arena.shapes.people import NewExtension, PersonChange
+from arena.shapes.people import NewExtension, PersonChange, split_groups
 from arena.web.fields import chosen_file, text
 from arena.web.outcome import go_to
 from arena.web.rendering import page
@@ -63,12 +63,14 @@ def person_page(visit: Visiting, name: str) -> Response:
 def change_person(visit: Visiting, form: Posted, name: str) -> Response:
     caller = visit.organiser()
     # Only what was edited, so that an old tab undoes nothing.
-    edited = {
+    edited: dict[str, object] = {
         field: text(form, field)
         for field in PersonChange.model_fields
         if text(form, field) != text(form, f"was.{field}")
     }
-    person = people.change_user(caller, name, PersonChange(**edited))
+    if "group" in edited:
+        edited["groups"] = split_groups(str(edited.pop("group")))
+    person = people.change_user(caller, name, PersonChange.model_validate(edited))
     return go_to(_address(person.name), Message("saved"))
 
 

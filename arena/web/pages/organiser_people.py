@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from arena.service import bots, extensions, people
-from arena.shapes.people import Person
+from arena.shapes.people import Person, split_groups
 from arena.web.fields import text
 from arena.web.outcome import go_to
 from arena.web.paging import EVERYTHING
@@ -30,7 +30,7 @@ def act_on_people(visit: Visiting, form: Posted) -> Response:
     caller, action = visit.organiser(), text(form, "action")
     person = text(form, "person") or text(form, "name")
     if action == "add":
-        new = Person(name=person, id=text(form, "id"), group=text(form, "group"))
+        new = Person(name=person, id=text(form, "id"), groups=split_groups(text(form, "group")))
         return go_to(_PAGE, credential=people.add_user(caller, new))
     if action == "reset":
         return go_to(_PAGE, credential=people.reset_user(caller, person))

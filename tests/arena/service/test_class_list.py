@@ -37,7 +37,7 @@ def as_bytes(saved):
 
 
 def read(saved):
-    return [tuple(dict(row.person).values()) for row in read_class_list(as_bytes(saved)).people]
+    return [(p.name, p.id, p.group) for _, p in read_class_list(as_bytes(saved)).people]
 
 
 def imported(text):

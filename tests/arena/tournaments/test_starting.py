@@ -28,7 +28,7 @@ def field(number):
 
 def student(store, name, group):
     person = participant(name)
-    sql(store, "UPDATE users SET group_name = %s WHERE id = %s", [group, person.id])
+    sql(store, "UPDATE users SET groups = %s WHERE id = %s", [[group] if group else [], person.id])
     active_bot(name.lower(), person)
     return person
 
