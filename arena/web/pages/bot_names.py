@@ -3,6 +3,7 @@
 from fastapi import Response
 
 from arena.service import bots
+from arena.service.former_names import present_name
 from arena.web.fields import text
 from arena.web.outcome import go_to
 from arena.web.rendering import bot_url
@@ -15,5 +16,5 @@ router = page_router()
 
 @router.post("/bots/{name}/rename")
 def rename(visit: Visiting, form: Posted, name: str) -> Response:
-    bot = bots.rename(visit.signed_in(), name, text(form, "new_name"))
+    bot = bots.rename(visit.signed_in(), present_name(name), text(form, "new_name"))
     return go_to(bot_url(bot.name), Message("bot_renamed", name=bot.name))

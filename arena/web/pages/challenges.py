@@ -4,6 +4,7 @@ from fastapi import Response
 
 from arena.api.parameters import Id
 from arena.service import bots, challenges
+from arena.service.former_names import present_name
 from arena.shapes.bots import Bot, last_played_first
 from arena.shapes.challenges import NewChallenge
 from arena.tournaments.samples import HOUSE, HOUSE_SAMPLES
@@ -22,7 +23,7 @@ router = page_router("/challenges")
 def challenges_page(
     visit: Visiting, mine: str = "", rival: str = "", number: PageNumber = 1
 ) -> Response:
-    caller = visit.signed_in()
+    caller, mine, rival = visit.signed_in(), present_name(mine), present_name(rival)
     own = {
         _as_typed(bot, each.version): bot.name
         for bot in sorted(bots.own_bots(caller), key=lambda bot: bot.state != "active")

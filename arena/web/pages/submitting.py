@@ -14,6 +14,7 @@ from arena.bots.contents import MB
 from arena.service import bots, people, rankings, submissions
 from arena.service.config import read_config
 from arena.service.deadline import is_late, own_deadline
+from arena.service.former_names import present_name
 from arena.shapes.people import Caller
 from arena.web import editor
 from arena.web.fields import FieldError, chosen_file, text
@@ -30,7 +31,7 @@ router = page_router()
 @router.get("/submit")
 def submit_page(visit: Visiting, bot: str = "", version: int = 0, new: bool = False) -> Response:
     """It is for one of the caller's bots, or for a new one. A retired one must be asked for."""
-    caller = visit.signed_in()
+    caller, bot = visit.signed_in(), present_name(bot)
     deadline = own_deadline(caller)
     own = [each for each in bots.own_bots(caller) if each.kind == "hosted"]
     own = [each for each in own if each.state != "retired" or each.name == bot]
@@ -93,8 +94,8 @@ def submission_page(visit: Visiting, id: Id) -> Response:
 
 def _name(caller: Caller, form: FormData) -> str | None:
     """A name that was typed as a new bot's must not replace or revive an old one unawares."""
-    if text(form, "bot"):  # if it was renamed since the page opened, no new bot takes its place
-        return bots.show_bot(text(form, "bot")).name
+    if text(form, "bot"):  # it may have been renamed since the page opened
+        return bots.show_bot(present_name(text(form, "bot"))).name
     name = text(form, "name")
     if "bot" in form:
         for own in bots.own_bots(caller):

@@ -12,6 +12,7 @@ from arena.api.friendlies import Since, once_answered
 from arena.api.reviews import FriendlysRecord, GamesRecord
 from arena.service import friendlies, reviews
 from arena.service.errors import ConflictError, ForbiddenError, InvalidError, TooManyError
+from arena.service.former_names import present_name
 from arena.shapes.friendlies import ChosenMove, Friendly
 from arena.shapes.reviews import THEME_WORDS
 from arena.shapes.shape import Shape, Worded
@@ -68,7 +69,7 @@ async def game_review(record: GamesRecord) -> Response:
 @router.get("/live/bots/{name}/coach")
 async def bot_review(visit: Visiting, name: str) -> Response:
     try:
-        review = await reviews.of_bot(name)
+        review = await reviews.of_bot(await run_in_threadpool(present_name, name))
     except TooManyError:
         review = None
     except ForbiddenError:  # turned off since the page was opened

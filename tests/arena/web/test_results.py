@@ -230,13 +230,6 @@ def test_a_bots_page_leads_to_a_game_against_it(site):
     assert '<option value="b" selected>' in site.get("/play?bot=b").text
 
 
-def test_an_old_tab_makes_no_stray_bot_of_one_that_was_renamed(site):
-    bots.rename(ORGANISER, "a", "sota")
-    page = send(site, "/submit?new=1", "/submit", bot="a", source="editor", code="# mine").text
-    assert "No bot is named a" in page and "# mine" in page
-    assert [bot.name for bot in bots.own_bots(ORGANISER)] == ["b", "c", "sota"]
-
-
 def test_guests_get_half_of_the_tables_and_the_organiser_can_close_them_all(site):
     def deal(tables):
         change_config(ORGANISER, {"friendlies": tables})
