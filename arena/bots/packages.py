@@ -44,13 +44,25 @@ def install(
     def build(draft: Path) -> None:
         if not allowance.is_local:
             refuse_other_indexes(indexes, allowance.indexes)
-        tell(word(Message("packages_installing", packages=packages)))
+        names = [each.partition(" --hash")[0] for each in packages]
+        tell(word(Message("packages_installing", packages=names)))
         downloads = draft / ".downloads"  # so that they count toward the cap, and do not stay
+        downloads.mkdir()
+        (downloads / "wanted").write_text("\n".join(packages), "utf-8")
         command = [find_uv_bin(), "pip", "install", "--quiet", "--only-binary=:all:"]
         command += ["--link-mode=hardlink", f"--cache-dir={downloads}", "--compile-bytecode"]
         command += [f"--extra-index-url={index}" for index in indexes]
         command += ["--index-strategy=unsafe-best-match"] if indexes else []  # as pip chooses
-        command += ["--python", sys.executable, "--target", str(draft), "--", *packages]
+        if names != list(packages):  # a lock lists all that is needed, less what every bot has
+            command += ["--require-hashes", "--no-deps"]
+        command += [
+            "--python",
+            sys.executable,
+            "--target",
+            str(draft),
+            "-r",
+            ".downloads/wanted",
+        ]
         _run(command, draft, allowance.packages_mb)
         shutil.rmtree(downloads, ignore_errors=True)
 
@@ -83,6 +95,8 @@ def _run(command: list[str], draft: Path, megabytes: int) -> None:
 def _failure(output: str) -> BotError | MachineError:
     """Only what is known to be the author's doing rejects a bot."""
     said = _without_credentials(output).strip()[-1500:]
+    if "Hash mismatch" in output:
+        return BotError(Message("packages_hash_mismatch", output=said))
     if _OWN_FAULT.search(output) and not _INDEX_FAULT.search(output):
         python = f"{sys.version_info[0]}.{sys.version_info[1]}"
         return BotError(Message("packages_unsatisfiable", python=python, output=said))

@@ -17,13 +17,21 @@ from referee.messages import Message
 _FILE_ENDINGS = (".whl", ".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz", ".zst", ".egg", ".txt")
 _PROVIDED = ("numpy", "grpcio", "protobuf")
 _INDEX_OPTION = re.compile(r"(?:--extra-index-url|--index-url|-i)[ =](https?://\S+)")
+_HASH = re.compile(r" --hash[ =](sha(?:256|384|512):[0-9a-fA-F]+)(?= |$)")
+_LARGEST_LIST = 3_000_000  # a locked one has a hash for each wheel of each package
+_IN_A_LOCK = ("-e .", ".", "--require-hashes")  # the bot itself, whose packages are all listed
+_PLAIN_MARKER = re.compile(r"""(?!.* -)[\w .'"<>=!~(),*+-]*""")  # a file of them has options too
+_POETRY_CLAUSE = re.compile(r"(\^|~=?|[<>=!]=?)?\s*([^\s,^~<>=!]+)")
 # Old copies of the standard library, which `pip freeze` lists and which would hide the real ones.
 _BACKPORTS = sys.stdlib_module_names & {"argparse", "asyncio", "dataclasses", "pathlib", "typing"}
 
 
+_Wanted = list[tuple[Requirement, str]]
+
+
 class Requirements(NamedTuple):
     packages: list[str]
-    """Beyond what every Python bot has."""
+    """Beyond what every Python bot has. Each is a line of a requirements.txt, with its hashes."""
     indexes: list[str]
     """To look in, besides the machine's own."""
 
@@ -36,22 +44,45 @@ def read_requirements(folder: Path) -> Requirements:
         wanted, indexes = _from_project(path)
     else:
         wanted, indexes = [], []
-    packages = [str(each) for each in wanted if not _is_provided(each)]
+    packages = [line for each, line in wanted if not _is_provided(each)]
     return Requirements(packages, [index.rstrip("/") for index in indexes] if packages else [])
 
 
-def _from_lines(path: Path) -> tuple[list[Requirement], list[str]]:
+def _from_lines(path: Path) -> tuple[_Wanted, list[str]]:
     wanted, indexes = [], []
-    for number, written in enumerate(read_text(path).split("\n"), 1):
-        line = " ".join(re.sub(r"(^|\s)#.*", "", written).split())
+    lines = list(_whole_lines(read_text(path, _LARGEST_LIST)))
+    is_locked = any(_HASH.search(line) for _, line in lines)
+    for number, line in lines:
+        place = Message("file_line", file=path.name, line=number)
         if option := _INDEX_OPTION.fullmatch(line):
             indexes.append(option[1])
-        elif line:
-            wanted.append(_parse(line, Message("file_line", file=path.name, line=number)))
+        elif not (is_locked and line in _IN_A_LOCK):
+            requirement, hashes = _parse(_HASH.sub("", line), place), _HASH.findall(line)
+            if is_locked and not (_is_provided(requirement) or (hashes and _is_exact(requirement))):
+                raise BotError(Message("requirement_unlocked", place=place, name=requirement.name))
+            options = "".join(f" --hash={each.lower()}" for each in hashes)
+            wanted.append((requirement, f"{requirement}{options}"))
     return wanted, indexes
 
 
-def _from_project(path: Path) -> tuple[list[Requirement], list[str]]:
+def _whole_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each with the number where it begins. One that ends in a backslash goes on in the next."""
+    words: list[str] = []
+    for number, written in enumerate([*text.split("\n"), ""], 1):
+        if not words:
+            first = number
+        line = re.sub(r"(^|\s)#.*", "", written).rstrip()
+        words += line.removesuffix("\\").split()
+        if words and not line.endswith("\\"):
+            yield first, " ".join(words)
+            words = []
+
+
+def _is_exact(requirement: Requirement) -> bool:
+    return any(each.operator == "==" and "*" not in each.version for each in requirement.specifier)
+
+
+def _from_project(path: Path) -> tuple[_Wanted, list[str]]:
     values = read_toml(path)
     try:
         poetry, uv = (values.get("tool", {}).get(tool, {}) for tool in ("poetry", "uv"))
@@ -61,30 +92,55 @@ def _from_project(path: Path) -> tuple[list[Requirement], list[str]]:
             wanted = [_parse(line.strip(), path.name) for line in lines]
             _refuse_own_sources(wanted, poetry.get("dependencies", {}) | uv.get("sources", {}))
             indexes = [*uv.get("index", []), *poetry.get("source", [])]
-            return wanted, [str(index["url"]) for index in indexes if "url" in index]
+            addresses = [str(index["url"]) for index in indexes if "url" in index]
+            return [(each, str(each)) for each in wanted], addresses
     except (AttributeError, TypeError):
         pass
     raise BotError(Message("dependencies_not_a_list", file=path.name))
 
 
 def _from_poetry(table: dict[str, Any]) -> Iterator[str]:
-    """Poetry's own table, in which ^1.2 means from 1.2 to before 2, and ~1.2 to before 1.3."""
+    """Poetry's own table, as standard requirements. A list has a version for each case."""
     for name, written in table.items():
-        entry = written if isinstance(written, dict) else {"version": written}
-        version = entry.get("version", "*").strip()
-        number = version.lstrip("^~")
-        if version.startswith(("^", "~")) and not version.startswith("~="):
-            fixed = 2 if version[0] == "~" or number.startswith("0.") else 1
-            version = f">={number},=={'.'.join(number.split('.')[:fixed])}.*"
-        if name != "python" and not entry.get("optional"):
-            yield name + ("" if version == "*" else "==" * version[:1].isdigit() + version)
+        for case in written if isinstance(written, list) else [written]:
+            entry = case if isinstance(case, dict) else {"version": case}
+            if name != "python" and not entry.get("optional"):
+                extras = f"[{','.join(entry['extras'])}]" if entry.get("extras") else ""
+                version = ",".join(map("".join, _poetry_bounds(entry.get("version", "*"))))
+                marker = " and ".join(f"({each})" for each in _poetry_markers(entry) if each)
+                yield name + extras + version + (marker and f"; {marker}")
+
+
+def _poetry_markers(entry: dict[str, Any]) -> Iterator[str]:
+    yield entry.get("markers", "")
+    if platform := entry.get("platform"):
+        yield f'sys_platform == "{platform}"'
+    yield " or ".join(
+        " and ".join(
+            f'python{"_full" * (number.strip(".*").count(".") > 1)}_version {sign} "{number}"'
+            for sign, number in _poetry_bounds(either)
+        )
+        for either in entry.get("python", "*").split("||")
+    )
+
+
+def _poetry_bounds(version: str) -> Iterator[tuple[str, str]]:
+    """Signs and numbers. ^1.2 means from 1.2 to before 2, and ~1.2 to before 1.3."""
+    for sign, number in _POETRY_CLAUSE.findall(version):
+        if sign in ("^", "~"):
+            fixed = 2 if sign == "~" or number.startswith("0.") else 1
+            yield from ((">=", number), ("==", f"{'.'.join(number.split('.')[:fixed])}.*"))
+        elif number != "*":
+            yield "==" if sign in ("", "=") else sign, number
 
 
 def _refuse_own_sources(wanted: list[Requirement], sources: dict[str, Any]) -> None:
     """By its name alone, the author's own package would be a stranger's from the index."""
     needed = {canonicalize_name(each.name) for each in wanted if not _is_provided(each)}
     for name, source in sources.items():
-        is_own = isinstance(source, dict) and source.keys() & {"path", "git", "url", "workspace"}
+        cases = source if isinstance(source, list) else [source]
+        keys = {key for case in cases if isinstance(case, dict) for key in case}
+        is_own = keys & {"path", "git", "url", "workspace"}
         if is_own and canonicalize_name(name) in needed:
             raise BotError(Message("dependency_not_from_an_index", name=name[:100]))
 
@@ -93,7 +149,8 @@ def _parse(line: str, place: Message | str) -> Requirement:
     try:
         requirement = Requirement(line)
         is_file = requirement.url or requirement.name.lower().endswith(_FILE_ENDINGS)
-        if not is_file or canonicalize_name(requirement.name) == "escoba-arena":
+        is_plain = not is_file and _PLAIN_MARKER.fullmatch(str(requirement.marker))
+        if is_plain or canonicalize_name(requirement.name) == "escoba-arena":
             return requirement
     except InvalidRequirement:
         pass

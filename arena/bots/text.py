@@ -11,9 +11,9 @@ from referee.records.encoding import decode_text
 _LARGEST = 100_000
 
 
-def read_text(path: Path) -> str:
-    if path.stat().st_size > _LARGEST:
-        raise BotError(Message("bot_text_too_long", file=path.name, kilobytes=_LARGEST // 1000))
+def read_text(path: Path, largest: int = _LARGEST) -> str:
+    if path.stat().st_size > largest:
+        raise BotError(Message("bot_text_too_long", file=path.name, kilobytes=largest // 1000))
     text = decode_text(path.read_bytes()).replace("\xa0", " ")  # as pasted from a web page
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import socket
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 from arena.bots import packages
 from arena.bots.allowance import Allowance
 from arena.bots.errors import BotError, MachineError
+from arena.bots.requirements import read_requirements
 from arena.stack.programs import bubblewrap
 from tests.uploads import folder_of, wheel_of
 
@@ -101,3 +103,16 @@ def test_a_further_index_is_used_only_if_the_organiser_allows_it(index):
         install(["other"], print, further)
     folder = packages.install(["other", "tinydep"], further, Allowance(indexes=further), print)
     assert (folder / "other.py").exists() and (folder / "tinydep.py").exists()
+
+
+def test_a_locked_list_is_installed_only_if_its_hashes_are_right(index, tmp_path):
+    digest = hashlib.sha256(next(index.folder.glob("tinydep/*.whl")).read_bytes()).hexdigest()
+
+    def locked(*digests):
+        hashes = "".join(f" \\\n    --hash=sha256:{each}" for each in digests)
+        folder = folder_of(tmp_path / "bot", {"requirements.txt": f"-e .\ntinydep==1.0{hashes}"})
+        return install(read_requirements(folder).packages, print)
+
+    assert (locked("0" * 64, digest) / "tinydep.py").is_file()
+    with pytest.raises(BotError, match="does not have the hash"):
+        locked("0" * 64)
