@@ -95,9 +95,8 @@ class Launcher:
 def _heap_sizes(megabytes: int) -> dict[str, str]:
     """Left alone, these runtimes size their heaps by the machine, and pass the bot's limit."""
     heap = megabytes * _HEAP_PERCENT // 100
-    java = f"-XX:MaxRAM={megabytes}m -XX:MaxRAMPercentage={_HEAP_PERCENT}.0"
     return {
-        "JAVA_TOOL_OPTIONS": f"{java} -XX:ActiveProcessorCount=1 -XX:-UsePerfData",
+        "JAVA_TOOL_OPTIONS": f"-Xmx{heap}m -XX:ActiveProcessorCount=1 -XX:-UsePerfData",
         "NODE_OPTIONS": f"--max-old-space-size={megabytes}",
         "GOMEMLIMIT": f"{heap}MiB",
         "DOTNET_GCHeapHardLimit": f"{megabytes << 20:x}",
