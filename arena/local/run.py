@@ -9,9 +9,10 @@ from arena.local.pool import LocalMatch, Played, play_here, play_in_pool, warm_b
 from arena.ratings import Entrant, Rankings, SequentialTest, Summary, rank, summarise
 from referee.launch import Program
 from referee.links.hosted import Hosted
-from referee.messages import Message
+from referee.messages import Message, lines
 from referee.plan.matches import MatchPlan
 from referee.plan.seating import Table
+from referee.play.advice import located_error
 from referee.results import Fault, MatchResult
 
 _LARGEST_COMPARISON_MATCH = 600
@@ -71,9 +72,10 @@ class LocalRun:
         for (name, kind), games in self._faults.items():
             game, fault = self._first_faults[name, kind]
             place = Message("first_forfeit", game=game, round=fault.round, move=fault.move)
-            yield Message(
+            forfeited = Message(
                 "bot_forfeited", bot=name, count=games, kind=kind, place=place, detail=fault.detail
             )
+            yield lines(located_error(fault.cause), forfeited)
 
 
 def comparison_plan(most_games: int) -> Iterator[MatchPlan]:

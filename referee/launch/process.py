@@ -14,7 +14,7 @@ import psutil
 from referee.launch.freezer import Freezer
 from referee.launch.output import Output
 from referee.launch.program import Limits
-from referee.launch.tree import ProcessTree, Usage, count_threads, exceeds_memory
+from referee.launch.tree import ProcessTree, Usage, count_threads, exceeds_memory, largest_stack
 from referee.messages import Message, MessageError
 
 _KILL_SECONDS = 5
@@ -74,6 +74,8 @@ class BotProcess:
             return None
         pids = self.tree.pids()
         if exceeds_memory(pids, self._limits.memory_mb << 20):
+            if 2 * largest_stack(pids) > self._limits.memory_mb << 20:
+                return Message("stopped_for_stack", megabytes=self._limits.memory_mb)
             return Message("stopped_for_memory", megabytes=self._limits.memory_mb)
         # The kernel refuses it more, and a runtime that is refused a thread tends to hang.
         if count_threads(pids) >= self._limits.processes:

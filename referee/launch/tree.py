@@ -1,6 +1,7 @@
 """What a process and its descendants use."""
 
 import os
+import re
 import sys
 import time
 from contextlib import suppress
@@ -88,6 +89,12 @@ def count_threads(pids: list[int]) -> int:
 def exceeds_memory(pids: list[int], memory: int) -> bool:
     """Resident memory counts shared pages once a process, so it only raises the alarm."""
     return sum(_memory_of(pid)[0] for pid in pids) > memory and sum(map(_own_share, pids)) > memory
+
+
+def largest_stack(pids: list[int]) -> int:
+    """In bytes, of these processes' main threads. Only Linux tells."""
+    sizes = (re.search(rb"VmStk:\s*(\d+) kB", _read(f"/proc/{pid}/status")) for pid in pids)
+    return max((int(size[1]) << 10 for size in sizes if size), default=0)
 
 
 def _memory_of(pid: int) -> tuple[int, int]:

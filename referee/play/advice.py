@@ -4,6 +4,31 @@ import re
 
 from referee.messages import Message
 
+# Python, Java, Node, Go and Rust
+_OVERFLOW = re.compile("RecursionError|StackOverflow|Maximum call stack|stack overflow")
+_PYTHON_FRAME = re.compile(r'^ *File "([^<"][^"]*)", line (\d+)', re.MULTILINE)
+_NOT_THE_AUTHORS = re.compile(r"/arena/|/referee/|/lib/python|/packages/[0-9a-f]{24}/", re.I)
+_NODE_PLACE = re.compile(r"^(\S.*\.[cm]?js):(\d+)$", re.MULTILINE)
+_ERROR = re.compile(r"^[\w.]*(?:Error|Exception)\b.*", re.MULTILINE)
+
+
+def located_error(cause: Message | None) -> Message | None:
+    """The file, the line and the error, if what a bot printed as it failed has a traceback."""
+    if cause is None:
+        return None
+    if (
+        isinstance(inner := cause.arguments.get("cause"), Message)
+        and "output" not in cause.arguments
+    ):
+        return located_error(inner)
+    text = str(cause.arguments.get("output") or cause.arguments.get("traceback") or "")
+    frames = [*_PYTHON_FRAME.finditer(text)] or [*_NODE_PLACE.finditer(text)]
+    own = [each for each in frames if not _NOT_THE_AUTHORS.search(each[1].replace("\\", "/"))]
+    if not (own and (error := _ERROR.search(text, own[-1].end()))):
+        return None
+    file = re.split(r"[/\\]", own[-1][1])[-1]
+    return Message("error_at_line", file=file, line=own[-1][2], error=error[0].strip()[:300])
+
 
 def advice_on(output: str) -> Message | None:
     """For a traceback, a process's last output, or what a bot gave in place of a move."""
@@ -13,6 +38,8 @@ def advice_on(output: str) -> Message | None:
         return Message("advice_read_only")
     if re.search("FileNotFound|NoSuchFile", output):  # Python, Java and onnxruntime
         return Message("advice_missing_file")
+    if _OVERFLOW.search(output):
+        return Message("advice_recursion")
     if "BdbQuit" in output:
         return Message("advice_debugger")
     if output.endswith("on stdout (not a Move)"):

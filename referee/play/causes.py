@@ -5,7 +5,7 @@ Compiled modules import this one, so it must import no library: the build has no
 
 from typing import Any
 
-from referee.messages import Message
+from referee.messages import Message, sentences
 from referee.plan.matches import TimeControl
 from referee.play.advice import advice_on
 from referee.results import Trouble
@@ -46,12 +46,16 @@ def bad_answer(answer: Any, moves: int) -> Trouble:
     return Trouble("illegal", cause)
 
 
-def timeout(control: TimeControl, first_move: bool) -> Trouble:
-    """`first_move` is whether the bot had yet to give its first answer."""
+def timeout(
+    control: TimeControl, first_move: bool, this_move: float, earlier: int, each: float
+) -> Trouble:
+    """`first_move` is whether the bot had yet to give its first answer. The rest is its `Pace`."""
+    before = Message("pace_before", count=earlier, seconds=round(each, 3)) if earlier else None
     cause = Message(
         "clock_ran_out",
         move_time=control.move_time,
         bank=control.bank,
+        pace=sentences(before, Message("pace_at_timeout", seconds=round(this_move, 3))),
         first_move=Message("on_its_first_move") if first_move else None,
         stack=None,
         hint=Message("advice_first_move") if first_move else None,

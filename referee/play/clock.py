@@ -1,6 +1,7 @@
 """A bot's clock: a capped balance, charged only for time that the bot could have used."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from referee.launch.tree import Usage
 from referee.links.link import POLL_SECONDS
@@ -13,6 +14,14 @@ _LEAST_WALL_SECONDS = 5  # a busy machine can hold any process up for seconds
 # Workers yield to pages, so a bot may get very little of a core. Its wait still counts a little
 # as silence, since a bot can lower its own priority.
 _WAIT_WEIGHT = 0.2
+
+
+class Pace(NamedTuple):
+    """Where the time went, since the balance was last full."""
+
+    this_move: float
+    earlier_moves: int
+    each_earlier: float
 
 
 class Clock:
@@ -33,11 +42,19 @@ class Clock:
         self._reading = Usage()
         self._read_at = float("-inf")
         self._charged_unread = 0.0  # since the last reading
+        self._after_last_answer = self._cap  # the balance then
+        self._answers_since_full = 0
 
     @property
     def expired(self) -> bool:
         """Whether the balance is spent, or the bot has been silent too long for any excuse."""
         return self.balance < 0 or self._silence > self._longest_silence
+
+    @property
+    def pace(self) -> Pace:
+        answers, before = self._answers_since_full, self._after_last_answer
+        each = self._move_time + (self._cap - before) / answers if answers else 0
+        return Pace(before - self.balance if self.balance < 0 else self._silence, answers, each)
 
     def start(self, now: float) -> None:
         """The bot has been sent turns."""
@@ -72,7 +89,9 @@ class Clock:
     def credit(self, answers: int) -> None:
         """Each answer earns the move time, up to the cap."""
         self.balance = min(self.balance + answers * self._move_time, self._cap)
-        self._silence = 0.0
+        self._silence, self._after_last_answer = 0.0, self.balance
+        is_full = self.balance == self._cap
+        self._answers_since_full = 0 if is_full else self._answers_since_full + answers
 
     def own_seconds(self) -> float:
         """The time that the bot has itself taken. Ask before its process is stopped.

@@ -203,7 +203,7 @@ class Player:
 
     def _time_out(self) -> None:
         self._link.ask_for_stack()
-        self._fail(causes.timeout(self._control, first_move=not self._answers))
+        self._fail(causes.timeout(self._control, not self._answers, *self._clock.pace))
 
     def _fail(self, trouble: Trouble) -> None:
         """Only a turn that fails alone loses its game; several are tried again one at a time."""

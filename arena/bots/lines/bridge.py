@@ -20,7 +20,7 @@ from referee.wire.turn_reader import Batch
 
 _POLL_SECONDS = 0.05
 _OVERDUE_SECONDS = 1  # past its clock; more than the referee allows for the network
-_FLUSH_ADVICE_SECONDS = 1.5
+_IDLE_POLLS = 3 if sys.platform == "linux" else 30  # elsewhere, thinking looks the same
 _MOST_REMARKS = 20
 
 
@@ -155,10 +155,12 @@ class Bridge(BatchPlayer):
 
     def _wait(self) -> None:
         """For a line, while sending the answers that fall due."""
-        started = perf_counter()
+        idle_polls = 0
         while not self._child.wait_for_line(self._hold if self._held else _POLL_SECONDS):
             self._deliver()
-            if not self._has_answered and perf_counter() - started > _FLUSH_ADVICE_SECONDS:
+            is_idle = not self._has_answered and self._child.may_wait_for_input()
+            idle_polls = idle_polls + 1 if is_idle else 0
+            if idle_polls == _IDLE_POLLS:
                 self._remark("No answer yet. End each move with a newline, and flush stdout.")
             if not self._hosted and perf_counter() > self.timer.deadline + _OVERDUE_SECONDS:
                 raise _Overdue

@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 import time
+from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from queue import Empty, Full, Queue, SimpleQueue
 from threading import Thread
 
@@ -65,12 +67,21 @@ class Child:
             if len(self._partial) > _LONGEST_LINE:
                 whole, self._partial = [*whole, self._partial], b""
             if whole:
-                self.lines.extend(b"\n".join(whole).decode(errors="replace").split("\n"))
+                # .NET's output can begin with a byte order mark.
+                self.lines.extend(b"\n".join(whole).decode("utf-8-sig", "replace").split("\n"))
         return True
 
     def take_line(self) -> str:
         self.lines_taken += 1
         return self.lines.popleft()
+
+    def may_wait_for_input(self) -> bool:
+        """False if it is seen to be at something else. Only Linux shows what a thread waits for."""
+        if self._partial or not (threads := Path(f"/proc/{self._process.pid}/task")).exists():
+            return True
+        with suppress(OSError):
+            return any("pipe" in each.read_text() for each in threads.glob("*/wchan"))
+        return False
 
     def finish(self) -> int:
         """End its input, and let it exit. Returns its status, as a shell would."""
@@ -108,6 +119,8 @@ class Child:
         with self._process.stdout as pipe:
             while True:
                 chunk = os.read(pipe.fileno(), _CHUNK)
+                if chunk == BOM_UTF8:  # written as its stdout is opened, while it may still load
+                    continue
                 while not self._stopped:
                     with suppress(Full):
                         self._printed.put(chunk, timeout=0.5)

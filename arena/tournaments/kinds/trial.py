@@ -10,6 +10,7 @@ from arena.tournaments.formats.format import Format
 from arena.tournaments.formats.one_stage import AgainstItself
 from arena.tournaments.kinds.kind import Draft, Kind, back_off
 from referee.messages import Message, lines
+from referee.play.advice import located_error
 from referee.results import MatchResult
 
 _GAMES = 4
@@ -39,7 +40,8 @@ class Trial(Kind):
             return None
         has_moved = any(tally.decisions for tally in result.tallies)  # else it failed to start
         forfeited = Message("trial_forfeited", kind=Message(f"kind_of_fault_{fault.kind}"))
-        return lines(forfeited, fault.position if has_moved else None, fault.cause)
+        position = fault.position if has_moved else None
+        return lines(located_error(fault.cause), forfeited, position, fault.cause)
 
     def ended(
         self, connection: Connection, tournament: TournamentRow, objection: Message | None

@@ -84,8 +84,23 @@ def test_loading_is_off_the_clock(tmp_path):
 def test_an_author_who_forgets_to_flush_is_told(tmp_path):
     buffered = LOOP.format("pass").replace("print(move, flush=True)", "print(move, file=out)")
     bot = by_lines(tmp_path, "out = open(1, 'w')" + buffered)
-    result = play(bot, honest(), target=1, clock=(0.1, 0.1), restarts=0)
+    result = play(bot, honest(), target=1, clock=(0.1, 0.6), restarts=0)
     assert "flush stdout" in told(result)
+
+
+@pytest.mark.parametrize("code", ["while True: pass", "time.sleep(600)"])
+def test_an_author_whose_bot_is_busy_is_not_told_to_flush(tmp_path, code):
+    bot = by_lines(tmp_path, LOOP.replace('== "1-0-5"', "").format(code))
+    words = told(play(bot, honest(), target=1, clock=(0.1, 0.4), restarts=0))
+    assert "s on this move" in words and "flush" not in words
+
+
+@pytest.mark.parametrize("then", ["pass", "sys.stdout.flush(); time.sleep(1)"])
+def test_a_byte_order_mark_is_no_part_of_a_move_and_starts_no_clock(tmp_path, then):
+    mark = f"import sys, time; sys.stdout = open(1, 'w'); print(end='\\ufeff'); {then}"
+    bot = by_lines(tmp_path, mark + LOOP.format("pass"))
+    result = play(bot, honest(), target=1, clock=(0.1, 0.5))
+    assert not faults(result) and not log(result)
 
 
 def test_a_line_holds_all_that_the_sdks_turn_does(tmp_path):
