@@ -21,7 +21,6 @@ send, site = test_results.send, test_results.site
     ],
 )
 def test_an_address_follows_its_bot_through_two_names(site, path, shown):
-    play_out(start(private=True))  # the coach could not review its made-up games
     bots.rename(ORGANISER, "a", "sota"), bots.rename(ORGANISER, "sota", "rey")
     answer = site.get(path)
     assert answer.status_code == 200 and shown in answer.text
