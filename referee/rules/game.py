@@ -130,9 +130,9 @@ def _shuffled_deck(rng: Random, round: int) -> bytes:
     return bytes(shuffled(list(range(40)), rng.random))
 
 
-def _replay(rules: Rules, seed: Any, moves: list[Move], id: str = "") -> Game:
+def _replay(rules: Rules, seed: Any, moves: list[Move], id: str) -> Game:
     game = Game(rules, seed)
-    game.id = id or game.id
+    game.id = id
     for move in moves:
         game.play(move)
     return game
