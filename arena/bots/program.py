@@ -31,14 +31,13 @@ def program_of(
         packages = install(source.requirements, source.indexes, allowance, tell)
         shown.append(packages)
         imports.append(str(packages))
-    may_adapt = not source.from_schema_1
-    if may_adapt and _has_src_layout(source.folder):
+    if _has_src_layout(source.folder):
         imports.append("src")  # relative, since a build or the sandbox moves the folder
     environment = {"PYTHONPATH": os.pathsep.join(imports)} if imports else {}
 
     def real(command: Sequence[str]) -> list[str]:
         if _PYTHON.fullmatch(command[0]):
-            return _python_command(command[1:], source.folder, may_adapt)
+            return _python_command(command[1:], source.folder)
         runtime = runtimes.get(command[0])
         return [str(runtime.program) if runtime else command[0], *command[1:]]
 
@@ -47,7 +46,7 @@ def program_of(
     if source.build:
         build = Program(name, folder, real(source.build), environment, shown)
         folder = built_copy(folder, build, allowance, tell)
-    elif may_adapt and not is_python and needs_mending(folder, source.command):
+    elif not is_python and needs_mending(folder, source.command):
         folder = built_copy(folder, None, allowance, tell)
     if source.by_lines:
         is_own = os.path.isfile(folder / command[0])  # noqa: PTH113 (a long word is no error)
@@ -66,11 +65,11 @@ def _shadows_the_sdk(folder: Path) -> bool:
     return bool(names & _SDK_IMPORTS)
 
 
-def _python_command(arguments: Sequence[str], folder: Path, may_adapt: bool) -> list[str]:
+def _python_command(arguments: Sequence[str], folder: Path) -> list[str]:
     if arguments and _PY_LAUNCHER_VERSION.fullmatch(arguments[0]):
         arguments = arguments[1:]
     at = next((at for at, word in enumerate(arguments) if word.lower().endswith(".py")), None)
-    if may_adapt and at is not None and "-m" not in arguments[:at]:
+    if at is not None and "-m" not in arguments[:at]:
         beside = (folder / arguments[at]).parent
         if _shadows_the_sdk(beside):
             arguments = [*arguments[:at], "-P", "-m", "arena.bots.unshadowed", *arguments[at:]]

@@ -35,8 +35,6 @@ class Source:
     by_lines: bool = False
     names_itself: bool = False
     """Its manifest gives the name. Any other is a file's or a folder's."""
-    from_schema_1: bool = False
-    """Its command runs just as it is written, with nothing mended or added to its path."""
 
 
 @contextmanager
@@ -83,7 +81,7 @@ def read_from_schema_1(folder: Path, name: str) -> Source:
     command = read_manifest(manifest).command if manifest else None
     command = command or _python_command((_script_in(folder) or folder / "bot.py").name)
     packages = read_requirements(folder).packages if file_named(folder, "requirements.txt") else []
-    return Source(name, folder, command, packages, manifest, from_schema_1=True)
+    return Source(name, folder, command, packages, manifest)
 
 
 def _describes_itself(folder: Path) -> bool:

@@ -1,5 +1,7 @@
 """A version from schema 1 runs what release 1 ran."""
 
+import os
+import subprocess
 import sys
 
 import pytest
@@ -24,9 +26,6 @@ HEAVY = '[project]\ndependencies = ["torch"]'
         ({"bot.py": "", "pyproject.toml": HEAVY}, [sys.executable, "bot.py"]),
         ({"test_bot.py": "", "lib/aid.py": ""}, [sys.executable, "test_bot.py"]),
         ({"setup.py": "", "src/bot.py": ""}, [sys.executable, "setup.py"]),
-        ({"bot.py": "", "src/mine/aid.py": ""}, [sys.executable, "bot.py"]),
-        ({"bot.py": "", "statistics.py": ""}, [sys.executable, "bot.py"]),
-        ({"bot.toml": 'command = "./start"', "start": "", "unused.sh": "x"}, ["./start"]),
     ],
 )
 def test_it_runs_its_own_files_by_the_same_command_with_nothing_added(tmp_path, files, command):
@@ -34,6 +33,15 @@ def test_it_runs_its_own_files_by_the_same_command_with_nothing_added(tmp_path, 
     program = program_of(read_from_schema_1(tmp_path, "old"), "old", print)
     assert (program.folder, list(program.command)) == (tmp_path, command)
     assert not program.environment
+
+
+@pytest.mark.parametrize("aid", ["aid", "statistics", "src.mine.aid"])
+def test_it_still_imports_its_own_modules(tmp_path, aid):
+    files = {"bot.py": f"import arena.sdk, {aid}\nprint({aid}.OWN)"}
+    folder_of(tmp_path, files | {aid.replace(".", "/") + ".py": "OWN = 15"})
+    program = program_of(read_from_schema_1(tmp_path, "old"), "old", print)
+    variables = {**os.environ, **program.environment}
+    assert subprocess.check_output(program.command, cwd=program.folder, env=variables) == b"15\n"
 
 
 def test_its_packages_are_those_of_its_requirements(tmp_path):
