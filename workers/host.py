@@ -13,7 +13,7 @@ import referee
 from arena.bots.allowance import LOCAL, Allowance
 from arena.bots.packages import packages_folder
 from arena.bots.program import program_of
-from arena.bots.runtimes import available_runtimes, needed_runtimes
+from arena.bots.runtimes import available_runtimes
 from arena.bots.source import read_folder, read_from_schema_1
 from arena.machine.environment import Environment
 from arena.shapes.config import Config
@@ -30,13 +30,6 @@ from workers.sandboxing import SandboxWatch
 from workers.warmth import WorkerBudget
 
 _log = logging.getLogger(__name__)
-
-
-class LacksRuntimes(Exception):
-    """Another worker must play this bot. Versions from schema 1 do not say what they need."""
-
-    def __init__(self, runtimes: list[str]) -> None:
-        self.runtimes = runtimes
 
 
 class Host:
@@ -88,8 +81,6 @@ class Host:
             source, packages_mb = read_from_schema_1(folder, entrant.bot), LOCAL.packages_mb
         else:
             source, packages_mb = read_folder(folder, entrant.bot, entrant.bot), config.packages_mb
-        if missing := [name for name in needed_runtimes(source) if name not in self.runtimes]:
-            raise LacksRuntimes(missing)
         allowance = Allowance(
             sandbox,
             build_seconds=config.build_seconds,

@@ -18,7 +18,7 @@ from arena.words.errors import cause_of
 from referee.links.lobby import Remote
 from referee.play.match import play_match
 from workers.heartbeat import Abandoned, Heartbeat
-from workers.host import Host, LacksRuntimes
+from workers.host import Host
 
 _log = logging.getLogger(__name__)
 
@@ -58,9 +58,6 @@ def _play(lease: Lease, host: Host, heartbeat: Heartbeat, guests: Mapping[int, R
     hosted = partial(host.hosted, private_to=tournament.id if tournament.private else None)
     try:
         table = [guests.get(each.bot_id) or hosted(each, config, warm) for each in seated]
-    except LacksRuntimes as lack:
-        attempts.pass_on(lease, lack.runtimes)
-        return False
     except BotError as error:
         if not kind.tries_bots:
             raise

@@ -62,12 +62,8 @@ def test_the_packages_of_a_bot_whose_build_fails_are_evicted(index, host, tmp_pa
     assert not packages.exists()
 
 
-@pytest.mark.parametrize("from_schema_1", [False, True])
-def test_a_node_bot_is_left_for_a_worker_that_has_node(store, host, tmp_path, from_schema_1):
+def test_a_node_bot_is_left_for_a_worker_that_has_node(store, host, tmp_path):
     submission = hand_in(tmp_path, {"bot.toml": 'command = ["node", "bot.js"]', "bot.js": ""})
-    if from_schema_1:  # which did not store what a version needs
-        sql(store, "UPDATE versions SET runtimes = '{}'")
-        play(host)
     assert take(runtimes=host.runtimes) is None
     assert sql(store, "SELECT state, failures FROM matches") == [("waiting", 0)]
     assert submissions.show_submission(ORGANISER, submission).state == "pending"
