@@ -16,6 +16,7 @@ from referee.launch.priority import share_priority
 from referee.launch.process import BotProcess
 from referee.launch.program import Limits, Program
 from referee.launch.sandbox import USER, Sandbox
+from referee.launch.starter import starter
 from referee.launch.user_site import user_site_variables
 from referee.messages import Message, MessageError
 
@@ -56,7 +57,7 @@ class Launcher:
         command = list(program.command)
         if "/" in command[0] or (program.folder / command[0]).is_file():
             command[0] = str(program.folder / command[0])
-        with on_any_core(), ExitStack() as files:
+        with ExitStack() as files:
             descriptors: list[int] = []
             status = None
             if self.sandbox:
@@ -64,17 +65,9 @@ class Launcher:
                 wrapping = program, environment, self.limits, files, status.fileno()
                 command, descriptors = self.sandbox.wrap(*wrapping)
                 environment = {}
+            spawn = partial(_spawn, command, program.folder, environment, descriptors)
             try:
-                process = subprocess.Popen(
-                    command,
-                    cwd=program.folder,
-                    env=environment,
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.STDOUT,
-                    pass_fds=descriptors,
-                    start_new_session=True,  # no terminal to type into, and one group to kill
-                )
+                process = starter().thread.submit(spawn).result() if self.sandbox else spawn()
             except OSError as error:
                 if self.sandbox or error.errno not in _BOTS_OWN_ERRORS:
                     raise
@@ -90,6 +83,22 @@ class Launcher:
         path = f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin"  # our Python first
         basics = {"PATH": path, "HOME": home, "LANG": "C.UTF-8", "USER": USER, "LOGNAME": USER}
         return {**basics, **_heap_sizes(limits.memory_mb), **build, **user_site_variables()}
+
+
+def _spawn(
+    command: list[str], folder: Path, environment: dict[str, str], descriptors: list[int]
+) -> subprocess.Popen[bytes]:
+    with on_any_core():
+        return subprocess.Popen(
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            pass_fds=descriptors,
+            start_new_session=True,  # no terminal to type into, and one group to kill
+        )
 
 
 def _heap_sizes(megabytes: int) -> dict[str, str]:

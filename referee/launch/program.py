@@ -15,6 +15,8 @@ class Program:
     """What a sandbox must show it besides its folder and the system: a runtime, packages."""
     is_build: bool = False
     """It may write in its folder."""
+    withheld: Sequence[Path] = ()
+    """Files and folders that a sandbox must not show it, though they lie in one that it does."""
 
 
 @dataclass(frozen=True)

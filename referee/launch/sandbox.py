@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from referee.launch.program import Limits, Program
-from referee.launch.seccomp import seccomp_filter
+from referee.launch.seccomp import knows_this_processor, refusing_filter
+from referee.launch.starter import starter
 from referee.launch.user_site import user_site_folders, user_site_variables
 from referee.messages import Message
 
@@ -38,6 +39,13 @@ def is_recent(bwrap: str) -> bool:
 def limits_each_sandbox_apart() -> bool:
     """Before Linux 5.14, a bot's limit on processes counted those of every other sandbox too."""
     return [*map(int, re.findall(r"\d+", platform.release())[:2])] >= [5, 14]
+
+
+def open_channels() -> Message | None:
+    """The direct channels between two sandboxes that this machine cannot close."""
+    if not knows_this_processor():
+        return Message("channels_open_processor", processor=platform.machine())
+    return None if starter().has_go_between else Message("channels_open_locks")
 
 
 @dataclass(frozen=True)
@@ -107,15 +115,22 @@ class Sandbox:
         user, group = (os.geteuid(), os.getegid()) if os.geteuid() else (_NOBODY, _NOBODY)
         passwd = _descriptor_of(f"{USER}:x:{user}:{group}::/tmp:/bin/sh\n".encode(), files)
         command += ["--file", str(passwd), "/etc/passwd"]
+        descriptors = [passwd] if status is None else [passwd, status]
+        for place in _places_of(program.withheld, [*_system(), *program.read_only]):
+            if place.is_dir():
+                command += ["--tmpfs", str(place), "--remount-ro", str(place)]
+            else:
+                descriptors.append(_descriptor_of(b"", files))
+                command += ["--perms", "0000", "--ro-bind-data", str(descriptors[-1]), str(place)]
         command += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", _FOLDER]
 
         # From a file, since any user can read a command line, and it would hold the token.
         settings = b"".join(
             os.fsencode(f"--setenv\0{name}\0{value}\0") for name, value in environment.items()
         )
-        descriptors = [passwd] if status is None else [passwd, status]
+        refusals = refusing_filter(program.is_build) if knows_this_processor() else b""
         command += [] if status is None else ["--json-status-fd", str(status)]
-        for option, content in (("--args", settings), ("--seccomp", seccomp_filter())):
+        for option, content in (("--args", settings), ("--seccomp", refusals)):
             if content:
                 descriptors.append(_descriptor_of(content, files))
                 command += [option, str(descriptors[-1])]
@@ -150,14 +165,27 @@ def _system() -> list[Path]:
     return [path for path in paths if path.exists()]
 
 
+def _outermost(paths: Sequence[Path]) -> list[Path]:
+    kept: list[Path] = []
+    for path in sorted(set(paths)):
+        if not any(path.is_relative_to(other) for other in kept):
+            kept.append(path)
+    return kept
+
+
 def _show(paths: Sequence[Path]) -> Iterator[str]:
     """Options that show each path, read-only, in its own place."""
-    done: list[Path] = []
-    for path in sorted(set(paths)):
-        if not any(path.is_relative_to(other) for other in done):
-            done.append(path)
-            # Left to make the parents itself, bubblewrap would let only their owner in.
-            yield from ("--dir", str(path.parent), "--ro-bind", str(path), str(path))
+    for path in _outermost(paths):
+        # Left to make the parents itself, bubblewrap would let only their owner in.
+        yield from ("--dir", str(path.parent), "--ro-bind", str(path), str(path))
+
+
+def _places_of(paths: Sequence[Path], shown: Sequence[Path]) -> Iterator[Path]:
+    """Wherever a sandbox would see them. /lib may be a link to /usr/lib, and both are shown."""
+    for root in _outermost(shown) if paths else ():
+        for real in {path.resolve() for path in paths}:
+            if real.is_relative_to(root.resolve()) and real.exists():
+                yield root / real.relative_to(root.resolve())
 
 
 def _bind(sources: Mapping[str, str], writable: bool) -> Iterator[str]:

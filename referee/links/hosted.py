@@ -9,7 +9,6 @@ import threading
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import partial
 
 from referee.launch import Launcher, LaunchError, Program
 from referee.launch.process import SandboxError
@@ -61,9 +60,8 @@ class _HostedLink(Link):
         if self._running:
             self._memory_before = self._running.process.tree.private_memory()
         else:
-            launch = partial(RunningBot, bot.program, bot.launcher, bot.unix_socket, listener)
             try:
-                self._running = pool.start(launch) if pool else launch()
+                self._running = RunningBot(bot.program, bot.launcher, bot.unix_socket, listener)
             except LaunchError as error:
                 self._launch_failure = Trouble("crash", error.message)
                 return

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
 
@@ -40,15 +39,12 @@ class Pool:
         self._lock = threading.Lock()
         self._used_at = 0.0
         self._tidying = False
-        # A sandbox dies with the thread that started it, and a match's thread may end before it.
-        self._starter = ThreadPoolExecutor(1, "bot-starter")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.empty()
-        self._starter.shutdown()
 
     @property
     def memory(self) -> int:
@@ -63,10 +59,6 @@ class Pool:
     def touch(self) -> None:
         """A match is in play, so the pool is not idle."""
         self._used_at = time.monotonic()
-
-    def start(self, start: Callable[[], RunningBot]) -> RunningBot:
-        """Start a process that may come to be kept."""
-        return self._starter.submit(start).result()
 
     def lend(self, suits: Callable[[RunningBot], bool], listener: Listener) -> RunningBot | None:
         """The most recently used of the idle processes that suit, if there is one."""
