@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
+from arena.machine.fetch import FetchError, fetch
 from arena.machine.folders import cache_folder
-from arena.stack.fetch import FetchError, fetch
 
 
 class Package(NamedTuple):

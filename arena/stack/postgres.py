@@ -9,8 +9,8 @@ from pathlib import Path
 
 import psutil
 
+from arena.machine.fetch import Tell
 from arena.machine.home import Home
-from arena.stack.fetch import Tell
 from arena.stack.part import Part
 from arena.stack.programs import postgres_folder
 from arena.stack.sockets import make_socket_folder, socket_folder

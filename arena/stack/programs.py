@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from arena.stack.fetch import FetchError, Tell, fetch, fetched
+from arena.machine.fetch import FetchError, Tell, fetch, fetched
 from arena.words.errors import ArenaError
 from referee.launch.sandbox import is_recent
 from referee.messages import Message

@@ -4,8 +4,8 @@ import socket
 
 import psutil
 
+from arena.machine.fetch import Tell
 from arena.machine.home import Home
-from arena.stack.fetch import Tell
 from arena.stack.part import Part
 from arena.stack.programs import redis_program
 from arena.stack.sockets import make_socket_folder, socket_folder

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from arena.machine.fetch import Tell
 from arena.machine.home import Home
-from arena.stack.fetch import Tell
 from arena.stack.part import Part
 from arena.stack.postgres import Postgres
 from arena.stack.redis import Redis
