@@ -1,19 +1,15 @@
 """Whether this machine can sandbox bots now. bubblewrap may come and go while a worker runs."""
 
 import logging
-import shutil
-import sys
-import tempfile
 import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.bots.runtimes import python_paths
+from arena.bots.runtimes import sandbox_problem
 from arena.stack.programs import bubblewrap, usable_bubblewrap
 from arena.words.wording import word
-from referee.launch import Program
 from referee.launch.sandbox import Sandbox
 from referee.messages import Message
 
@@ -56,13 +52,7 @@ class SandboxWatch:
 
     def _try(self, known: Message | None) -> Tried:
         sandbox = Sandbox(self._bwrap or "bwrap", self._hidden)
-        folder = Path(tempfile.mkdtemp(prefix="escoba-"))
-        try:
-            folder.chmod(0o755)
-            command = [sys.executable, "-c", "import arena.sdk"]
-            problem = sandbox.problem(Program("trial", folder, command, {}, python_paths()))
-        finally:
-            shutil.rmtree(folder)
+        problem = sandbox_problem(sandbox)
         if problem and problem != known:
             _log.warning("There is no sandbox. %s", word(problem, "en"))
         return Tried(sandbox, problem, time.monotonic())

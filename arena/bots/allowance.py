@@ -19,7 +19,7 @@ class Allowance:
     indexes: Sequence[str] = ()
     """The package indexes that a bot may name."""
     is_local: bool = False
-    """The user's own bot: it builds in the user's environment, and may name any index."""
+    """The user's own bot. It may name any index, and with no sandbox it builds as the user."""
 
 
 LOCAL = Allowance(build_seconds=600, build_mb=20_000, packages_mb=20_000, is_local=True)

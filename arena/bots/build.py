@@ -76,7 +76,9 @@ def _date_if_binary(path: Path) -> None:
 
 def _run(build: Program, allowance: Allowance) -> None:
     limits = Limits(allowance.build_memory_mb, _PROCESSES)
-    launcher = Launcher() if allowance.is_local else Launcher(limits, allowance.sandbox)
+    launcher = Launcher(limits, allowance.sandbox)
+    if allowance.is_local and not allowance.sandbox:
+        launcher = Launcher()
     try:
         process = launcher.start(build, address="", token="")
     except LaunchError as error:

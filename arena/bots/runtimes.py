@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,6 +13,8 @@ from typing import NamedTuple
 
 from arena.bots.errors import MachineError
 from arena.bots.source import Source
+from referee.launch import Program
+from referee.launch.sandbox import Sandbox
 from referee.messages import Message
 
 OTHER_RUNTIMES = ("node", "java", "ruby", "perl", "php", "bash")
@@ -57,6 +60,14 @@ def python_paths() -> tuple[Path, ...]:
         if (spec := find_spec(package)) and spec.origin:
             paths.add(Path(spec.origin).parents[depth])
     return tuple(path for path in paths if ".." not in path.parts)
+
+
+def sandbox_problem(sandbox: Sandbox) -> Message | None:
+    """Why not even the simplest Python bot could run in it."""
+    with tempfile.TemporaryDirectory(prefix="escoba-") as folder:
+        Path(folder).chmod(0o755)
+        command = [sys.executable, "-c", "import arena.sdk"]
+        return sandbox.problem(Program("trial", Path(folder), command, {}, python_paths()))
 
 
 def available_runtimes() -> dict[str, str]:

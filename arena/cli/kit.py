@@ -11,7 +11,7 @@ from arena.cli import options as o
 from arena.cli.output import console, say_json
 from arena.cli.terms import TermOptions, with_terms
 from arena.words.errors import UsageError
-from arena.words.terminal import say
+from arena.words.terminal import note, say
 from referee.messages import Message
 
 app = typer.Typer()
@@ -42,19 +42,23 @@ def play(
     terms: TermOptions,
     bot: Annotated[str, Argument(help="A path, or a sample's name.")],
     seed: o.Seed = None,
+    no_sandbox: o.NoSandbox = False,
 ) -> None:
     """Play a game against a bot, in the terminal. Forced moves are played for you."""
     from arena.kit.play import play_against
-    from arena.local.bots import LAUNCHER, local_programs
+    from arena.local.bots import local_programs, sandbox_hint
     from referee.links.hosted import Hosted
     from referee.plan import deals
     from referee.plan.matches import MatchSpec
 
     spec = MatchSpec(None, 0, 1, terms.rules(), terms.clock(), deals.new_secret(seed))
-    with local_programs([bot]) as ([name], [program]):
+    launcher = o.launcher(no_sandbox)
+    with local_programs([bot], launcher) as ([name], [program]):
         if program is None:
             raise UsageError(Message("play_needs_a_path"))
-        play_against(Hosted(program, LAUNCHER), name, spec, console())
+        faults = play_against(Hosted(program, launcher), name, spec, console())
+    if hint := sandbox_hint(launcher, (fault.kind for fault in faults)):
+        note(hint)
 
 
 @app.command(epilog="Example: arena connect mybot")

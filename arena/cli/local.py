@@ -38,9 +38,10 @@ def match(
     seed: o.Seed = None,
     records: Annotated[Path | None, Option(help="Write the games to this file.")] = None,
     jobs: o.Jobs = None,
+    no_sandbox: o.NoSandbox = False,
     json: o.Json = False,
 ) -> None:
-    """Play a match on this machine, with no server and no sandbox.
+    """Play a match on this machine, with no server.
 
     Up to four bots share one table. More bots than seats play a round robin, as with --players 2.
     Ctrl-C shows the standings so far, without the batches of games that were still in play.
@@ -71,7 +72,8 @@ def match(
     ]
 
     with ExitStack() as stack:
-        run = LocalRun(*stack.enter_context(local_programs(bots)))
+        launcher = o.launcher(no_sandbox)
+        run = LocalRun(*stack.enter_context(local_programs(bots, launcher)), launcher)
         interrupt = stack.enter_context(Interrupt())
         file = records and stack.enter_context(record_file(records))
         if notes := records and NoteFile(records):
@@ -103,16 +105,15 @@ def compare(
     new: Annotated[str, Argument(help=f"The bot that may be better: {_BOT}.")],
     old: Annotated[str, Argument(help="The bot to beat.")],
     by: Annotated[
-        Literal["points", "wins"],
-        Option(
-            help="Points need about half the games; wins suit a change that plays to the score."
-        ),
-    ] = "points",
+        Literal["wins", "points"],
+        Option(help="What the verdict is about. Points need fewer games, but only wins rank."),
+    ] = "wins",
     elo0: Annotated[float, Option(help="A gain this small counts as none.")] = 0,
     elo1: Annotated[float, Option(help="A gain this large should be found.")] = 20,
     max_games: Annotated[int, Option(min=2, help="Give up undecided after this many.")] = 20_000,
     seed: o.Seed = None,
     jobs: o.Jobs = None,
+    no_sandbox: o.NoSandbox = False,
     json: o.Json = False,
 ) -> None:
     """Find out whether one bot is better than another, in as few games as that takes."""
@@ -137,7 +138,8 @@ def compare(
     )
 
     with ExitStack() as stack:
-        run = LocalRun(*stack.enter_context(local_programs(bots)))
+        launcher = o.launcher(no_sandbox)
+        run = LocalRun(*stack.enter_context(local_programs(bots, launcher)), launcher)
         interrupt = stack.enter_context(Interrupt())
         update = stack.enter_context(progress("Comparing, at most", most))
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from arena.words.errors import UsageError
 from referee.messages import MessageError, verbatim
+
+if TYPE_CHECKING:
+    from referee.launch import Launcher
 
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON value.")]
 Games = Annotated[
@@ -16,9 +19,24 @@ Games = Annotated[
 Seed = Annotated[
     str | None, Option(help="Repeat a run. Deals can be guessed from a seed, so it is practice.")
 ]
+NoSandbox = Annotated[
+    bool,
+    Option(
+        "--no-sandbox",
+        help="Run the bots as you, with your files, variables and network. Only if you trust them.",
+    ),
+]
 Jobs = Annotated[
     int | None, Option(min=1, max=61, help="Matches at once; by default one for each core.")
 ]
+
+
+def launcher(no_sandbox: bool) -> "Launcher":
+    """What starts bots on this machine."""
+    from arena.local.sandbox import local_launcher
+    from arena.stack.programs import bubblewrap
+
+    return local_launcher(None if no_sandbox else bubblewrap(lambda _: None))
 
 
 @contextmanager

@@ -9,16 +9,17 @@ from arena.replay.terminal import Transcript, coloured
 from arena.words.errors import ArenaError
 from arena.words.wording import word
 from referee.links.link import Contestant
-from referee.messages import Message
+from referee.messages import Message, lines
 from referee.plan.matches import MatchSpec
+from referee.play.advice import located_error
 from referee.play.live_game import LiveGame
 from referee.play.player import Conduct
 from referee.play.rotation import Rotation
-from referee.results import Tally
+from referee.results import Fault, Tally
 from referee.rules import Move
 
 
-def play_against(bot: Contestant, name: str, spec: MatchSpec, console: Console) -> None:
+def play_against(bot: Contestant, name: str, spec: MatchSpec, console: Console) -> list[Fault]:
     """The person has seat 0. A copy of the bot has each other seat, a partner's too."""
     game, told = live_game(spec), 0
     links = [(bot.link(), Conduct(Tally())) for _ in range(spec.rules.players - 1)]
@@ -35,10 +36,11 @@ def play_against(bot: Contestant, name: str, spec: MatchSpec, console: Console) 
                 break
             index = _ask(game, console)
             if index is None:
-                return
+                break
             game.choose(index)
     for fault in game.faults:
-        console.print(coloured(word(fault.detail)))
+        console.print(coloured(word(lines(located_error(fault.cause), fault.detail))))
+    return list(game.faults)
 
 
 def _ask(game: LiveGame, console: Console) -> int | None:

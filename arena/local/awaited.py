@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from math import inf
 
-from arena.local.bots import LAUNCHER
 from arena.words.terminal import note
-from referee.launch import Program
+from referee.launch import Launcher, Program
 from referee.links.hosted import Hosted
 from referee.links.link import Contestant
 from referee.links.lobby import Guest, Lobby, Remote
@@ -19,7 +18,7 @@ from referee.messages import Message
 
 @contextmanager
 def table_with_guests(
-    names: Sequence[str], programs: Sequence[Program | None], pool: Pool
+    names: Sequence[str], programs: Sequence[Program | None], launcher: Launcher, pool: Pool
 ) -> Iterator[list[Contestant]]:
     """Say how to connect. A guest may stop and start again as often as it likes."""
     guests = {
@@ -41,7 +40,7 @@ def table_with_guests(
                     f"\n  REFEREE_ADDRESS={address} REFEREE_TOKEN={token} {sys.executable} bot.py\n"
                 )
         yield [
-            Hosted(program, LAUNCHER, pool=pool) if program else Remote(lobby, place, timed=False)
+            Hosted(program, launcher, pool=pool) if program else Remote(lobby, place, timed=False)
             for place, program in enumerate(programs)
         ]
     finally:

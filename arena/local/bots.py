@@ -1,30 +1,29 @@
 """The bots that a user names on the command line."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
+from arena.bots.allowance import LOCAL
 from arena.bots.contents import SizeLimits
+from arena.bots.errors import BotError
 from arena.bots.program import program_of
 from arena.bots.samples import locate
-from arena.bots.source import open_source
+from arena.bots.source import Source, open_source
+from arena.local.sandbox import for_the_sandbox
 from arena.words.names import name_key
 from arena.words.terminal import note
 from referee.launch import Launcher, Program
+from referee.messages import Message, lines
 
 WAIT = "@wait"
 
 
-def _echo(name: str, line: str) -> None:
-    with suppress(OSError):  # if nobody is reading, the bot's pipe must still be drained
-        note(f"[{name}] {line}")
-
-
-LAUNCHER = Launcher(echo=_echo)
-
-
 @contextmanager
-def local_programs(named: Sequence[str]) -> Iterator[tuple[list[str], list[Program | None]]]:
+def local_programs(
+    named: Sequence[str], launcher: Launcher
+) -> Iterator[tuple[list[str], list[Program | None]]]:
     """Each bot's name and program, which is None for `@wait`. A name that sits twice gets #2."""
     names: list[str] = []
     programs: list[Program | None] = []
@@ -33,10 +32,25 @@ def local_programs(named: Sequence[str]) -> Iterator[tuple[list[str], list[Progr
         for text in named:
             source = None
             if text != WAIT:
-                path = locate(text, note)
-                source = sources.enter_context(open_source(path, SizeLimits()))
+                source = sources.enter_context(open_source(locate(text, note), SizeLimits()))
+                if launcher.sandbox:
+                    source = sources.enter_context(for_the_sandbox(source))
             name = source.name if source else WAIT
             seen[name_key(name)] += 1
             names.append(name if (count := seen[name_key(name)]) == 1 else f"{name}#{count}")
-            programs.append(program_of(source, names[-1], note) if source else None)
+            programs.append(_program(source, names[-1], launcher) if source else None)
         yield names, programs
+
+
+def sandbox_hint(launcher: Launcher, kinds: Iterable[str]) -> Message | None:
+    """The way out, if the sandbox may be behind faults of these kinds."""
+    return Message("try_no_sandbox") if launcher.sandbox and set(kinds) - {"illegal"} else None
+
+
+def _program(source: Source, name: str, launcher: Launcher) -> Program:
+    try:
+        return program_of(source, name, note, replace(LOCAL, sandbox=launcher.sandbox))
+    except BotError as error:
+        if error.message.code != "build_failed":
+            raise
+        raise BotError(lines(error.message, sandbox_hint(launcher, ["crash"]))) from None

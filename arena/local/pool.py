@@ -7,6 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from multiprocessing.util import Finalize
@@ -14,9 +15,8 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from arena.local.bots import LAUNCHER
 from referee.garbage import collect_less
-from referee.launch import Program
+from referee.launch import Launcher, Program
 from referee.links.budget import Budget
 from referee.links.hosted import Hosted
 from referee.links.link import Contestant
@@ -65,6 +65,7 @@ def play_here(
 def play_in_pool(
     matches: Iterable[LocalMatch],
     programs: Sequence[Program],
+    launcher: Launcher,
     jobs: int,
     progress: Callable[[int], None],
 ) -> Played:
@@ -81,7 +82,7 @@ def play_in_pool(
             for number, match in islice(waiting, ahead - len(running)):
                 slot = number % ahead
                 table = [programs[each] for each in match.table]
-                running.append((slot, match, pool.submit(_play, slot, match.spec, table)))
+                running.append((slot, match, pool.submit(_play, slot, match.spec, table, launcher)))
             if not running:
                 return
             slot, match, future = running[0]
@@ -108,11 +109,14 @@ def _follow_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         for child in psutil.Process().children(recursive=True):
-            child.kill()
+            with suppress(psutil.Error):  # what a sandbox holds ends with it
+                child.kill()
         os._exit(1)
 
 
-def _play(slot: int, spec: MatchSpec, programs: Sequence[Program]) -> MatchResult:
+def _play(
+    slot: int, spec: MatchSpec, programs: Sequence[Program], launcher: Launcher
+) -> MatchResult:
     def watch(games: int) -> None:
         if _counters[_STOP]:
             raise _Stopped
@@ -120,7 +124,7 @@ def _play(slot: int, spec: MatchSpec, programs: Sequence[Program]) -> MatchResul
 
     watch(0)
     result = _play_match(
-        spec, [Hosted(program, LAUNCHER, pool=_warm) for program in programs], watch
+        spec, [Hosted(program, launcher, pool=_warm) for program in programs], watch
     )
     _counters[slot] = spec.games
     return result

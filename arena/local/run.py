@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from arena.local.awaited import table_with_guests
-from arena.local.bots import LAUNCHER
+from arena.local.bots import sandbox_hint
 from arena.local.pool import LocalMatch, Played, play_here, play_in_pool, warm_bots
 from arena.ratings import Entrant, Rankings, SequentialTest, Summary, rank, summarise
-from referee.launch import Program
+from referee.launch import Launcher, Program
 from referee.links.hosted import Hosted
 from referee.messages import Message, lines
 from referee.plan.matches import MatchPlan
@@ -21,9 +21,12 @@ _LARGEST_COMPARISON_MATCH = 600
 class LocalRun:
     """A program that is None is a bot that the user starts."""
 
-    def __init__(self, names: Sequence[str], programs: Sequence[Program | None]) -> None:
+    def __init__(
+        self, names: Sequence[str], programs: Sequence[Program | None], launcher: Launcher
+    ) -> None:
         self.names = names
         self._programs = programs
+        self._launcher = launcher
         self._summaries: list[tuple[Table, Summary]] = []
         self._faults: Counter[tuple[str, str]] = Counter()
         self._first_faults: dict[tuple[str, str], tuple[str, Fault]] = {}
@@ -34,14 +37,17 @@ class LocalRun:
         """Each match with its result, in planned order. It is still to be counted."""
         hosted = [program for program in self._programs if program]
         if len(hosted) < len(self._programs):
-            with warm_bots() as pool, table_with_guests(self.names, self._programs, pool) as table:
+            with (
+                warm_bots() as pool,
+                table_with_guests(self.names, self._programs, self._launcher, pool) as table,
+            ):
                 yield from play_here(matches, table, progress)
         elif jobs == 1:
             with warm_bots() as pool:
-                table = [Hosted(each, LAUNCHER, pool=pool) for each in hosted]
+                table = [Hosted(each, self._launcher, pool=pool) for each in hosted]
                 yield from play_here(matches, table, progress)
         else:
-            yield from play_in_pool(matches, hosted, jobs, progress)
+            yield from play_in_pool(matches, hosted, self._launcher, jobs, progress)
 
     def count(self, match: LocalMatch, result: MatchResult) -> None:
         """Add a match to the rankings and the faults."""
@@ -76,6 +82,8 @@ class LocalRun:
                 "bot_forfeited", bot=name, count=games, kind=kind, place=place, detail=fault.detail
             )
             yield lines(located_error(fault.cause), forfeited)
+        if hint := sandbox_hint(self._launcher, (kind for _, kind in self._faults)):
+            yield hint
 
 
 def comparison_plan(most_games: int) -> Iterator[MatchPlan]:

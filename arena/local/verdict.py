@@ -37,9 +37,13 @@ def remark(test: SequentialTest) -> str:
 
 def verdict(test: SequentialTest, new: str, old: str, interrupted: bool) -> Message:
     """The decision, and then its evidence."""
-    if test.verdict == "better":
-        by = Message("compare_by_more_than", elo=test.elo0) if test.elo0 else None
+    by = Message("compare_by_more_than", elo=test.elo0) if test.elo0 else None
+    if test.verdict == "better" and isinstance(test, PointsTest):
+        decision = Message("compare_more_points", new=new, old=old, by=by)
+    elif test.verdict == "better":
         decision = Message("compare_better", new=new, old=old, by=by)
+    elif test.verdict == "not_better" and isinstance(test, PointsTest):
+        decision = Message("compare_no_more_points", new=new, old=old, elo=test.elo1)
     elif test.verdict == "not_better":
         decision = Message("compare_not_better", new=new, old=old, elo=test.elo1)
     else:
@@ -53,8 +57,4 @@ def verdict(test: SequentialTest, new: str, old: str, interrupted: bool) -> Mess
     points = Message(
         "compare_by_points", elo=elo, margin=margin, lead=lead, lead_margin=lead_margin
     )
-    if abs(test.elo) > test.margin:
-        caveat = Message("compare_wins_disagree") if test.elo * lead < 0 else None
-    else:
-        caveat = Message("compare_wins_lag") if test.verdict == "better" else None
-    return lines(decision, points, wins, caveat)
+    return lines(decision, points, wins, Message("compare_is_about_points"))

@@ -44,7 +44,9 @@ def interrupted(cli, *arguments, in_match):
     """The command's JSON, after a Ctrl-C while the match of this number is in play."""
     Path("marks.py").write_text(MARKS_ITS_MATCHES.format(path=str(Path("match-").resolve())))
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with cli.spawn(*arguments, "--json", start_new_session=True, **pipes) as command:
+    with cli.spawn(
+        *arguments, "--no-sandbox", "--json", start_new_session=True, **pipes
+    ) as command:
         try:
             wait_until(Path(f"match-{in_match}").exists)
             os.killpg(command.pid, signal.SIGINT)

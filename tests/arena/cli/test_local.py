@@ -57,6 +57,9 @@ def test_a_local_bots_name_output_and_traceback_are_shown_as_text(cli):
 def test_compare_tells_a_better_bot_and_stops_on_an_identical_one(cli):
     better = cli.json("compare", "heuristic", "random", "--seed", 1)
     assert better["verdict"] == "better" and better["llr"] > 2.94
+    assert better["by"] == "wins" and "points" not in better
+    points = cli.run("compare", "heuristic", "random", "--seed", 1, "--by", "points").stdout
+    assert "heuristic scores more points than random." in points and "is better" not in points
     assert better["games"] == 2 * sum(better["pairs"].values())
     same = cli.run("compare", "random", "random", "--target", 1).stdout
     assert "random is not better than random#2" in same and "0 won" in same
