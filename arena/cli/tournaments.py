@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.cli.output import duration, say_json, show_table
-from arena.cli.terms import TermOptions, with_terms
+from arena.cli.terms import with_changes_of_terms
 from arena.words.errors import ArenaError
 from arena.words.terminal import note, say
 from arena.words.wording import word
@@ -22,7 +22,6 @@ group = typer.Typer(no_args_is_help=True, epilog="Example: arena tournament run 
 app.add_typer(group, name="tournament", help="Run and follow tournaments.")
 _Id = Annotated[int, Argument(metavar="ID", min=1, help="From `arena tournament list`.")]
 _LONG_SECONDS = 600
-_UNCHOSEN = (None, "round-robin")
 
 
 def _format(text: str) -> Any:
@@ -30,9 +29,9 @@ def _format(text: str) -> Any:
 
 
 @group.command(epilog='Example: arena tournament run --name "Final" --games 400')
-@with_terms
+@with_changes_of_terms
 def run(
-    terms: TermOptions,
+    terms: dict[str, object],
     bots: Annotated[
         list[str] | None, Argument(help="Each is name or name@version; by default, all active.")
     ] = None,
@@ -53,7 +52,17 @@ def run(
         str | None, Option("--group", metavar="G", help="Only this group's bots play.")
     ] = None,
     at: Annotated[str | None, Option(metavar="TIME|closing", help="Start then, by itself.")] = None,
-    private: Annotated[bool, Option("--private", help="Only the organiser can see it.")] = False,
+    despite_extensions: Annotated[
+        bool, Option("--despite-extensions", help="Start even before someone's extension ends.")
+    ] = False,
+    private: Annotated[
+        bool | None,
+        Option(
+            "--private/--public",
+            help="Whether others' results are hidden from participants.",
+            show_default="private with --same-deals",
+        ),
+    ] = None,
     format: Annotated[
         Literal["round-robin", "knockout", "swiss"], _format("Who meets whom.")
     ] = "round-robin",
@@ -64,55 +73,26 @@ def run(
     ] = None,
     json: o.Json = False,
 ) -> None:
-    """Play a tournament of the named bots, or of all once their trials have ended."""
+    """Play a tournament of the named bots, or of all once their trials have ended.
+
+    Its rules and clock are those of `arena config`, but for the options given here.
+    """
     from arena.cli.client import connect
     from arena.cli.times import typed_time
-    from referee.plan.matches import even_games
 
-    rules, clock = terms.rules(), terms.clock()
-    with o.as_usage():
-        even_games(games, rules)
-    wanted: dict[str, object] = {
-        **rules.as_dict(),
-        **vars(clock),
-        "bots": bots or [],
-        "gauntlet": gauntlet or [],
-    }
     client, wait = connect(), at is None if wait is None else wait
     if at is not None and at.strip().lower() != "closing":
         at = typed_time(client, at) or at
-    # Only what was chosen is sent, so that this also works with an arena of an earlier release.
-    chosen: dict[str, object] = {
-        "also": also or None,
-        "same_deals": same_deals or None,
-        "group": only_group,
-        "at": at,
-        "format": format,
-    }
-    chosen |= {"stages": stages, "playoff": playoff, "private": private or None}
-    wanted |= {key: value for key, value in chosen.items() if value not in _UNCHOSEN}
-    tournament = start(client, {**wanted, "name": name, "games": games, "seed": seed})
-    _warn_of_other_terms(client, wanted)
+    who = {"bots": bots or [], "also": also or [], "gauntlet": gauntlet or [], "group": only_group}
+    how = {"format": format, "stages": stages, "playoff": playoff, "games": games}
+    deals = {"seed": seed, "same_deals": same_deals, "private": private}
+    when = {"at": at, "despite_extensions": despite_extensions}
+    tournament = start(client, {"name": name, **terms, **who, **how, **deals, **when})
     if wait or json:
         follow(client, tournament, wait, json)
     else:
         _name_left_out(tournament)
         say(f"Follow it with `arena tournament show {tournament.id} --wait`.")
-
-
-def _warn_of_other_terms(client: "Client", wanted: dict[str, object]) -> None:
-    """Bots passed their trials on the arena's clock, and may time out on the default one."""
-    from arena.shapes.config import ShownConfig
-    from arena.shapes.terms import Terms
-
-    config, options = client.get(ShownConfig, "/config"), []
-    for key, default in Terms():
-        value, flag = getattr(config, key), key.replace("_", "-")
-        if wanted.get(key, default) == default != value:
-            switch = f"--{flag}" if value else f"--no-{flag}"
-            options.append(switch if isinstance(value, bool) else f"--{flag} {value}")
-    if options:
-        note(Message("not_the_arenas_terms", options=" ".join(options)))
 
 
 def start(

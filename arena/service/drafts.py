@@ -1,11 +1,12 @@
 """What the organiser asks for, checked, as the draft of a named tournament."""
 
 import sys
-from datetime import UTC, datetime, timedelta
 
 from arena.service.bots import find_entrant
 from arena.service.errors import ConflictError, InvalidError
+from arena.service.starts import start_of
 from arena.shapes.config import Config
+from arena.shapes.terms import Terms
 from arena.shapes.tournaments import NewTournament
 from arena.store import bots, entrants, groups
 from arena.store.config import load_config
@@ -14,21 +15,18 @@ from arena.store.entrants import EntrantRow
 from arena.store.tournaments import Options
 from arena.store.users import ORGANISER_ID
 from arena.tournaments import field
-from arena.tournaments.closing import NEVER, closing_time
 from arena.tournaments.formats.choice import format_named
 from arena.tournaments.formats.format import Field
 from arena.tournaments.kinds.kind import Draft
 from arena.tournaments.samples import HOUSE, HOUSE_SAMPLES, baseline_version, house_version
 from arena.words.names import check_name, name_key
-from arena.words.times import parse_time
 from referee.messages import Message
 from referee.plan.errors import checked_rules
-from referee.plan.matches import even_games
-from referee.rules.options import OPTIONS
+from referee.plan.matches import TimeControl, even_games
+from referee.rules.options import TEAM_PLAYERS, Rules, with_implied
 
-_RULES = {option.name for option in OPTIONS}
+_TERMS = set(Terms.model_fields)
 _NAMES = {"round-robin": "Round robin", "knockout": "Knockout", "swiss": "Swiss"}
-_JUST_PAST = timedelta(minutes=1)  # a time is typed to the minute
 
 
 def draft_named(connection: Connection, wanted: NewTournament) -> Draft:
@@ -36,7 +34,8 @@ def draft_named(connection: Connection, wanted: NewTournament) -> Draft:
     name = "Gauntlet" if wanted.gauntlet else _NAMES[wanted.format]
     if wanted.name is not None:
         name = check_name(wanted.name, "tournament", reserved="", longest=80)
-    rules = checked_rules(wanted.model_dump(include=wanted.model_fields_set & _RULES))
+    config = load_config(connection)
+    rules, clock = _terms(wanted, config)
     games = even_games(wanted.games, rules)
     _refuse_clashing_options(wanted)
 
@@ -48,7 +47,7 @@ def draft_named(connection: Connection, wanted: NewTournament) -> Draft:
         swiss_stages=wanted.stages,
         playoff=wanted.playoff,
         same_deals=wanted.same_deals,
-        private=wanted.private,
+        private=wanted.same_deals if wanted.private is None else wanted.private,
         group_name=None if wanted.group is None else groups.find(connection, wanted.group),
         at_closing=(wanted.at or "").strip().lower() == "closing",
         named_bots=[row.bot_id for row in named],
@@ -65,8 +64,8 @@ def draft_named(connection: Connection, wanted: NewTournament) -> Draft:
     field.refuse_remote(added, baselines, rules, options)
     format = format_named(wanted.format, wanted.stages, wanted.playoff)
     format.check(Field(len(named) or sys.maxsize, rules.sides, games))
-    until = _start(connection, wanted.at, options, load_config(connection))
-    return Draft("named", name, rules, wanted.clock, games, None, until, options, seed=wanted.seed)
+    until = start_of(connection, wanted, options, config)
+    return Draft("named", name, rules, clock, games, None, until, options, seed=wanted.seed)
 
 
 def _refuse_clashing_options(wanted: NewTournament) -> None:
@@ -93,13 +92,11 @@ def _baseline(connection: Connection, text: str) -> EntrantRow:
     return entrants.with_ids(connection, [version(connection, sample)])[0]
 
 
-def _start(connection: Connection, at: str | None, options: Options, config: Config) -> datetime:
-    now = datetime.now(UTC)
-    if options.at_closing:
-        if (closing := closing_time(connection, options)) == NEVER:
-            raise ConflictError(Message("no_closing_time"))
-        return max(closing, now)
-    start = now if at is None else parse_time(at, config.zone)
-    if start < now - _JUST_PAST:
-        raise InvalidError(Message("start_has_passed", at=config.in_zone(start)))
-    return max(start, now)
+def _terms(wanted: NewTournament, config: Config) -> tuple[Rules, TimeControl]:
+    """The arena's rules and clock, but for what was chosen."""
+    chosen = with_implied(wanted.model_dump(include=wanted.model_fields_set & _TERMS))
+    if chosen.get("players", TEAM_PLAYERS) != TEAM_PLAYERS:
+        chosen.setdefault("teams", False)
+    terms = config.model_dump(include=_TERMS) | chosen
+    clock = TimeControl(terms.pop("move_time"), terms.pop("bank"))
+    return checked_rules(terms), clock

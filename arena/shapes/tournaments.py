@@ -32,6 +32,8 @@ class Progress(Shape):
 
 
 class NewTournament(Terms):
+    """A rule or a part of the clock that is left out is as in the arena's config."""
+
     bots: list[str] = []
     """Each is `name` or `name@version`. If there are none, all active bots play,
     once every upload that has arrived has had its trial."""
@@ -48,10 +50,13 @@ class NewTournament(Terms):
     """Only this group's bots play, and any gauntlet."""
     at: str | None = None
     """A time at which it starts by itself, or `closing`: the latest deadline of its players."""
+    despite_extensions: bool = False
+    """Start even though someone's extension ends later. Without it, that is refused."""
     same_deals: bool = False
     """In a gauntlet, every bot meets a baseline on the same deals."""
-    private: bool = False
-    """Only the organiser can see it or its games."""
+    private: bool | None = None
+    """Only the organiser sees it. By default, a tournament on the same deals is private; once that
+    has finished, each entrant reads their own result and games."""
     format: FormatName = "round-robin"
     """A knockout or a Swiss is seeded by the ladder, or by the order of `bots`."""
     stages: Annotated[int, Field(ge=1, le=1000)] | None = None

@@ -8,7 +8,7 @@ from starlette.datastructures import FormData
 from arena.api.parameters import Id
 from arena.service import bots, progress, rankings, tournaments
 from arena.service.config import read_config
-from arena.service.errors import NotFoundError
+from arena.service.errors import InvalidError, NotFoundError
 from arena.service.estimate import estimate
 from arena.service.groups import group_names
 from arena.shapes.bots import Bot
@@ -43,8 +43,16 @@ def grading_page(visit: Visiting) -> Response:
     return _form(visit, "grading.html", graded=graded)
 
 
-@router.post("/tournaments")
 @router.post("/grading")
+def start_grading(visit: Visiting, form: Posted) -> Response:
+    caller, wanted = visit.organiser(), _wanted(form)
+    if not wanted.gauntlet:
+        raise InvalidError(Message("grading_needs_baseline"))
+    wanted.private = text(form, "public") != "true"
+    return go_to(f"/tournaments/{tournaments.start(caller, wanted).id}")
+
+
+@router.post("/tournaments")
 def start_tournament(visit: Visiting, form: Posted) -> Response:
     address = f"/tournaments/{tournaments.start(visit.organiser(), _wanted(form)).id}"
     return go_to(f"{address}/projector" if text(form, "projector") else address)
@@ -73,6 +81,7 @@ def act_on_tournament(
 def _wanted(form: FormData) -> NewTournament:
     ticked = {name: form.getlist(name) for name in ("bots", "gauntlet")}
     wanted = validated(NewTournament, filled_in(form, NewTournament) | ticked | {"at": _at(form)})
+    wanted.private = wanted.private or None  # unticked, the same deals still make it private
     wanted.also = [line.strip() for line in text(form, "older").splitlines() if line.strip()]
     if wanted.bots and wanted.format != "round-robin":
         # The order of the bots is their seeding, and ticks have no order that anyone chose.
@@ -106,6 +115,8 @@ def _at(form: FormData) -> str | None:
     when, moment = text(form, "when"), typed_moment(form, "starts_at")
     if when == "closing" and moment:
         raise FieldError("starts_at", Message("closing_or_a_time"))
+    if when == "now" and moment:
+        raise FieldError("starts_at", Message("now_or_a_time"))
     if when == "at" and not moment:
         raise FieldError("starts_at", Message("start_time_missing"))
     return moment.isoformat() if moment else "closing" if when == "closing" else None

@@ -1,0 +1,39 @@
+"""When a named tournament starts, and what the organiser must be asked about that."""
+
+from datetime import UTC, datetime, timedelta
+
+from arena.service.deadline import is_late
+from arena.service.errors import ConflictError, InvalidError
+from arena.shapes.config import Config
+from arena.shapes.tournaments import NewTournament
+from arena.store.database import Connection
+from arena.store.tournaments import Options
+from arena.tournaments.closing import NEVER, closing_time
+from arena.words.times import parse_time
+from referee.messages import Message
+
+_JUST_PAST = timedelta(minutes=1)  # a time is typed to the minute
+_JUST_CLOSED = timedelta(hours=1)
+
+
+def start_of(
+    connection: Connection, wanted: NewTournament, options: Options, config: Config
+) -> datetime:
+    """Refuses a start that would grade the last delivery, or leave out someone's entry."""
+    now, closing = datetime.now(UTC), closing_time(connection, options)
+    if options.at_closing:
+        if closing == NEVER:
+            raise ConflictError(Message("no_closing_time"))
+        if closing < now - _JUST_CLOSED:
+            raise ConflictError(Message("closed_long_ago", at=config.in_zone(closing)))
+        return max(closing, now)
+
+    start = now if wanted.at is None else parse_time(wanted.at, config.zone)
+    if start < now - _JUST_PAST:
+        raise InvalidError(Message("start_has_passed", at=config.in_zone(start)))
+    # What starts now is a final only if it grades the class after closing. Others are practice.
+    grades = wanted.gauntlet and not wanted.bots and is_late(config.closes_at, now)
+    extended = closing != NEVER and is_late(config.closes_at, closing) and is_late(start, closing)
+    if (wanted.at or grades) and extended and not wanted.despite_extensions:
+        raise ConflictError(Message("extension_outlasts_start", until=config.in_zone(closing)))
+    return max(start, now)
