@@ -6,6 +6,7 @@ from fastapi.concurrency import run_in_threadpool
 from arena.api.auth import Organiser, SignedIn
 from arena.api.envelope import DEFAULT_BODY_BYTES, allow_body
 from arena.api.errors import refusals
+from arena.api.parameters import WaitingChoice
 from arena.api.people import Named
 from arena.bots.contents import MB
 from arena.service import bots, config_file, enrolment, erasure, extensions, people, sheets, storage
@@ -70,7 +71,9 @@ def export_config() -> Response:
     return Response(config_file.export_config(), headers=headers, media_type="application/toml")
 
 
-@router.post("/config.toml", openapi_extra=_FILE_BODY)
-async def import_config(request: Request, caller: Organiser) -> ShownConfig:
+@router.post("/config.toml", responses=refusals(409), openapi_extra=_FILE_BODY)
+async def import_config(
+    request: Request, caller: Organiser, waiting: WaitingChoice = None
+) -> ShownConfig:
     """The body is the file. Settings that it leaves out stay as they are."""
-    return await run_in_threadpool(config_file.import_config, caller, await request.body())
+    return await run_in_threadpool(config_file.import_config, caller, await request.body(), waiting)

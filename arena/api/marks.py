@@ -8,7 +8,8 @@ from arena.api.parameters import Id
 from arena.service.marks import show_marks
 from arena.service.marks_sheet import marks_csv, marks_xlsx
 from arena.shapes.marks import Marks
-from arena.words.wording import reader_language
+from arena.words.wording import reader_language, word
+from referee.messages import Message
 
 router = APIRouter(tags=["Tournaments"], responses=refusals(401, 403, 404, 409))
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -16,9 +17,10 @@ _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 def marks_file(marks: Marks, ending: str, language: str) -> Response:
     """The marks as a download, `csv` or `xlsx`."""
-    headers = {"Content-Disposition": f'attachment; filename="marks-{marks.tournament}.{ending}"'}
+    name = word(Message("marks_sheet"), language).lower()
+    headers = {"Content-Disposition": f'attachment; filename="{name}-{marks.tournament}.{ending}"'}
     if ending == "csv":
-        return Response(marks_csv(marks), headers=headers, media_type="text/csv")
+        return Response(marks_csv(marks, language), headers=headers, media_type="text/csv")
     return Response(marks_xlsx(marks, language), headers=headers, media_type=_XLSX)
 
 

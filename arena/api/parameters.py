@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Path, Query
 
+from arena.shapes.config import Waiting
 from arena.shapes.paging import DEFAULT_LIMIT, MAX_LIMIT, Window
 
 MAX_ID = 2**53 - 1  # the largest integer that every JSON reader holds exactly
@@ -18,3 +19,7 @@ async def _window(
 
 Paged = Annotated[Window, Depends(_window)]
 Id = Annotated[int, Path(ge=1, le=MAX_ID)]
+WaitingChoice = Annotated[
+    Waiting | None,
+    Query(description="Whether a tournament that waits for closing moves with a new `closes_at`."),
+]

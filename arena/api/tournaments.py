@@ -1,6 +1,6 @@
 """Routes for tournaments, their games, and rankings."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
@@ -25,6 +25,7 @@ from referee.records.format import Record
 router = APIRouter(tags=["Tournaments"], responses=refusals(404))
 _ORGANISERS = refusals(401, 403, 409)
 _Group = Annotated[str | None, Query(description="Only the bots of this group's members.")]
+_Titles = Annotated[Literal["en", "es"], Query(description="Of the columns' titles.")]
 _Which = Annotated[int | None, Query(ge=1, le=MAX_ID, description="By default, the ladder.")]
 
 
@@ -97,7 +98,9 @@ def show_rankings(tournament: _Which = None, group: _Group = None) -> ShownRanki
 
 
 @router.get("/rankings.csv", response_class=Response, responses=_file("text/csv"))
-def export_rankings(tournament: _Which = None, group: _Group = None) -> Response:
-    table = rankings_csv(show_rankings(tournament, group))
+def export_rankings(
+    tournament: _Which = None, group: _Group = None, language: _Titles = "en"
+) -> Response:
+    table = rankings_csv(show_rankings(tournament, group), language)
     name = f"tournament-{tournament}.csv" if tournament else "rankings.csv"
     return Response(table, headers=_saved_as(name), media_type="text/csv")

@@ -119,6 +119,8 @@ def bots(json: o.Json = False) -> None:
 
 
 def _state(bot: "Bot") -> str:
+    if bot.counts and not bot.owner_revoked:
+        return word(Message("counts_for_marks", state=bot.state))
     return word(Message("of_a_revoked_owner", state=bot.state)) if bot.owner_revoked else bot.state
 
 
@@ -146,7 +148,7 @@ def activate(
     bot: Annotated[str, Argument(metavar="BOT@VERSION", help="A name alone: its last one.")],
     json: o.Json = False,
 ) -> None:
-    """Make an earlier version active again, or bring back a retired bot."""
+    """Go back to an earlier version, bring back a retired bot, or choose the one for marks."""
     from arena.cli.client import connect, segment
     from arena.shapes.bots import Bot
 

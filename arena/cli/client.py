@@ -76,11 +76,15 @@ class Client:
     def post(self, shape: type[Reply], path: str, body: object = None) -> Reply:
         return self.send(shape, "POST", path, body)
 
-    def send(self, shape: type[Reply], method: str, path: str, body: object = None) -> Reply:
+    def send(
+        self, shape: type[Reply], method: str, path: str, body: object = None, /, **params: Any
+    ) -> Reply:
         """Send `body` as JSON."""
         content = None if body is None else json.dumps(body)
         headers = {} if body is None else {"Content-Type": "application/json"}
-        return read_reply(shape, self.request(method, path, content=content, headers=headers))
+        return read_reply(
+            shape, self.request(method, path, params=params, content=content, headers=headers)
+        )
 
     def upload(self, shape: type[Reply], path: str, content: bytes, /, **params: Any) -> Reply:
         """Post a file as the request's body."""

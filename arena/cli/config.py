@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -30,6 +30,10 @@ def config(
     file: Annotated[
         Path | None, Option("--import", metavar="FILE", help="Set those in a TOML file.")
     ] = None,
+    waiting: Annotated[
+        Literal["keep", "move"] | None,
+        Option(help="A tournament that waits for closing keeps its start, or moves to a new one."),
+    ] = None,
     json: o.Json = False,
 ) -> None:
     """Show or set the ladder's rules and clock, the limits on bots, and the closing time."""
@@ -44,12 +48,12 @@ def config(
         sys.stdout.buffer.write(client.request("GET", "/config.toml").content)
         return
     if file:
-        shown = client.upload(ShownConfig, "/config.toml", file.read_bytes())
+        shown = client.upload(ShownConfig, "/config.toml", file.read_bytes(), waiting=waiting)
     elif key is None or value is None:
         shown = client.get(ShownConfig, "/config")
     else:
         sent = typed_time(client, value) if key == "closes_at" else value
-        shown = client.send(ShownConfig, "PATCH", "/config", {key: sent})
+        shown = client.send(ShownConfig, "PATCH", "/config", {key: sent}, waiting=waiting)
     for warning in shown.warnings:
         note(Message("warning", text=warning))
     values = shown.model_dump(mode="json", exclude={"warnings"})

@@ -29,10 +29,14 @@ def print_placed(shown: PlacedRankings, tournament: int | None) -> None:
     first_columns: dict[str, Sequence[object]] = {}
     if shown.stages:
         _print_stages(shown.stages, tournament)
-        first_columns["Place"] = [line.place for line in shown.rankings]
+    if shown.stages or any(line.place != line.rank for line in shown.rankings):
+        first_columns["Place"] = [line.place or "-" for line in shown.rankings]
     if scores := swiss_scores(shown.stages):
         names = labels([(line.bot, line.version) for line in shown.rankings])
-        first_columns["Ties"] = [scores[name] for name in names]
+        later = shown.knockout_scores()
+        first_columns["Ties"] = [
+            f"{scores[name]}+{later[name]}" if later[name] else scores[name] for name in names
+        ]
     print_rankings(shown, first_columns)
     if shown.champion:
         say("")

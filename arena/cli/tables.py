@@ -41,7 +41,7 @@ def print_rankings(shown: Rankings, first_columns: Mapping[str, Sequence[object]
     if played:
         _heading(out, "Points a game, for/against")
         out.print(_points(played))
-    if len(played) > 1:
+    if len(played) > 1 and shown.groups:
         _show_crosstable(out, played)
 
 
@@ -110,7 +110,7 @@ def _remarks(rankings: Rankings) -> list[Message]:
         remarks.append(Message("table_groups_never_met", groups=rankings.groups))
     if house := rankings.stand_ins():
         remarks.append(Message("table_house_stood_in", bots=house))
-    if any(line.elo is None for line in rankings.rankings):
+    if any(line.elo is None and not line.against for line in rankings.rankings):
         remarks.append(Message("table_unrated"))
     return remarks
 

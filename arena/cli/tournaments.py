@@ -193,6 +193,10 @@ def _show(tournament: "TournamentWithRankings", json: bool) -> None:
         say(Message("it_is_waiting", obstacle=tournament.waiting_for), end="\n\n")
     if tournament.failure:
         say(tournament.failure, end="\n\n")
+    if tournament.pruned:
+        say(tournament.pruned, end="\n\n")
+    if tournament.only_own:
+        say(Message("only_own_result"), end="\n\n")
     if tournament.rankings:
         print_placed(tournament, tournament.id)
     say(f"\nCommitment: {tournament.commitment}")

@@ -5,6 +5,8 @@ import io
 from collections.abc import Iterable, Sequence
 
 from arena.ratings.shapes import PointsPerGame, Rankings, labels
+from arena.words.wording import word
+from referee.messages import Message
 
 _COLUMNS = (
     *("rank", "rank_best", "rank_worst", "bot", "version", "owner", "games", "wins", "score"),
@@ -13,14 +15,17 @@ _COLUMNS = (
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-def rankings_csv(rankings: Rankings) -> bytes:
-    """A row for each bot, with its score against each of the others."""
+def rankings_csv(rankings: Rankings, language: str = "en") -> bytes:
+    """A row for each bot, with its score against each of the others.
+
+    In English its titles are the keys of the JSON.
+    """
     rivals = [(line.bot, line.version) for line in rankings.rankings]
     kinds = list(PointsPerGame.model_fields)
     points = [f"{kind}_{way}" for way in ("for", "against") for kind in kinds]
-    rows: list[Sequence[object]] = [
-        [*_COLUMNS, *points, *(f"vs {label}" for label in labels(rivals)), "place"]
-    ]
+    titles = [Message(f"rankings_column_{key}") for key in (*_COLUMNS, *points, "place")]
+    titles[-1:-1] = [Message("marks_against", rival=label) for label in labels(rivals)]
+    rows: list[Sequence[object]] = [[word(title, language) for title in titles]]
     for line in rankings.rankings:
         scores = {(each.bot, each.version): each.score for each in line.against}
         cells = [getattr(line, column) for column in _COLUMNS]

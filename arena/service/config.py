@@ -5,13 +5,14 @@ from typing import Any
 
 from arena.broker import doorbell
 from arena.service.errors import InvalidError, checked
-from arena.shapes.config import Config, ShownConfig
+from arena.service.starts import changing_closing_time
+from arena.shapes.config import Config, ShownConfig, Waiting
 from arena.shapes.people import Caller
 from arena.store import users, workers
 from arena.store.config import is_chosen, load_config, save_config
 from arena.store.database import Connection, transaction
 from arena.words.errors import nearest
-from arena.words.times import NEVER, parse_time_or_never, zone_named
+from arena.words.times import parse_time_or_never, zone_or_none
 from referee.messages import Message
 from referee.rules.options import TeamsError, with_implied
 
@@ -25,7 +26,10 @@ def read_config() -> ShownConfig:
     return ShownConfig(**config.model_dump(), readers_chosen=chosen, runtimes=runtimes)
 
 
-def change_config(caller: Caller, changes: Mapping[str, Any]) -> ShownConfig:
+def change_config(
+    caller: Caller, changes: Mapping[str, Any], waiting: Waiting | None = None
+) -> ShownConfig:
+    """`waiting` says what becomes of a tournament that a new closing time would move."""
     caller.require_organiser()
     changes = {key.replace("-", "_"): value for key, value in changes.items()}
     for key in changes.keys() - Config.model_fields.keys():
@@ -41,8 +45,9 @@ def change_config(caller: Caller, changes: Mapping[str, Any]) -> ShownConfig:
             _ = config.rules
         except TeamsError:
             raise InvalidError(Message("teams_are_set")) from None
-        save_config(connection, config.model_dump(mode="json", include=set(changes)))
-        warnings = list(_warnings(connection, config, changes.keys()))
+        with changing_closing_time(connection, config, waiting) as moves:
+            save_config(connection, config.model_dump(mode="json", include=set(changes)))
+        warnings = [*moves, *_warnings(connection, config, changes.keys())]
     doorbell.ring(doorbell.PLAN)
     return read_config().model_copy(update={"warnings": warnings})
 
@@ -50,10 +55,10 @@ def change_config(caller: Caller, changes: Mapping[str, Any]) -> ShownConfig:
 def _typed_times(changes: Mapping[str, Any], timezone: str | None) -> dict[str, Any]:
     """The zone and the closing time among the changes, read from what was typed."""
     timezone = changes.get("timezone", timezone)
-    zone = None if str(timezone).lower() in NEVER else zone_named(str(timezone))
+    zone = zone_or_none(str(timezone))
     read: dict[str, Any] = {"timezone": zone and zone.key} if "timezone" in changes else {}
-    if isinstance(changes.get("closes_at"), str):
-        read["closes_at"] = parse_time_or_never(changes["closes_at"], zone)
+    if changes.get("closes_at") is not None:  # as text, or 20300601 would be seconds since 1970
+        read["closes_at"] = parse_time_or_never(str(changes["closes_at"]), zone)
     return read
 
 

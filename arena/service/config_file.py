@@ -2,11 +2,11 @@
 
 import json
 import tomllib
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 
 from arena.service.config import change_config, read_config
 from arena.service.errors import InvalidError
-from arena.shapes.config import Config, ShownConfig
+from arena.shapes.config import Config, ShownConfig, Waiting
 from arena.shapes.people import Caller
 from referee.messages import Message
 from referee.records.encoding import decode_text
@@ -35,7 +35,7 @@ def _to_edit(moment: datetime) -> str:
     return moment.isoformat(" ") if is_repeated else f"{wall} {moment.tzinfo}"
 
 
-def import_config(caller: Caller, content: bytes) -> ShownConfig:
+def import_config(caller: Caller, content: bytes, waiting: Waiting | None = None) -> ShownConfig:
     """Change the settings that the file holds, all or none."""
     caller.require_organiser()
     try:
@@ -44,8 +44,7 @@ def import_config(caller: Caller, content: bytes) -> ShownConfig:
         raise InvalidError(Message("config_not_toml", cause=str(error))) from None
     if not values:
         raise InvalidError(Message("config_file_empty"))
-    typed = {key: str(each) if isinstance(each, date) else each for key, each in values.items()}
-    shown = change_config(caller, typed)
+    shown = change_config(caller, values, waiting)
     if shown.closes_at and shown.closes_at < datetime.now(UTC):
         shown.warnings.append(Message("now_closed", at=shown.in_zone(shown.closes_at)))
     return shown

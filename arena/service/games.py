@@ -1,18 +1,19 @@
 """Finished games, as lists and as records. Nothing here can show a deck that is still to come."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from arena.ratings.shapes import labels
 from arena.service.bots import find_bot
 from arena.service.errors import NotFoundError
-from arena.service.progress import find_tournament
+from arena.service.progress import find_share, find_tournament
 from arena.shapes.paging import Page, Window
 from arena.shapes.stages import ShownTie
 from arena.shapes.tournaments import Game
 from arena.store import bots as stored_bots
 from arena.store import entrants, games, matches
-from arena.store.database import transaction
+from arena.store.config import load_config
+from arena.store.database import Connection, transaction
 from arena.store.entrants import EntrantRow
 from arena.store.matches import FinishedMatch
 from arena.store.tournaments import TournamentRow
@@ -30,10 +31,13 @@ def list_games(
 ) -> Page[Game]:
     """A tournament's games in which all of these bots played: any, or those of some matches."""
     with transaction() as connection:
-        find_tournament(connection, tournament_id)
+        share = find_share(connection, tournament_id)
         field = entrants.of_tournament(connection, tournament_id)
-        positions = [_position(field, bot, tournament_id) for bot in bots]
-        rows, total = games.listed(connection, tournament_id, positions, match_numbers, *window)
+        known = {at: row for at, row in enumerate(field) if row.gauntlet or share.has([at])}
+        positions = [_position(known, bot, tournament_id) for bot in bots]
+        rows, total = games.listed(
+            connection, tournament_id, positions, match_numbers, share.own, *window
+        )
     return window.page(rows, total)
 
 
@@ -63,19 +67,21 @@ def read_record(game_id: str) -> dict[str, Any]:
     if (parsed := GameId.parse(game_id)) and isinstance(parsed.tournament, int):
         tournament_id, match_number, game_number = parsed.tournament, parsed.match, parsed.game
         with transaction() as connection:
-            tournament = find_tournament(connection, tournament_id)
+            share = find_share(connection, tournament_id)
             for match in matches.finished(connection, tournament_id, match_number, 1):
                 found = games.of_match(connection, match.id, game_number)
-                if found and match.number == match_number:
+                if found and match.number == match_number and share.has(match.entrants):
                     field = entrants.of_tournament(connection, tournament_id)
-                    return _recorder(tournament, field, match).record(found[0])
+                    return _recorder(share.tournament, field, match).record(found[0])
+            _refuse_if_pruned(connection, tournament_id)
     raise NotFoundError(Message("no_such_game", id=game_id))
 
 
 def export(tournament_id: int) -> Iterator[str]:
     """A tournament's records, a match at a time. A slow reader holds no transaction open."""
     with transaction() as connection:
-        tournament = find_tournament(connection, tournament_id)
+        share = find_share(connection, tournament_id)
+        _refuse_if_pruned(connection, tournament_id)
         field = entrants.of_tournament(connection, tournament_id)
 
     def lines() -> Iterator[str]:
@@ -85,13 +91,27 @@ def export(tournament_id: int) -> Iterator[str]:
                 some = matches.finished(connection, tournament_id, first, _MATCHES_AT_A_TIME)
             if not some:
                 return
-            for match in some:
+            for match in (each for each in some if share.has(each.entrants)):
                 with transaction() as connection:
                     played = games.of_match(connection, match.id)
-                yield "".join(map(_recorder(tournament, field, match).line, played))
+                yield "".join(map(_recorder(share.tournament, field, match).line, played))
             first = some[-1].number + 1
 
     return lines()
+
+
+def pruning(connection: Connection, tournament_id: int) -> Message | None:
+    """Says that its games were removed, if they were."""
+    for at in matches.pruned_at(connection, tournament_id):
+        if at is None:
+            return Message("games_pruned", id=tournament_id)
+        return Message("games_pruned_at", id=tournament_id, at=load_config(connection).in_zone(at))
+    return None
+
+
+def _refuse_if_pruned(connection: Connection, tournament_id: int) -> None:
+    if why := pruning(connection, tournament_id):
+        raise NotFoundError(why)
 
 
 def _recorder(tournament: TournamentRow, field: list[EntrantRow], match: FinishedMatch) -> Recorder:
@@ -100,9 +120,9 @@ def _recorder(tournament: TournamentRow, field: list[EntrantRow], match: Finishe
     return Recorder(spec, table, tournament.seeded, tournament.revealed)
 
 
-def _position(field: list[EntrantRow], bot: str, tournament_id: int) -> int:
+def _position(field: Mapping[int, EntrantRow], bot: str, tournament_id: int) -> int:
     name, version = split_version(bot)
-    for position, each in enumerate(field):
+    for position, each in field.items():
         if name_key(each.bot) == name_key(name) and version in (None, each.version):
             return position
     raise NotFoundError(Message("did_not_play", bot=bot, id=tournament_id))

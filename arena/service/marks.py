@@ -49,7 +49,10 @@ def show_marks(caller: Caller, tournament_id: int) -> Marks:
         own_bots = {bot.id: bot for bot in all_bots if bot.owner == student.name}
         entered = [at for at, entrant in enumerate(field) if entrant.bot_id in own_bots]
         if own := [at for at in entered if not field[at].gauntlet]:
-            best, *others = sorted(own, key=lambda at: _merit(results[at], bool(placed.stages)))
+            by_merit = sorted(own, key=lambda at: _merit(results[at], bool(placed.stages)))
+            best = next((at for at in own if field[at].counts), by_merit[0])
+            others = [at for at in by_merit if at != best]
+            mark.best_of_several = bool(others) and not field[best].counts
             _fill_in(mark, results[best], _against_all(best, played))
             arrived_at = handed_in.get(field[best].version_id)
             mark.submitted_at = arrived_at and config.in_zone(arrived_at)

@@ -21,11 +21,11 @@ _WIDEST = 45
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def marks_csv(marks: Marks) -> bytes:
-    """Its columns are the keys of the JSON, and its times have their offset."""
+def marks_csv(marks: Marks, language: str) -> bytes:
+    """In English its columns are the keys of the JSON, and its times have their offset."""
     rows = [
         [cell.isoformat(" ", "seconds") if isinstance(cell, datetime) else cell for cell in row]
-        for row in _rows(marks, "en")
+        for row in _rows(marks, language)
     ]
     return csv_of(rows)
 

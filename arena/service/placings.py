@@ -1,6 +1,6 @@
 """A tournament's rankings, with its places, stages and champion."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import pairwise
 
 from arena.ratings import Entrant, RankingRow, rank
@@ -40,11 +40,24 @@ def placed_rankings(
             )
             for draw in placings.draws
         ]
+    if tournament.kind == "named":
+        _leave_unplaced(shown.rankings, {(e.bot, e.version) for e in entrants if e.gauntlet})
     first = [row for row in shown.rankings if row.place == 1]
     is_contest = tournament.kind == "named" and not field.gauntlet
     if is_contest and tournament.state == "finished" and len(first) == 1:
         shown.champion = names[position[first[0].bot, first[0].version or 0]]
     return shown
+
+
+def _leave_unplaced(rows: Sequence[RankingRow], baselines: Set[tuple[str, int]]) -> None:
+    """Baselines do not compete, so they have no place and cost nobody one."""
+    aside = [row for row in rows if (row.bot, row.version) in baselines]
+    taken = [(row.group, row.place) for row in aside if row.place]
+    for row in rows:
+        if row.place:
+            row.place -= sum(group == row.group and place < row.place for group, place in taken)
+    for row in aside:
+        row.place = None
 
 
 def _reorder(rows: list[RankingRow], places: Sequence[int]) -> None:

@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from arena.broker import doorbell
 from arena.service.errors import NotFoundError
-from arena.service.reading import sees
+from arena.service.reading import Share, sees, share_of
 from arena.service.waiting import obstacle
 from arena.shapes.operation import Health, Queue, Worker
 from arena.shapes.people import Caller
@@ -19,16 +19,24 @@ from referee.messages import Message
 def find_tournament(
     connection: Connection, tournament_id: int, lock: bool = False
 ) -> TournamentRow:
-    """Every read of a tournament or of its games begins here, so this is where privacy holds."""
+    """One that the reader may see whole. Every read begins here or at `find_share`."""
     tournament = tournaments.find(connection, tournament_id, lock)
     if tournament is None or not sees(tournament):
         raise NotFoundError(Message("no_such_tournament", id=tournament_id))
     return tournament
 
 
+def find_share(connection: Connection, tournament_id: int) -> Share:
+    """For a read that can leave out what is not the reader's own."""
+    tournament = tournaments.find(connection, tournament_id)
+    if tournament and (share := share_of(connection, tournament)):
+        return share
+    raise NotFoundError(Message("no_such_tournament", id=tournament_id))
+
+
 def show_progress(tournament_id: int) -> Progress:
     with transaction() as connection:
-        return progress_of(connection, find_tournament(connection, tournament_id))
+        return progress_of(connection, find_share(connection, tournament_id).tournament)
 
 
 def progress_of(connection: Connection, tournament: TournamentRow) -> Progress:

@@ -9,18 +9,24 @@ from arena.ratings import RankingRow
 from arena.service.bots import find_bot
 from arena.service.ladder import LadderState, fitted_ladder, read_state
 from arena.service.placings import placed_rankings
-from arena.service.progress import find_tournament
+from arena.service.progress import find_share
+from arena.service.reading import Share
 from arena.shapes.tournaments import PlacedRankings, ShownRankings
 from arena.store import entrants, matches, tournaments
 from arena.store.database import Connection, transaction
 from arena.store.entrants import EntrantRow
 from arena.store.tournaments import TournamentRow
 
+_OF_OWN_GAMES = {
+    *("bot", "version", "owner", "games", "wins", "score", "faults"),
+    *("points_for", "points_against", "seconds_per_move", "against"),
+}
+
 
 def show_rankings(tournament_id: int | None = None) -> ShownRankings:
     with transaction() as connection:
         if tournament_id is not None:
-            return _of_tournament(connection, find_tournament(connection, tournament_id), [])
+            return _of_tournament(connection, find_share(connection, tournament_id), [])
         now = read_state(connection)
     return _of_ladder(now)
 
@@ -39,7 +45,7 @@ def _of_ladder(now: LadderState) -> ShownRankings:
     if not now.games:
         with transaction() as connection:
             if latest := tournaments.latest_finished(connection):
-                return _of_tournament(connection, latest, list(now.placing))
+                return _of_tournament(connection, Share(latest, None), list(now.placing))
     then, shown = fitted_ladder(now)[:2]
     if then != now:  # the last fit: it has nobody who has left, and others' games are to come
         rows = [row for row in shown.rankings if (row.bot, row.version, row.owner) in now.active]
@@ -72,9 +78,25 @@ def tournament_rankings(connection: Connection, tournament: TournamentRow) -> Pl
     return _placed(connection, tournament, entrants.of_tournament(connection, tournament.id))
 
 
-def _of_tournament(connection: Connection, row: TournamentRow, placing: list[str]) -> ShownRankings:
+def rankings_within(connection: Connection, share: Share) -> PlacedRankings:
+    """One's own lines have no rank, place or rating, which would tell of the others' results."""
+    whole = tournament_rankings(connection, share.tournament)
+    if share.own is None:
+        return whole
+    field = entrants.of_tournament(connection, share.tournament.id)
+    own = {(field[at].bot, field[at].version) for at in share.own}
+    lines = [
+        RankingRow(**line.model_dump(include=_OF_OWN_GAMES))
+        for line in whole.rankings
+        if (line.bot, line.version) in own
+    ]
+    return PlacedRankings(games=sum(line.games for line in lines), groups=0, rankings=lines)
+
+
+def _of_tournament(connection: Connection, share: Share, placing: list[str]) -> ShownRankings:
+    row = share.tournament
     return ShownRankings(
-        **dict(tournament_rankings(connection, row)),
+        **dict(rankings_within(connection, share)),
         source="tournament",
         tournament=row.id,
         tournament_name=row.name,

@@ -1,14 +1,17 @@
 """When a named tournament starts, and what the organiser must be asked about that."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 from arena.service.deadline import is_late
 from arena.service.errors import ConflictError, InvalidError
-from arena.shapes.config import Config
+from arena.shapes.config import Config, Waiting
 from arena.shapes.tournaments import NewTournament
+from arena.store import tournaments
 from arena.store.database import Connection
 from arena.store.tournaments import Options
-from arena.tournaments.closing import NEVER, closing_time
+from arena.tournaments.closing import NEVER, closing_time, keep_start, new_start
 from arena.words.times import parse_time
 from referee.messages import Message
 
@@ -37,3 +40,35 @@ def start_of(
     if (wanted.at or grades) and extended and not wanted.despite_extensions:
         raise ConflictError(Message("extension_outlasts_start", until=config.in_zone(closing)))
     return max(start, now)
+
+
+@contextmanager
+def changing_closing_time(
+    connection: Connection, config: Config, waiting: Waiting | None
+) -> Iterator[list[Message]]:
+    """Around the change. Gives a list that then says what became of each waiting tournament.
+
+    Only the organiser knows whether a new closing time is for this delivery or the next.
+    """
+    ids = [row.id for row in tournaments.awaiting_closing(connection)]
+    locked = [tournaments.get(connection, id, lock=True) for id in ids]
+    starts = [(row, new_start(connection, row) or row.entries_until) for row in locked if row.open]
+    told: list[Message] = []
+    yield told
+    now = datetime.now(UTC)
+    for row, start in starts:
+        moved = max(closing_time(connection, row), now)
+        if start is None or start == NEVER or max(start, now) == moved:
+            continue
+        at = config.in_zone(start)
+        if waiting is None:
+            raise ConflictError(
+                Message("closing_moves_tournament", id=row.id, name=row.name, at=at)
+            )
+        if waiting == "keep":
+            keep_start(connection, row, start)
+            told.append(Message("start_kept", id=row.id, at=at))
+        elif moved == NEVER:
+            told.append(Message("start_unset", id=row.id))
+        else:
+            told.append(Message("start_moved", id=row.id, at=config.in_zone(moved)))

@@ -135,12 +135,8 @@ class _Teller:
             yield Podium(Message("scene_podium"), 3.5, lines, champion, 0 if hidden else sharing)
 
     def _final_places(self) -> list[int | None]:
-        """By position, among those who compete."""
-        others = [self._rows[at].place for at in self._order]
-        return [
-            row.place and 1 + sum(other < row.place for other in others if other)
-            for row in self._rows
-        ]
+        """By position."""
+        return [row.place for row in self._rows]
 
     def _by_place(self, places: Sequence[int | None], lines: Sequence[Line]) -> list[Line]:
         """Both arguments are by position."""

@@ -5,13 +5,14 @@ from datetime import UTC, datetime
 from arena.broker import doorbell
 from arena.service.drafts import draft_named
 from arena.service.errors import InvalidError
-from arena.service.progress import find_tournament, progress_of
-from arena.service.rankings import tournament_rankings
-from arena.service.reading import sees_private
+from arena.service.games import pruning
+from arena.service.progress import find_share, find_tournament, progress_of
+from arena.service.rankings import rankings_within
+from arena.service.reading import read_by, reader, sees
 from arena.shapes.paging import Page, Window
 from arena.shapes.people import Caller
 from arena.shapes.tournaments import NewTournament, Tournament, TournamentWithRankings
-from arena.store import entrants, tournaments, workers
+from arena.store import bots, entrants, tournaments, workers
 from arena.store.database import Connection, transaction
 from arena.store.tournaments import TournamentRow
 from arena.tournaments import lifecycle
@@ -29,21 +30,24 @@ def start(caller: Caller, wanted: NewTournament) -> TournamentWithRankings:
     except PlanError as error:
         raise InvalidError(error.message) from None
     doorbell.ring(doorbell.PLAN)
-    return show(tournament.id)
+    with read_by(caller):
+        return show(tournament.id)
 
 
 def list_tournaments(window: Window) -> Page[Tournament]:
     """Newest first, without trials and placements."""
     with transaction() as connection:
-        rows = tournaments.named(connection, sees_private(), *window)
+        rows = tournaments.named(connection, reader.get(), *window)
         listed = [_described(connection, row) for row in rows]
-        return window.page(listed, tournaments.count_named(connection, sees_private()))
+        return window.page(listed, tournaments.count_named(connection, reader.get()))
 
 
 def show(tournament_id: int) -> TournamentWithRankings:
     with transaction() as connection:
-        row = find_tournament(connection, tournament_id)
-        shown = {**dict(_described(connection, row)), **dict(tournament_rankings(connection, row))}
+        share = find_share(connection, tournament_id)
+        row = share.tournament
+        shown = {**dict(_described(connection, row)), **dict(rankings_within(connection, share))}
+        shown["pruned"] = pruning(connection, row.id)
         if row.open:
             slots = workers.count_slots(connection)
             left = slowest_seconds(row.games_planned - row.games_played, row.rules, row.clock)
@@ -52,6 +56,10 @@ def show(tournament_id: int) -> TournamentWithRankings:
             entrants.of_tournament(connection, row.id),
             entrants.left_out(connection, row.id),
         )
+        if share.own is not None and (caller := reader.get()):
+            own_bots = {bot.name for bot in bots.owned_by(connection, caller.id)}
+            left_out = [each for each in left_out if each.bot in own_bots]
+            shown["games_planned"] = shown["games_done"] = shown["games"]
         gauntlet = [each for each in field if each.gauntlet]
         if not field:  # it has not started
             gauntlet = entrants.with_ids(connection, row.baselines)
@@ -95,6 +103,7 @@ def _described(connection: Connection, row: TournamentRow) -> Tournament:
         playoff=row.playoff,
         same_deals=row.same_deals,
         private=row.private,
+        only_own=not sees(row),
         group=row.group_name,
         starts_at=start if row.open and start and datetime.now(UTC) < start < NEVER else None,
         created_at=row.created_at,

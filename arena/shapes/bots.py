@@ -24,6 +24,9 @@ class Bot(Shape):
     versions: int
     online: bool
     """False for a remote bot that is not connected."""
+    counts: bool | None = None
+    """Of a participant's several active bots, whether it is the one that a mark would come from:
+    the last that was handed in or activated. Else null."""
     created_at: datetime
 
 

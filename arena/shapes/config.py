@@ -1,10 +1,11 @@
 """The settings that an organiser stores in the arena, with `arena config` or on the site."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import AwareDatetime, Field
+from pydantic import AfterValidator, AwareDatetime, Field
 
 from arena.bots.allowance import Allowance
 from arena.bots.contents import SizeLimits
@@ -12,6 +13,20 @@ from arena.shapes.shape import Worded
 from arena.shapes.terms import Terms
 from referee.launch import Limits
 from referee.links.budget import Budget
+from referee.messages import Message, MessageError
+
+Waiting = Literal["keep", "move"]
+"""What a tournament that waits for closing does with its start when the closing time changes."""
+
+
+def _addresses(text: str) -> str:
+    if not all(re.fullmatch(r"https?://[^@]+", each) for each in text.split()):
+        raise _NotAddressesError(Message("should_be_addresses"))
+    return text
+
+
+class _NotAddressesError(MessageError, ValueError):
+    """Pydantic takes only a `ValueError` for a refusal."""
 
 
 class Config(Terms):
@@ -37,9 +52,7 @@ class Config(Terms):
     """Whether a bot may have a requirements.txt."""
     packages_mb: Annotated[int, Field(ge=1, le=100_000)] = Allowance.packages_mb
     """A bot's installed packages."""
-    package_indexes: Annotated[str, Field(max_length=2000, pattern=r"^(https?://[^\s@]+\s*)*$")] = (
-        ""
-    )
+    package_indexes: Annotated[str, Field(max_length=2000), AfterValidator(_addresses)] = ""
     """Addresses that a bot's --extra-index-url may name, with spaces between."""
     build_seconds: Annotated[int, Field(ge=1, le=3600)] = Allowance.build_seconds
     """Time for a bot's build."""

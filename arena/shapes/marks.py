@@ -18,7 +18,7 @@ class Mark(InGroups):
     name: str
     id: str | None
     bot: str | None = None
-    """Of several that played, the one with the best score; where there are ties, the best place."""
+    """Of several that played, the one that they had handed in or chosen last before the start."""
     version: int | None = None
     reason: Worded | None = None
     submitted_at: datetime | None = None
@@ -40,6 +40,8 @@ class Mark(InGroups):
     """Whose each bot of `same_as` is, if it is a participant's."""
     other_bots: list[str] = []
     """This person's other bots that played."""
+    best_of_several: bool = False
+    """Only in a tournament of an earlier release, which marked a person's best bot."""
 
     def with_owners(self, bots: list[str]) -> list[str]:
         """Each as `la-sota (Ana Peña)`, if it is a participant's and is not named after them."""
@@ -54,12 +56,15 @@ class Mark(InGroups):
         same_files = self.with_owners(self.same_files)
         told = [*self.same_files, STARTER]
         only_play = self.with_owners([bot for bot in self.same_play if bot not in told])
+        which_bot = Message("last_of_their_bots", bots=self.other_bots)
+        if self.best_of_several:
+            which_bot = Message("best_of_their_bots", bots=self.other_bots)
         remarks = [
             self.reason,
             Message("same_files_as", bots=same_files) if same_files else None,
             Message("same_moves_as_starter") if STARTER in self.same_play else None,
             Message("same_moves_as", bots=only_play) if only_play else None,
-            Message("best_of_their_bots", bots=self.other_bots) if self.other_bots else None,
+            which_bot if self.other_bots else None,
         ]
         return [remark for remark in remarks if remark]
 

@@ -1,5 +1,6 @@
 """Tournaments, their games and their rankings."""
 
+from collections import Counter
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -93,6 +94,8 @@ class Tournament(Progress):
     playoff: int | None = None
     same_deals: bool = False
     private: bool = False
+    only_own: bool = False
+    """The reader is shown their own result and games, with no rank, place or rating."""
     group: str | None = None
     starts_at: datetime | None = None
     """While it waits for its time."""
@@ -113,6 +116,11 @@ class PlacedRankings(Rankings):
     stages: list[ShownStage] = []
     """Of a knockout, a Swiss or a play-off, as far as they have been drawn."""
 
+    def knockout_scores(self) -> Counter[str]:
+        """The ties that each bot has played and won in a knockout or a play-off."""
+        ties = (tie for stage in self.stages if stage.knockout for tie in stage.ties)
+        return Counter(tie.winner for tie in ties if tie.winner and tie.decided_by != "bye")
+
 
 class TournamentWithRankings(Tournament, PlacedRankings):
     baselines: list[str] = []
@@ -121,6 +129,8 @@ class TournamentWithRankings(Tournament, PlacedRankings):
     """The entrants that are samples, which nobody submitted."""
     left_out: list[LeftOut] = []
     """Where no bots were named: those that do not play. It is known once the field is fixed."""
+    pruned: Worded | None = None
+    """Says when its games were removed, if they were."""
     slowest_seconds: float | None = None
     """While it is open: how long the rest would take if every move took all of its time."""
 

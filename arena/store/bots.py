@@ -6,7 +6,7 @@ from datetime import datetime
 
 from arena.shapes.bots import BotState, VersionState
 from arena.store.database import Connection
-from arena.store.entrants import ONLINE, BotKind
+from arena.store.entrants import ONLINE, BotKind, counting_first
 from arena.store.rows import column, fetch, first
 
 
@@ -27,6 +27,7 @@ class BotRow(BotIdentity):
     versions: int
     state: BotState
     online: bool
+    counts: bool | None
     created_at: datetime
 
 
@@ -58,6 +59,10 @@ _BOTS = f"""
            u.token_hash IS NULL AND u.role <> 'organiser' AS owner_revoked,
            v.number AS version, b.created_at, {ONLINE} AS online,
            (SELECT count(*) FROM versions WHERE bot_id = b.id) AS versions,
+           CASE WHEN v.id IS NOT NULL AND u.role = 'participant' THEN b.id = (
+                SELECT (array_agg(b.id ORDER BY {counting_first()}))[1]
+                FROM bots b JOIN versions v ON v.id = b.active_version_id
+                WHERE b.owner_id = u.id HAVING count(*) > 1) END AS counts,
            CASE WHEN v.id IS NOT NULL THEN 'active'
                 WHEN u.erased THEN 'retired'
                 WHEN 'pending' = ANY(tried.states) THEN 'pending'

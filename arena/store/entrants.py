@@ -32,6 +32,8 @@ class EntrantRow:
     """In its trial."""
     from_schema_1: bool
     gauntlet: bool = False
+    counts: bool | None = None
+    """Whether its result is its owner's mark. None where that was not settled before play."""
 
     @property
     def remote(self) -> bool:
@@ -60,9 +62,32 @@ def add(
     connection.execute(query, (tournament_id, list(gauntlet), list(version_ids)))
 
 
+def counting_first(until: str = "'infinity'") -> str:
+    """Orders a person's versions `v` of bots `b`: the last one handed in or chosen is the first.
+
+    A remote bot gives way, since a grading leaves it out.
+    """
+    return f"""b.kind = 'remote', (
+        SELECT max(chosen_at) FROM activations
+        WHERE bot_id = b.id AND version_id = v.id AND chosen_at <= {until}) DESC NULLS LAST, v.id"""
+
+
+def settle_who_counts(connection: Connection, tournament_id: int, until: datetime) -> None:
+    """One entrant of each owner, by their choices up to this moment."""
+    query = f"""
+        UPDATE entrants SET counts = position IN (
+            SELECT DISTINCT ON (b.owner_id) e.position
+            FROM {_TABLES} JOIN entrants e ON e.version_id = v.id
+            WHERE e.tournament_id = %(id)s AND NOT e.gauntlet
+            ORDER BY b.owner_id, {counting_first("%(until)s")})
+        WHERE tournament_id = %(id)s"""
+    connection.execute(query, {"id": tournament_id, "until": until})
+
+
 def of_tournament(connection: Connection, tournament_id: int) -> list[EntrantRow]:
     """In the order of their positions."""
-    query = f"""SELECT {_COLUMNS}, e.gauntlet FROM {_TABLES} JOIN entrants e ON e.version_id = v.id
+    query = f"""SELECT {_COLUMNS}, e.gauntlet, e.counts
+                FROM {_TABLES} JOIN entrants e ON e.version_id = v.id
                 WHERE e.tournament_id = %s ORDER BY e.position"""
     return _rows(connection, query, tournament_id)
 

@@ -66,12 +66,13 @@ def listed(
     tournament_id: int,
     positions: Sequence[int],
     numbers: Sequence[int],
+    only_of: Sequence[int] | None,
     limit: int,
     offset: int,
 ) -> tuple[list[Game], int]:
     """A page of the games in which all of these entrants played, and how many there are.
 
-    With `numbers`, only of those matches.
+    With `numbers`, only of those matches; with `only_of`, only where one of those played.
     """
     matches = """
         SELECT id, tournament_id, number, entrants, games,
@@ -79,6 +80,7 @@ def listed(
         FROM matches
         WHERE tournament_id = %(id)s AND state = 'finished' AND NOT pruned
           AND entrants @> %(positions)s::int[]
+          AND (%(only_of)s::int[] IS NULL OR entrants && %(only_of)s::int[])
           AND (%(numbers)s::numeric[] IS NULL OR number = ANY(%(numbers)s::numeric[]))"""
     query = f"""
         SELECT {_LISTED} FROM ({matches}) m JOIN games g ON g.match_id = m.id
@@ -89,6 +91,7 @@ def listed(
         "id": tournament_id,
         "positions": [*positions],
         "numbers": [*numbers] or None,
+        "only_of": only_of,
         "first": offset,
         "end": offset + limit,
     }

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from arena.shapes.bots import LoggedFault, Output
 from arena.shapes.people import Caller
 from arena.store.database import Connection
+from arena.store.gradings import OWN_ENTRIES
 from arena.store.rows import fetch, stored
 from referee.messages import Message
 
-_VISIBLE = "(NOT t.private OR %(organiser)s OR t.challenger_id = %(reader)s)"
+_VISIBLE = f"""(NOT t.private OR %(organiser)s OR t.challenger_id = %(reader)s
+                OR v.id IN (SELECT version_id FROM ({OWN_ENTRIES}) own))"""
 
 
 def insert(connection: Connection, match_id: int, outputs: Mapping[int, Message | None]) -> None:
@@ -40,11 +42,11 @@ def faults(
         SELECT v.number AS version, concat_ws('-', m.tournament_id, m.number, g.number) AS game,
                f.seat, f.kind, f.round, f.move, f.detail, count(*) OVER () AS total
         FROM games g JOIN matches m ON m.id = g.match_id
-        JOIN tournaments t ON t.id = m.tournament_id AND {_VISIBLE},
+        JOIN tournaments t ON t.id = m.tournament_id,
              jsonb_to_recordset(g.faults)
              AS f (seat int, kind text, round int, move int, detail jsonb, version_id bigint)
         JOIN versions v ON v.id = f.version_id
-        WHERE g.faults IS NOT NULL AND v.id = ANY(%(ids)s)
+        WHERE g.faults IS NOT NULL AND v.id = ANY(%(ids)s) AND {_VISIBLE}
           AND m.tournament_id IN
               (SELECT tournament_id FROM entrants WHERE version_id = ANY(%(ids)s))
         ORDER BY m.finished_at DESC, g.number LIMIT %(limit)s"""

@@ -107,6 +107,12 @@ def finished(
     return cursor.execute(query, (tournament_id, first, limit)).fetchall()
 
 
+def pruned_at(connection: Connection, tournament_id: int) -> list[datetime | None]:
+    """Empty if its games are there. Else when they were removed, or None if that is not known."""
+    query = "SELECT pruned_at FROM matches WHERE tournament_id = %s AND pruned LIMIT 1"
+    return column(connection, query, [tournament_id])
+
+
 def summaries(connection: Connection, tournament_id: int) -> Summaries:
     """Tables are given as positions among the tournament's entrants."""
     query = """SELECT entrants, summary FROM matches

@@ -59,7 +59,9 @@ def prune(connection: Connection, before: datetime) -> None:
     connection.execute(f"DELETE FROM logs WHERE match_id IN ({_OLD_MATCHES})", values)
     connection.execute(f"DELETE FROM games WHERE match_id IN ({_OLD_MATCHES})", values)
     connection.execute(
-        f"UPDATE matches SET pruned = true WHERE NOT pruned AND id IN ({_OLD_MATCHES})", values
+        f"""UPDATE matches SET pruned = true, pruned_at = now()
+            WHERE NOT pruned AND id IN ({_OLD_MATCHES})""",
+        values,
     )
     connection.execute(
         f"UPDATE versions SET digest = NULL WHERE id IN ({_REJECTED_VERSIONS})", values

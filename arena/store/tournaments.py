@@ -6,9 +6,11 @@ from typing import Any
 
 from psycopg.types.json import Jsonb
 
+from arena.shapes.people import Caller
 from arena.shapes.stages import FormatName
 from arena.shapes.tournaments import KindName, State
 from arena.store.database import Connection
+from arena.store.gradings import OWN_ENTRIES
 from arena.store.rows import column, fetch, stored
 from referee.messages import Message
 from referee.plan.matches import MatchSpec, TimeControl
@@ -92,11 +94,22 @@ class TournamentRow(Options):
         return MatchSpec(self.id, number, games, *terms, self.secret, attempt, deals_of)
 
 
+_NEXT_NUMBER = """(
+    SELECT CASE WHEN max(id) = 1000000 THEN nextval(pg_get_serial_sequence('tournaments', 'id'))
+                ELSE coalesce(max(id), 0) + 1 END
+    FROM tournaments WHERE id <= 1000000)"""
+
+
 def insert(connection: Connection, rules: Rules, **columns: object) -> TournamentRow:
+    """Named ones are numbered 1, 2, 3, with no gaps. The others' ids are above a million."""
     columns["rules"] = Jsonb(rules.as_dict())
-    query = f"""INSERT INTO tournaments ({", ".join(columns)})
-                VALUES ({", ".join(["%s"] * len(columns))}) RETURNING *"""
-    return _rows(connection, query, *columns.values())[0]
+    id = _NEXT_NUMBER if columns["kind"] == "named" else "DEFAULT"
+    query = f"""INSERT INTO tournaments (id, {", ".join(columns)})
+                VALUES ({id}{", %s" * len(columns)}) ON CONFLICT (id) DO NOTHING RETURNING *"""
+    # Where two are started at once, the second waits for the first and takes the next number.
+    while not (found := _rows(connection, query, *columns.values())):
+        pass
+    return found[0]
 
 
 def find(connection: Connection, tournament_id: int, lock: bool = False) -> TournamentRow | None:
@@ -111,16 +124,25 @@ def get(connection: Connection, tournament_id: int, lock: bool = False) -> Tourn
     return tournament
 
 
-def named(connection: Connection, private: bool, limit: int, offset: int) -> list[TournamentRow]:
-    """Newest first. `private` takes in the private ones."""
-    query = """SELECT * FROM tournaments WHERE kind = 'named' AND (%s OR NOT private)
-               ORDER BY id DESC LIMIT %s OFFSET %s"""
-    return _rows(connection, query, private, limit, offset)
+_LISTED = f"""FROM tournaments t WHERE kind = 'named'
+              AND (NOT private OR %(organiser)s OR EXISTS ({OWN_ENTRIES}))"""
 
 
-def count_named(connection: Connection, private: bool) -> int:
-    query = "SELECT count(*) FROM tournaments WHERE kind = 'named' AND (%s OR NOT private)"
-    return int(column(connection, query, [private])[0])
+def named(
+    connection: Connection, reader: Caller | None, limit: int, offset: int
+) -> list[TournamentRow]:
+    """Those of which the reader may see anything, newest first."""
+    query = f"SELECT id {_LISTED} ORDER BY id DESC LIMIT %(limit)s OFFSET %(offset)s"
+    ids = column(connection, query, {**_who(reader), "limit": limit, "offset": offset})
+    return _rows(connection, "SELECT * FROM tournaments WHERE id = ANY(%s) ORDER BY id DESC", ids)
+
+
+def count_named(connection: Connection, reader: Caller | None) -> int:
+    return int(column(connection, f"SELECT count(*) {_LISTED}", _who(reader))[0])
+
+
+def _who(reader: Caller | None) -> dict[str, object]:
+    return {"reader": reader and reader.id, "organiser": bool(reader and reader.is_organiser)}
 
 
 def latest_finished(connection: Connection) -> TournamentRow | None:
@@ -161,6 +183,10 @@ def awaiting_closing(connection: Connection) -> list[TournamentRow]:
 def take_entries_until(connection: Connection, tournament_id: int, until: datetime) -> None:
     query = "UPDATE tournaments SET entries_until = %s WHERE id = %s AND entries_until IS NOT NULL"
     connection.execute(query, (until, tournament_id))
+
+
+def stop_following(connection: Connection, tournament_id: int) -> None:
+    connection.execute("UPDATE tournaments SET at_closing = false WHERE id = %s", [tournament_id])
 
 
 def due_for_retry(connection: Connection) -> list[int]:

@@ -40,3 +40,9 @@ def follow_deadlines(connection: Connection, tournament: TournamentRow) -> bool:
     if start := new_start(connection, tournament):
         tournaments.take_entries_until(connection, tournament.id, start)
     return start is not None
+
+
+def keep_start(connection: Connection, tournament: TournamentRow, start: datetime) -> None:
+    """A locked tournament starts then, whatever becomes of the deadlines."""
+    tournaments.take_entries_until(connection, tournament.id, start)
+    tournaments.stop_following(connection, tournament.id)

@@ -134,6 +134,8 @@ def _fix_field(
     connection: Connection, tournament: TournamentRow, entries: Entries
 ) -> TournamentRow:
     entrants.add(connection, tournament.id, entries.version_ids, entries.gauntlet)
+    if tournament.entries_until:
+        entrants.settle_who_counts(connection, tournament.id, tournament.entries_until)
     entrants.leave_out(connection, tournament.id, entries.left_out)
     rows, kind = entrants.of_tournament(connection, tournament.id), KINDS[tournament.kind]
     field, format = field_of(tournament, rows), kind.format(tournament)

@@ -1,6 +1,6 @@
 """The arithmetic of the pages' small drawings."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import ceil, floor
 from statistics import fmean
 from typing import NamedTuple
@@ -72,17 +72,6 @@ def names(lines: Sequence[RankingRow | Against]) -> list[str]:
 def side_names(game: Game) -> list[str]:
     """With the version where two sides are one bot's."""
     return labels(list(zip(game.sides, game.versions, strict=True)))
-
-
-def places(lines: Sequence[RankingRow], baselines: Collection[str]) -> list[int | None]:
-    """Each line's place among those that compete. A baseline, as `name@version`, has none."""
-    aside = [line for line in lines if f"{line.bot}@{line.version}" in baselines]
-    return [
-        line.place - sum(e.group == line.group and (e.place or 0) < line.place for e in aside)
-        if line.place and line not in aside
-        else None
-        for line in lines
-    ]
 
 
 def scores_against(line: RankingRow, rivals: Sequence[RankingRow]) -> list[float | None]:

@@ -42,14 +42,14 @@ def moment_to_edit(value: datetime | None) -> str:
     return f"{value.astimezone(page_zone.get()):%Y-%m-%dT%H:%M}" if value else ""
 
 
-def typed_moment(form: FormData, name: str) -> datetime | None:
-    """The time in a `forms.moment` field, in the zone that the field named."""
+def typed_moment(form: FormData, name: str, zone: tzinfo | None = None) -> datetime | None:
+    """The time in a `forms.moment` field, in `zone` or else in the one that the field named."""
     if not text(form, name):
         return None
     if not re.match(r"2\d{3}-", text(form, name)):  # the browser lets only the year go wrong
         raise FieldError(name, Message("field_not_a_time"))
     try:
-        return parse_time(text(form, name), _zone_named(text(form, f"zone.{name}")))
+        return parse_time(text(form, name), zone or _zone_named(text(form, f"zone.{name}")))
     except UsageError as error:
         raise FieldError(name, error.message) from None
 

@@ -21,11 +21,19 @@ _TIME = re.compile(
 def zone_named(name: str) -> ZoneInfo:
     """The zone with this name in the tz database, in any case."""
     key = _zone_keys().get(name.strip().lower().replace(" ", "_"))
+    if key is None and re.search(r"[+-]\s*\d", name):
+        raise UsageError(Message("zone_is_an_offset", name=repr(name[:60])))
     if key is None:
         cities = {each.rpartition("/")[2]: each for each in sorted(_zone_keys().values())}
-        near = nearest(cities.get(name.strip().title(), name), _zone_keys().values())
+        places = [each for each in _zone_keys().values() if "GMT" not in each]  # GMT+1 is UTC-1
+        near = nearest(cities.get(name.strip().title(), name), places)
         raise UsageError(Message("no_such_zone", name=repr(name[:60]), near=near))
     return ZoneInfo(key)
+
+
+def zone_or_none(name: str) -> ZoneInfo | None:
+    """As `zone_named`, but `none` and nothing at all give None."""
+    return None if name.strip().lower() in NEVER else zone_named(name)
 
 
 def parse_time(text: str, zone: tzinfo | None, or_local: bool = False) -> datetime:

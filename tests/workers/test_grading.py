@@ -21,8 +21,9 @@ CODE["Gil"] = PYTHON_STARTER.read_text()
 def arena(tmp_path_factory):
     with Arena(tmp_path_factory.mktemp("home")) as arena:
         arena.up().api("PATCH", "/config", {"placement_games": 0, "target": 1})
+        arena.tokens = {}
         for number, (name, code) in enumerate({**CODE, "Eva": "def broken(:", "Flo": None}.items()):
-            token = arena.api("POST", "/users", {"name": name})["token"]
+            token = arena.tokens[name] = arena.api("POST", "/users", {"name": name})["token"]
             if code:
                 arena.upload(f"bot{number}", code, token)
         arena.sql("UPDATE users SET student_id = '007' WHERE name = 'Ana'")
@@ -77,3 +78,16 @@ def test_at_other_tables_too_copies_play_the_same_games_and_the_records_verify(
     assert first and first == second
     (tmp_path / "games").write_text("".join(json.dumps(record) + "\n" for record in records))
     assert arena.json("verify", tmp_path / "games", "--commitment", ended["commitment"])["valid"]
+
+
+def test_a_student_reviews_and_verifies_their_own_games_and_no_others(arena, tmp_path):
+    id, token = arena.final["id"], arena.tokens["Di"]
+    said = arena.run("tournament", "show", id, token=token).stdout
+    assert arena.final["private"] and "bot3" in said and "bot0" not in said
+    (tmp_path / "own").write_text(arena.run("export", "--tournament", id, token=token).stdout)
+    checked = arena.json("verify", tmp_path / "own", "--commitment", arena.final["commitment"])
+    assert checked["games"] == checked["decks_derived"] == 4
+    with arena.http(token) as http:
+        for record in arena.records(id)[::4]:
+            status = http.get(f"/api/v1/games/{record['id']}/review").status_code
+            assert status == (200 if "bot3" in record["seats"] else 404)

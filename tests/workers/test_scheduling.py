@@ -44,15 +44,17 @@ def test_small_work_overtakes_a_long_tournament_which_hides_its_decks_and_can_be
     assert {record["deal"]["secret"] for record in arena.records(long["id"])} == {secret}
 
 
-def test_the_command_says_which_of_the_arenas_terms_a_tournament_lacks(arena):
+def test_the_command_takes_the_arenas_terms_but_for_its_options(arena):
     before = arena.api("GET", "/config")
     terms = {"move_time": 1.5, "opening_escoba": True, "target": 7}
     arena.api("PATCH", "/config", terms)
     try:
-        said = arena.run("tournament", "run", "a", "b", "--games", 2, "--target", 1).stderr
+        options = "--games", 2, "--no-opening-escoba", "--bank", 3
+        ran = arena.json("tournament", "run", "a", "b", *options)
     finally:
         arena.api("PATCH", "/config", {key: before[key] for key in terms})
-    assert "--opening-escoba --move-time 1.5" in said and "--target" not in said
+    assert (ran["rules"]["target"], ran["move_time"]) == (7, 1.5)
+    assert (ran["rules"]["opening_escoba"], ran["bank"]) == (False, 3)
 
 
 def test_matches_leave_the_cores_to_pages(arena):

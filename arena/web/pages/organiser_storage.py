@@ -6,6 +6,7 @@ from arena.service import config_file, storage
 from arena.shapes.storage import Pruning
 from arena.web.fields import chosen_file, filled_in, validated
 from arena.web.outcome import go_to
+from arena.web.pages.organiser_settings import waiting_choice
 from arena.web.rendering import page
 from arena.web.sending import page_router
 from arena.web.visit import Posted, Visiting
@@ -29,5 +30,6 @@ def prune_storage(visit: Visiting, form: Posted) -> Response:
 
 @router.post("/config")
 def import_settings(visit: Visiting, form: Posted) -> Response:
-    shown = config_file.import_config(visit.organiser(), chosen_file(form).file.read())
+    caller, content = visit.organiser(), chosen_file(form).file.read()
+    shown = config_file.import_config(caller, content, waiting_choice(form))
     return go_to("/organiser/settings", sentences(Message("saved"), *shown.warnings))

@@ -119,7 +119,7 @@ def test_a_tie_has_its_own_games_and_the_one_that_put_it_out_of_reach():
     assert games.deciding_game(tournament, tie) == f"{tournament}-5-24"  # its 73rd win
 
 
-def test_the_mark_of_a_champions_owner_is_the_champions_whatever_their_other_bot_scored(store):
+def test_an_earlier_releases_mark_is_the_champions_whatever_its_owners_other_bot_scored(store):
     ana, _ = participant("Ana"), field(2)
     for name in ("slow", "flash"):
         active_bot(name, ana)
@@ -129,6 +129,7 @@ def test_the_mark_of_a_champions_owner_is_the_champions_whatever_their_other_bot
         save(lease, int(0 in lease.entrants and lease.number % 10 >= 6))
     scores = {row.bot: row.score for row in tournaments.show(tournament).rankings}
     sql(store, "DELETE FROM games")  # these have no moves for the marks to compare
+    sql(store, "UPDATE entrants SET counts = NULL")
     found = marks.show_marks(ORGANISER, tournament)
     assert scores["flash"] > scores["slow"]
     assert (found.champion, found.marks[0].bot, found.marks[0].place) == ("slow", "slow", 1)

@@ -63,7 +63,7 @@ def test_a_final_at_closing_follows_the_latest_deadline_of_its_players(store):
     assert [extend(cy, 9), extend(ana, 2), extend(ana, None)] == [
         timedelta(hours=h) for h in (0, 2, 0)
     ]
-    change_config(ORGANISER, {"closes_at": None})
+    change_config(ORGANISER, {"closes_at": None}, "move")
     assert state(final) == "queued" and "none is set" in word(tournaments.show(final).waiting_for)
 
     upload("cy", cy)  # the other group's trials are not waited for
@@ -94,7 +94,9 @@ def test_on_the_same_deals_a_remote_bot_is_refused_by_name_or_else_left_out(stor
     for names, gauntlet in ((["a", "far"], "greedy"), (["a"], "far")):
         with pytest.raises(ArenaError, match="far is remote, so it cannot play on the same deals"):
             start(*names, gauntlet=[gauntlet], same_deals=True)
-    (left_out,) = tournaments.show(start(gauntlet=["greedy"], same_deals=True)).left_out
+    (left_out,) = tournaments.show(
+        start(gauntlet=["greedy"], same_deals=True, private=False)
+    ).left_out
     assert left_out.bot == "far" and "same deals" in word(left_out.reason)
 
 
