@@ -8,7 +8,7 @@ from arena.service.errors import InvalidError
 from arena.service.people import find_participant
 from arena.shapes.config import Config
 from arena.shapes.people import Caller, Extension, NewExtension
-from arena.store import deadlines, groups, roster, tournaments
+from arena.store import deadlines, gradings, groups, roster, tournaments
 from arena.store.config import load_config
 from arena.store.database import transaction
 from arena.words.times import parse_time_or_never
@@ -47,6 +47,8 @@ def _warning(config: Config, until: datetime, theirs: list[str]) -> Message | No
     if is_late(until, datetime.now(UTC)):
         return Message("extension_is_over")
     with transaction() as connection:
+        for id, start in gradings.starting_before(connection, until, theirs):
+            return Message("extension_outlasts_tournament", id=id, at=config.in_zone(start))
         if any(
             each.group_name in (None, *theirs) for each in tournaments.awaiting_closing(connection)
         ):

@@ -8,7 +8,7 @@ from arena.service.deadline import is_late
 from arena.service.errors import ConflictError, InvalidError
 from arena.shapes.config import Config, Waiting
 from arena.shapes.tournaments import NewTournament
-from arena.store import tournaments
+from arena.store import bots, tournaments, users
 from arena.store.database import Connection
 from arena.store.tournaments import Options
 from arena.tournaments.closing import NEVER, closing_time, keep_start, new_start
@@ -17,6 +17,7 @@ from referee.messages import Message
 
 _JUST_PAST = timedelta(minutes=1)  # a time is typed to the minute
 _JUST_CLOSED = timedelta(hours=1)
+_MOST_NAMES = 5
 
 
 def start_of(
@@ -38,8 +39,26 @@ def start_of(
     grades = wanted.gauntlet and not wanted.bots and is_late(config.closes_at, now)
     extended = closing != NEVER and is_late(config.closes_at, closing) and is_late(start, closing)
     if (wanted.at or grades) and extended and not wanted.despite_extensions:
-        raise ConflictError(Message("extension_outlasts_start", until=config.in_zone(closing)))
+        names, until = _extended_past(connection, start, options, config), config.in_zone(closing)
+        raise ConflictError(Message("extension_outlasts_start", names=names, until=until))
     return max(start, now)
+
+
+def _extended_past(
+    connection: Connection, start: datetime, options: Options, config: Config
+) -> list[str]:
+    """The first few names of those who would play, and whose extension ends later."""
+    owners = {bot.owner for bot in bots.listed(connection) if bot.id in options.named_bots}
+    names = [
+        user.name
+        for user in users.listed(connection, config.closes_at)
+        if user.deadline
+        and is_late(config.closes_at, user.deadline)
+        and is_late(start, user.deadline)
+        if user.name in owners or not (owners or user.revoked)
+        if options.group_name in (None, *user.groups)
+    ]
+    return names if len(names) <= _MOST_NAMES else [*names[:_MOST_NAMES], "…"]
 
 
 @contextmanager

@@ -1,4 +1,6 @@
-"""What of a private grading is open to those whom it graded."""
+"""Gradings: what is open to those whom they graded, and which will not wait."""
+
+from datetime import datetime
 
 from arena.store.database import Connection
 from arena.store.rows import column
@@ -22,3 +24,15 @@ def own_positions(connection: Connection, tournament_id: int, reader_id: int) ->
     query = f"""SELECT own.position FROM tournaments t, LATERAL ({OWN_ENTRIES}) own
                 WHERE t.id = %(id)s"""
     return column(connection, query, {"id": tournament_id, "reader": reader_id})
+
+
+def starting_before(
+    connection: Connection, moment: datetime, groups: list[str]
+) -> list[tuple[int, datetime]]:
+    """The id and start of those set for a fixed time, for everybody or for one of these groups."""
+    query = """SELECT id, entries_until FROM tournaments
+               WHERE state = 'queued' AND kind = 'named' AND NOT at_closing AND entries_until < %s
+                 AND (group_name IS NULL OR group_name = ANY(%s)) ORDER BY id"""
+    return [
+        (row["id"], row["entries_until"]) for row in connection.execute(query, [moment, groups])
+    ]

@@ -13,6 +13,7 @@ from arena.service.extensions import extend
 from arena.shapes.people import NewExtension
 from arena.tournaments import upkeep
 from arena.words.errors import UsageError
+from arena.words.wording import word
 from tests.arena.web.test_results import send, site  # noqa: F401
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, start, upload
@@ -118,10 +119,18 @@ def test_a_final_that_would_miss_an_extension_is_asked_about_first(site):
     change_config(ORGANISER, {"closes_at": "2020-01-01 00:00Z"})
     extend(ORGANISER, NewExtension(name="Ana", until=NEXT.isoformat()))
     for final in ({"at": FIRST.isoformat()}, {"gauntlet": ["a"]}):
-        with pytest.raises(ConflictError, match="until 2098-04-01 18:00"):
+        with pytest.raises(ConflictError, match="of Ana ends, at the latest at 2098-04-01 18:00"):
             start(**final)
         assert start(**final, despite_extensions=True)
     assert start() and start(at=NEXT.isoformat()) and start("a", "b", at=FIRST.isoformat())
+
+
+def test_an_extension_past_a_final_that_is_already_set_says_so(site):
+    participant("Ana")
+    change_config(ORGANISER, {"closes_at": FIRST})
+    final = start(gauntlet=["a"], at=FIRST.isoformat())
+    done = extend(ORGANISER, NewExtension(name="Ana", until=NEXT.isoformat()))
+    assert f"Tournament {final} starts at 2098-03-01 18:00 UTC, before" in word(done.warning)
 
 
 def test_a_closing_time_is_read_in_the_zone_that_is_saved_with_it(site):
