@@ -4,18 +4,20 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from fastapi import Response
-from fastapi.responses import StreamingResponse
+from fastapi.responses import RedirectResponse, StreamingResponse
 
 from arena.api.parameters import Id
 from arena.service import bots, games, rankings
 from arena.service.deadline import is_late, own_deadline
 from arena.service.errors import ForbiddenError
+from arena.service.former_names import present_name
 from arena.shapes.bots import last_played_first
 from arena.web.outcome import go_to
 from arena.web.paging import PageNumber, existing, window
 from arena.web.rendering import bot_url, page
 from arena.web.sending import page_router
 from arena.web.visit import Posted, Visiting
+from arena.words.names import name_key
 from referee.messages import Message
 
 router = page_router("/bots")
@@ -31,6 +33,8 @@ def bots_page(visit: Visiting, number: PageNumber = 1) -> Response:
 @router.get("/{name}")
 def bot_page(visit: Visiting, name: str, versions: str = "") -> Response:
     """Its results are the active version's, or else those of the last one to have played."""
+    if name_key(now := present_name(name)) != name_key(name):
+        return RedirectResponse(bot_url(now))
     bot, (shown, by_version), logs = bots.show_bot(name), rankings.bot_rankings(name), None
     if visit.caller:
         with suppress(ForbiddenError):
@@ -58,16 +62,16 @@ def bot_page(visit: Visiting, name: str, versions: str = "") -> Response:
 
 @router.post("/{name}/retire")
 def retire(visit: Visiting, form: Posted, name: str) -> Response:
-    return go_to(bot_url(bots.retire(visit.signed_in(), name).name))
+    return go_to(bot_url(bots.retire(visit.signed_in(), present_name(name)).name))
 
 
 @router.post("/{name}/versions/{version}/activate")
 def activate(visit: Visiting, form: Posted, name: str, version: Id) -> Response:
-    bot = bots.activate(visit.signed_in(), f"{name}@{version}")
+    bot = bots.activate(visit.signed_in(), f"{present_name(name)}@{version}")
     return go_to(bot_url(bot.name), Message("version_made_active", version=version))
 
 
 @router.get("/{name}/versions/{version}.zip")
 def download_code(visit: Visiting, name: str, version: Id) -> Response:
-    code = bots.read_code(visit.signed_in(), name, version)
+    code = bots.read_code(visit.signed_in(), present_name(name), version)
     return StreamingResponse(code, media_type="application/zip")

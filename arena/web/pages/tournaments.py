@@ -6,6 +6,7 @@ from fastapi import Query, Response
 
 from arena.api.parameters import Id
 from arena.service import games, tournaments
+from arena.service.former_names import present_name
 from arena.web.paging import PageNumber, existing, window
 from arena.web.rendering import page
 from arena.web.sending import page_router
@@ -34,5 +35,6 @@ def games_page(
     match: Annotated[tuple[int, ...], Query()] = (),
     number: PageNumber = 1,
 ) -> Response:
+    bot = tuple(present_name(each, id) for each in bot)
     listed = existing(games.list_games(id, bot, window(number), match))
     return page(visit, "games.html", t=tournaments.show(id), bots=bot, matches=match, listed=listed)

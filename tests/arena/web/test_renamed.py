@@ -4,7 +4,6 @@ import pytest
 
 from arena.service import bots
 from arena.service.erasure import erase_user
-from arena.service.former_names import present_name
 from tests.arena.web import test_results
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, play_out, start
@@ -15,6 +14,7 @@ send, site = test_results.send, test_results.site
 @pytest.mark.parametrize(
     ("path", "shown"),
     [
+        ("/bots/a", '<h1 translate="no">rey</h1>'),
         ("/live/bots/a/coach", "Where it loses points"),
         ("/challenges?mine=a", '<option value="rey" selected>'),
         ("/challenges?rival=a", '<option value="rey" selected>'),
@@ -31,6 +31,8 @@ def test_the_forms_of_an_open_page_act_on_the_renamed_bot(site):
     send(site, "/submit?new=1", "/submit", bot="a", source="editor", code="# mine")
     assert "next version of sota" in site.says("/submit?bot=a")
     send(site, "/bots/b", "/bots/a/rename", new_name="rey")
+    assert "It is not playing now" in send(site, "/bots/b", "/bots/a/retire").text
+    assert site.get("/bots/a/versions/2.zip").content.startswith(b"PK")
     own = [(bot.name, bot.versions) for bot in bots.own_bots(ORGANISER)]
     assert own == [("b", 1), ("c", 1), ("rey", 2)]
 
@@ -39,7 +41,9 @@ def test_a_name_is_its_new_holders_but_not_in_a_tournament_of_the_old_one(site):
     play_out(tournament := start())
     bots.rename(ORGANISER, "a", "sota")
     active_bot("A", files="other files")
-    assert (present_name("a@1"), present_name("a@1", tournament)) == ("A@1", "sota@1")
+    assert site.get("/bots/a").url.path == "/bots/a"
+    said = site.says(f"/tournaments/{tournament}/games?bot=a@1&bot=b")
+    assert "sota@1 – b" in said and "Finished games: 2" in said
 
 
 def test_erasing_a_person_forgets_their_bots_former_names(store):
