@@ -3,23 +3,21 @@
 import sys
 
 from arena.service.bots import find_entrant
-from arena.service.errors import ConflictError, InvalidError
+from arena.service.errors import InvalidError
+from arena.service.samples import find_bot_or_sample
 from arena.service.starts import start_of
 from arena.shapes.config import Config
 from arena.shapes.terms import Terms
 from arena.shapes.tournaments import NewTournament
-from arena.store import bots, entrants, groups
+from arena.store import groups
 from arena.store.config import load_config
 from arena.store.database import Connection
-from arena.store.entrants import EntrantRow
 from arena.store.tournaments import Options
-from arena.store.users import ORGANISER_ID
 from arena.tournaments import field
 from arena.tournaments.formats.choice import format_named
 from arena.tournaments.formats.format import Field
 from arena.tournaments.kinds.kind import Draft
-from arena.tournaments.samples import HOUSE, HOUSE_SAMPLES, baseline_version, house_version
-from arena.words.names import check_name, name_key
+from arena.words.names import check_name
 from referee.messages import Message
 from referee.plan.errors import checked_rules
 from referee.plan.matches import TimeControl, even_games
@@ -41,7 +39,7 @@ def draft_named(connection: Connection, wanted: NewTournament) -> Draft:
 
     named = [find_entrant(connection, text) for text in wanted.bots]
     added = [find_entrant(connection, text) for text in wanted.also]
-    baselines = [_baseline(connection, text) for text in wanted.gauntlet]
+    baselines = [find_bot_or_sample(connection, text) for text in wanted.gauntlet]
     options = Options(
         format=wanted.format,
         swiss_stages=wanted.stages,
@@ -75,21 +73,6 @@ def _refuse_clashing_options(wanted: NewTournament) -> None:
         raise InvalidError(Message("same_deals_need_gauntlet"))
     if wanted.bots and wanted.group is not None:
         raise InvalidError(Message("group_or_bots"))
-
-
-def _baseline(connection: Connection, text: str) -> EntrantRow:
-    """A bot, or else a sample. A participant's bot is never taken for the sample of its name."""
-    sample = name_key(text).removesuffix(HOUSE)
-    if sample not in HOUSE_SAMPLES:
-        return find_entrant(connection, text)
-    bot = bots.by_name(connection, name_key(text))
-    if bot and bot.active_version_id:
-        if bot.owner_id == ORGANISER_ID:
-            return find_entrant(connection, text)
-        ways = {"theirs": f"{bot.name}@{bot.version}", "sample": sample + HOUSE}
-        raise ConflictError(Message("baseline_ambiguous", name=sample, owner=bot.owner, **ways))
-    version = house_version if name_key(text).endswith(HOUSE) else baseline_version
-    return entrants.with_ids(connection, [version(connection, sample)])[0]
 
 
 def _terms(wanted: NewTournament, config: Config) -> tuple[Rules, TimeControl]:
