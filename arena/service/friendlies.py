@@ -107,7 +107,6 @@ def show(key: str, since: int = 0) -> Friendly:
         legal_moves=[str(move) for move in moves],
         position=shown_frame(position, rules, narrator, PERSON),
         frames=[shown_frame(each, rules, narrator, PERSON) for each in sight.frames[since:]],
-        frame_count=len(sight.frames),
     )
 
 

@@ -54,7 +54,6 @@ class Friendly(Shape):
     position: ShownFrame
     frames: list[ShownFrame]
     """All that has happened, less the first `since` frames."""
-    frame_count: int
 
 
 class ChosenMove(Shape):

@@ -144,8 +144,6 @@ class Game(Shape):
     scores: list[int]
     places: list[int]
     faulted: list[bool]
-    forfeited: bool
-    """Whether any side faulted."""
 
 
 class ShownRankings(PlacedRankings):

@@ -18,7 +18,6 @@ _SIDES = """
 _LISTED = f"""
     concat_ws('-', m.tournament_id, m.number, g.number) AS id, g.scores, g.places,
     ARRAY(SELECT b.name {_SIDES}) AS sides, ARRAY(SELECT v.number {_SIDES}) AS versions,
-    g.faults IS NOT NULL AS forfeited,
     ARRAY(SELECT EXISTS (SELECT FROM jsonb_array_elements(g.faults) AS fault
                          WHERE mod((fault->'seat')::int, cardinality(g.seating)) + 1 = side)
           {_SIDES}) AS faulted"""

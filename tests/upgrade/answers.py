@@ -1,6 +1,7 @@
 """Compares JSON of today with that of a release, as a program written against it would."""
 
 _BY_THE_CLOCK = {"seconds_left"}
+_REMOVED = {"forfeited"}  # the manual never showed it; see CHANGELOG.md
 
 
 def differences(then, now, path=""):
@@ -8,7 +9,7 @@ def differences(then, now, path=""):
     if isinstance(then, dict) and isinstance(now, dict):
         pairs = [
             (then[key], now.get(key, "(missing)"), f"{path}.{key}")
-            for key in then.keys() - _BY_THE_CLOCK
+            for key in then.keys() - _BY_THE_CLOCK - _REMOVED
         ]
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         pairs = [(old, now[index], f"{path}[{index}]") for index, old in enumerate(then)]
