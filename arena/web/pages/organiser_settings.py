@@ -1,4 +1,4 @@
-"""The organiser changes the config. Its rows are the templates in slots/settings."""
+"""The organiser changes the config."""
 
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import get_args
