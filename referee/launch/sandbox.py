@@ -216,11 +216,20 @@ def _prlimit(limits: Limits) -> list[str]:
         _tool("prlimit"),
         f"--nproc={limits.processes}",
         f"--data={2 * memory + (2 << 30)}",
+        *_stack(),
         "--nofile=1024",
         "--core=0",
         "--msgqueue=0",
         "--",
     ]
+
+
+def _stack() -> list[str]:
+    """No limit, so that it counts as memory. Any number would also size each thread's stack."""
+    import resource
+
+    may_lift = resource.getrlimit(resource.RLIMIT_STACK)[1] == resource.RLIM_INFINITY
+    return ["--stack=unlimited"] if may_lift else []
 
 
 def _tool(name: str) -> str:
