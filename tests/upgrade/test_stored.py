@@ -1,6 +1,8 @@
 """What each release stored opens whole. tests/released/README.md says what each file holds."""
 
+import copy
 import json
+import re
 import tarfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,6 +33,23 @@ THIRD = json.loads((RELEASED / "release-3.json").read_text("utf-8"))
 def dump(home="home-1"):
     with tarfile.open(RELEASED / f"{home}.tar.gz") as files:
         return files.extractfile("database.sql").read().decode()
+
+
+def as_on_its_pages(shown):
+    """These releases' pages gave a gauntlet's baselines no place, though their JSON did."""
+    shown = copy.deepcopy(shown)
+    for path, answer in shown.items():
+        found = re.search(r"tournaments?[/=](\d+)(/marks)?$", path)
+        whole = shown.get(f"/tournaments/{found[1]}", {}) if found else {}
+        if whole.get("kind") == "named" and whole.get("baselines"):
+            lines = whole["rankings"]
+            ranks = {(line["bot"], line["version"]): line["rank"] for line in lines}
+            aside = [bot for bot in ranks if "{}@{}".format(*bot) in whole["baselines"]]
+            for line in answer.get("rankings") or answer["marks"]:
+                if rank := ranks.get(bot := (line["bot"], line["version"])):
+                    above = sum(ranks[baseline] < rank for baseline in aside)
+                    line["place"] = None if bot in aside else rank - above
+    return shown
 
 
 def test_a_home_shows_all_that_it_showed_and_finishes_what_was_open(tmp_path, servers):
@@ -86,7 +105,7 @@ def test_the_backup_of_release_2_shows_all_that_it_showed(tmp_path, database_url
         shown = {path: http.get(path).json() for path in then["shown"]}
         records = "".join(http.get(f"/tournaments/{n}/records").text for n in then["finished"])
         me = http.get("/me", headers={"Authorization": f"Bearer {then['token']}"}).json()
-    assert differences(then["shown"], shown) == []
+    assert differences(as_on_its_pages(then["shown"]), shown) == []
     assert differences(lines_of(RECORDS_2.read_text("utf-8")), lines_of(records)) == []
     assert (me["name"], me["group"]) == ("Ana Peña", "A")
 
@@ -101,7 +120,7 @@ def test_the_home_of_release_3_shows_all_that_it_showed(tmp_path, database_url, 
         records = "".join(http.get(f"/tournaments/{n}/records").text for n in finished)
         token = THIRD["tokens"]["Carla Ruiz"]
         me = http.get("/me", headers={"Authorization": f"Bearer {token}"}).json()
-    assert differences(THIRD["shown"], shown) == []
+    assert differences(as_on_its_pages(THIRD["shown"]), shown) == []
     then = (RELEASED / "release-3.jsonl").read_text("utf-8")
     assert differences(lines_of(then), lines_of(records)) == []
     assert (me["name"], me["group"]) == ("Carla Ruiz", "B")
