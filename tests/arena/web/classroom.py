@@ -91,7 +91,7 @@ class Classroom(Arena):
                 continue
             bot = self.copy("bots", "id = 1", **row)
             version = self.copy("versions", "id = 1", bot_id=bot)
-            trial = self.copy("tournaments", "id = 1")
+            trial = self.copy("tournaments", "kind = 'trial' ORDER BY id LIMIT 1")
             self.copy("submissions", "id = 1", version_id=version, trial_id=trial)
             run("UPDATE bots SET active_version_id = %s WHERE id = %s", [version, bot])
             self._versions.append(version)
