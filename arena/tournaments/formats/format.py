@@ -81,6 +81,10 @@ class Format(ABC):
     def next_stage(self, field: Field, results: Results) -> Stage | None:
         """What to play after these stages, or None if the tournament is over."""
 
+    def needs_pairing(self, field: Field, results: Results) -> bool:
+        """Whether `next_stage` must search for its tables, which is too slow for a transaction."""
+        return False
+
     def check(self, field: Field) -> None:  # noqa: B027 (most formats suit any field)
         """Raise `UsageError` if this format cannot work for this field."""
 

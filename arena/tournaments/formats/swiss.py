@@ -1,6 +1,8 @@
 """A Swiss: at each stage, bots with like scores meet, and no two meet twice."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
+from functools import partial
 from itertools import combinations
 
 from arena.tournaments.formats.format import Field, Tie
@@ -11,6 +13,8 @@ from referee.plan.seating import Table
 
 _Pair = tuple[int, int]
 """Two positions, lower first. One past the field's last is the bye."""
+_SEARCHED = 24
+"""How many bots of each score are left to the search, whose time grows as their cube."""
 
 
 class Swiss(ByTies):
@@ -32,7 +36,7 @@ class Swiss(ByTies):
             if planned := story.planned_next():
                 tables = _with_bye(field.size, planned.tables)
             else:
-                tables = _pair(field.size, played, self.count_stages(field))
+                tables = story.pair(partial(_pair, field.size, played, self.count_stages(field)))
             name = Message("stage_of_swiss", number=number)
             story.settle(ties := story.draw(name, tables, range(field.size), knockout=False))
             played += ties
@@ -47,8 +51,8 @@ class Swiss(ByTies):
 
 
 def _scores(size: int, played: Iterable[Tie]) -> list[int]:
-    winners = [tie.winner for tie in played]
-    return [winners.count(entrant) for entrant in range(size)]
+    won = Counter(tie.winner for tie in played)
+    return [won[entrant] for entrant in range(size)]
 
 
 def standing(size: int, played: Sequence[Tie]) -> list[int]:
@@ -73,13 +77,16 @@ def _pair(size: int, played: Sequence[Tie], stages: int) -> list[Table]:
 
     seats, scores = size + size % 2, _scores(size, played)
     met = {(*tie.entrants, size)[:2] for tie in played}
-    costs = {pair: _cost(pair, scores) for pair in combinations(range(seats), 2) if pair not in met}
+    unbeaten = 2 * len(played) // seats  # the score of a bot that has won at every stage
     if 2 * stages <= seats:
-        # Each seat has at least half of the others still to meet, so a pairing exists (Dirac).
+        # Each seat left has at least half of the others to meet, so a pairing exists (Dirac).
+        pairs = _plain_pairs(scores, met, leave=max(_SEARCHED, 2 * stages))
+        costs = _costs(sorted(set(range(seats)).difference(*pairs)), met, scores, unbeaten)
         graph = nx.Graph((*pair, {"weight": cost}) for pair, cost in costs.items())
-        pairs = [(min(pair), max(pair)) for pair in nx.min_weight_matching(graph)]
+        pairs += [(min(pair), max(pair)) for pair in nx.min_weight_matching(graph)]
     else:
         # A free choice now could leave no pairing later, so choose among a round robin's.
+        costs = _costs(range(seats), met, scores, unbeaten)
         unplayed = [each for each in _round_robin(seats) if each[0] in costs]
         pairs = min(unplayed, key=lambda each: sum(costs[pair] for pair in each))
     ties = [pair for pair in pairs if pair[1] < size]
@@ -87,14 +94,34 @@ def _pair(size: int, played: Sequence[Tie], stages: int) -> list[Table]:
     return _with_bye(size, ties)
 
 
-def _cost(pair: _Pair, scores: Sequence[int]) -> int:
-    """Scores count before all else. Among equals, the upper half meets the lower half in order."""
-    (first, second), size = pair, len(scores)
-    if second == size:  # the bye goes to the lowest score, and there to the lowest seed
-        return size**4 * size * scores[first] + size**2 * (size - first)
-    equals = [each for each in range(size) if scores[each] in (scores[first], scores[second])]
-    apart = equals.index(second) - equals.index(first)
-    return size**4 * (scores[first] - scores[second]) ** 2 + (apart - len(equals) // 2) ** 2
+def _plain_pairs(scores: Sequence[int], met: Set[Table], leave: int) -> list[_Pair]:
+    """Where many have one score, most pairs need no search: the upper half meets the lower."""
+    pairs: list[_Pair] = []
+    for score in set(scores):
+        equals = [each for each, own in enumerate(scores) if own == score]
+        half = len(equals) // 2
+        new = [pair for pair in zip(equals[:half], equals[half:], strict=False) if pair not in met]
+        pairs += new[: max(len(equals) - leave, 0) // 2]
+    return pairs
+
+
+def _costs(
+    seats: Sequence[int], met: Set[Table], scores: Sequence[int], unbeaten: int
+) -> dict[_Pair, int]:
+    """First the unbeaten meet, and then like scores. Among equals, the halves meet in order."""
+    size = len(scores)
+
+    def cost(first: int, second: int) -> int:
+        if second == size:  # the bye goes to the lowest score, and there to the lowest seed
+            spared = scores[first] == unbeaten
+            return size**8 * spared + size**5 * scores[first] + size**2 * (size - first)
+        both = scores[first], scores[second]
+        equals = [each for each in seats if each < size and scores[each] in both]
+        out_of_order = equals.index(second) - equals.index(first) - len(equals) // 2
+        spared = both.count(unbeaten) == 1
+        return size**8 * spared + size**4 * (both[0] - both[1]) ** 2 + out_of_order**2
+
+    return {pair: cost(*pair) for pair in combinations(seats, 2) if pair not in met}
 
 
 def _round_robin(seats: int) -> list[list[_Pair]]:

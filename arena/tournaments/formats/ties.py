@@ -4,7 +4,7 @@ The story is told again from the results whenever it is needed, and breaks off w
 """
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import sqrt
 from statistics import NormalDist
 
@@ -36,8 +36,10 @@ class _ResultsEnd(Exception):
 class Story:
     """A tournament so far. A format keeps `places` up to date as it goes."""
 
-    def __init__(self, field: Field, results: Results) -> None:
+    def __init__(self, field: Field, results: Results, pairs: bool = False) -> None:
         self.field = field
+        self.needs_pairing = False
+        self._pairs = pairs
         self.draws: list[Draw] = []
         self.places = [1] * field.size
         self._results = results
@@ -46,6 +48,13 @@ class Story:
     def planned_next(self) -> StageResult | None:
         """The stage that the story comes to next, if that has been planned already."""
         return self._results[self._told] if self._told < len(self._results) else None
+
+    def pair(self, search: Callable[[], list[Table]]) -> list[Table]:
+        """The tables of a stage that is not planned yet. A story that is only read ends here."""
+        if not self._pairs:
+            self.needs_pairing = True
+            raise _ResultsEnd(None)
+        return search()
 
     def play(self, stage: Stage) -> Sequence[Match]:
         """The matches of the next stage. The story breaks off here unless it is whole."""
@@ -124,7 +133,11 @@ class ByTies(Format):
             raise UsageError(Message("ties_need_two_sides", sides=field.sides))
 
     def next_stage(self, field: Field, results: Results) -> Stage | None:
-        return self._tell_so_far(Story(field, results))
+        return self._tell_so_far(Story(field, results, pairs=True))
+
+    def needs_pairing(self, field: Field, results: Results) -> bool:
+        self._tell_so_far(story := Story(field, results))
+        return story.needs_pairing
 
     def placings(self, field: Field, results: Results) -> Placings:
         self._tell_so_far(story := Story(field, results))

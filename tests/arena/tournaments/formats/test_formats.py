@@ -1,7 +1,9 @@
-from itertools import combinations
+from collections import Counter
+from itertools import combinations, permutations
 from math import comb
 from random import Random
 
+import networkx
 import pytest
 
 from arena.tournaments.formats.choice import format_named
@@ -87,7 +89,7 @@ def test_a_knockout_of_six():
 def swiss_cases():
     rng = Random(1)
     yield from ((size, stages) for size in range(2, 11) for stages in range(1, size))
-    yield from ((size, None) for size in [*range(2, 33), 47, 63, 64])
+    yield from ((size, None) for size in [*range(2, 33), 47, 63, 64, 151])
     yield from ((size, rng.randrange(size // 2 + 1, size)) for size in (15, 24))
 
 
@@ -108,6 +110,32 @@ def test_a_swiss_repeats_no_pairing_and_no_bye_and_places_by_score(size, stages)
     for first, second in combinations(sorted(range(size), key=placings.places.__getitem__), 2):
         assert merit[first] >= merit[second]
     assert stages or score.count(len(placings.draws)) <= 1
+
+
+@pytest.mark.parametrize(("size", "stages"), [(3, None), (5, None), (5, 4), (6, None), (6, 4)])
+def test_whatever_the_seeding_a_swiss_leaves_the_strongest_alone_unbeaten(size, stages):
+    for strength in permutations(range(size)):
+
+        def stronger_wins(table, games, strength=strength):
+            return summary(games, games * (strength[table[0]] > strength[table[1]]))
+
+        draws = run(size, stronger_wins, "swiss", stages)[0].draws
+        unbeaten = set.intersection(*({tie.winner for tie in draw.ties} for draw in draws))
+        assert unbeaten == {strength.index(size - 1)}
+
+
+def test_a_swiss_of_650_searches_among_few_of_its_bots_and_pairs_like_scores(monkeypatch):
+    searched, search = [], networkx.min_weight_matching
+    monkeypatch.setattr(
+        networkx, "min_weight_matching", lambda graph: searched.append(len(graph)) or search(graph)
+    )
+    draws, score = run(650, favourite_wins, "swiss")[0].draws, Counter()
+    assert len(searched) == 10 and max(searched) < 650 / 3
+    assert len({pair for draw in draws for pair in pairs(draw)}) == 10 * 325
+    for draw in draws:
+        assert sum(abs(score[a] - score[b]) for a, b in pairs(draw)) <= len(set(score.values()))
+        score.update(tie.winner for tie in draw.ties)
+    assert list(score.values()).count(10) == 1
 
 
 def test_a_swiss_pairs_the_halves_and_then_the_winners_and_gives_the_last_a_bye():
