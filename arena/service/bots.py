@@ -11,7 +11,7 @@ from arena.shapes.bots import Bot, BotWithVersions, Logs, RemoteBot, Version
 from arena.shapes.config import Config
 from arena.shapes.paging import Page, Window
 from arena.shapes.people import Caller
-from arena.store import archives, bots, entrants, logs, renaming, submissions, users
+from arena.store import archives, bots, entrants, locks, logs, renaming, submissions, users
 from arena.store.bots import BotIdentity, BotRow, VersionRow
 from arena.store.config import load_config
 from arena.store.database import Connection, transaction
@@ -95,10 +95,12 @@ def retire(caller: Caller, name: str) -> Bot:
     return retired
 
 
+@locks.retried
 def rename(caller: Caller, name: str, new_name: str) -> Bot:
     """Its versions and results stay, and show the new name."""
     new_name = check_name(new_name)
     with transaction() as connection:
+        locks.alone(connection)  # its tournaments are renamed too
         bot = _managed(connection, caller, name)
         if not renaming.rename_bot(connection, bot.id, new_name):
             raise ConflictError(Message("new_bot_name_taken", name=new_name))

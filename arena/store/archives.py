@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator
 from typing import IO
 
+from arena.store import locks
 from arena.store.database import Connection, transaction
 from arena.store.rows import column
 
@@ -16,8 +17,8 @@ _COPY_TRAILER = struct.pack("!h", -1)
 
 def add(connection: Connection, digest: str, file: IO[bytes]) -> None:
     """Store a file, unless one with this digest is stored."""
-    connection.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [digest])
-    if column(connection, "SELECT 1 FROM archives WHERE digest = %s FOR KEY SHARE", [digest]):
+    locks.take(connection, locks.Lock.BOTS)
+    if column(connection, "SELECT 1 FROM archives WHERE digest = %s", [digest]):
         return
     key, size = digest.encode(), file.seek(0, os.SEEK_END)
     file.seek(0)
@@ -48,7 +49,7 @@ def lock_all(connection: Connection) -> None:
 
 
 def remove_unused(connection: Connection) -> None:
-    """Delete those that no version has. Call `lock_all` first."""
+    """Delete those that no version has. Call `locks.alone` first."""
     query = """DELETE FROM archives
                WHERE NOT EXISTS (SELECT FROM versions WHERE digest = archives.digest)"""
     connection.execute(query)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from arena.shapes.bots import BotState, VersionState
+from arena.store import locks
 from arena.store.database import Connection
 from arena.store.entrants import ONLINE, BotKind, counting_first
 from arena.store.rows import column, fetch, first
@@ -86,7 +87,7 @@ def hold_if_free(connection: Connection, name_key: str) -> bool:
     """Whether no bot has this name. Whoever asks next waits until this transaction has taken it."""
     if by_name(connection, name_key):
         return False
-    connection.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [f"name {name_key}"])
+    locks.take(connection, locks.Lock.BOTS)
     return not by_name(connection, name_key)
 
 
@@ -117,10 +118,11 @@ def lock_or_add(
     connection: Connection, name: str, name_key: str, owner_id: int, kind: BotKind
 ) -> BotIdentity:
     """The bot of this name, which is made if there is none."""
+    locks.take(connection, locks.Lock.BOTS)
     query = """INSERT INTO bots (name, name_key, owner_id, kind) VALUES (%s, %s, %s, %s)
                ON CONFLICT (name_key) DO NOTHING"""
     connection.execute(query, [name, name_key, owner_id, kind])
-    query = "SELECT id, name, kind, owner_id FROM bots WHERE name_key = %s FOR NO KEY UPDATE"
+    query = "SELECT id, name, kind, owner_id FROM bots WHERE name_key = %s"
     return fetch(connection, BotIdentity, query, [name_key])[0]
 
 
@@ -179,7 +181,7 @@ def activate(
     by_organiser: bool = False,
 ) -> None:
     """Make a version active, or with None retire the bot, unless a later choice was made."""
-    connection.execute("SELECT FROM bots WHERE id = %s FOR NO KEY UPDATE", [bot_id])
+    locks.take(connection, locks.Lock.BOTS)
     query = """INSERT INTO activations (bot_id, version_id, chosen_at, by_organiser)
                VALUES (%s, %s, %s, %s)"""
     connection.execute(query, [bot_id, version_id, chosen_at, by_organiser])

@@ -5,13 +5,6 @@ from psycopg.rows import scalar_row, tuple_row
 from arena.store.database import Connection, one
 from arena.store.matches import Summaries
 
-_LOCK = 0x_1ADDE4
-
-
-def try_lock(connection: Connection) -> bool:
-    """Only one process at a time arranges placements."""
-    return bool(one(connection, "SELECT pg_try_advisory_xact_lock(%s) AS won", [_LOCK])["won"])
-
 
 def unplaced(connection: Connection, ladder_key: str) -> list[int]:
     """The ids of active versions that have no placement under these terms, oldest first."""

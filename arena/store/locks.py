@@ -6,12 +6,15 @@ free of the order. To add a writer, add it to `tests/arena/service/test_locks.py
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from enum import IntEnum, auto
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from arena.store.database import Connection, DeadlockError, one
+import psycopg
+
+from arena.store.database import Connection, DeadlockError, connect, current_url, one, unavailable
 
 
 class Lock(IntEnum):
@@ -59,6 +62,22 @@ def alone(connection: Connection) -> None:
 def lead(connection: Connection, job: str) -> bool:
     """Whether this connection is the one that does a job, until it closes. It never waits."""
     return bool(one(connection, "SELECT pg_try_advisory_lock(hashtext(%s)) AS won", [job])["won"])
+
+
+@contextmanager
+def leading(job: str) -> Iterator[bool]:
+    """The same, for a job that is done outside any transaction."""
+    with connect(current_url()) as connection:
+        connection.autocommit = True
+        try:
+            won = lead(connection, job)
+        except psycopg.OperationalError as error:
+            raise unavailable(error) from error
+        try:
+            yield won
+        finally:
+            with suppress(psycopg.OperationalError):  # closing frees it too, but not at once
+                connection.execute("SELECT pg_advisory_unlock_all()")
 
 
 def retried(operation: Callable[_P, _T]) -> Callable[_P, _T]:

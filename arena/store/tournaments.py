@@ -9,6 +9,7 @@ from psycopg.types.json import Jsonb
 from arena.shapes.people import Caller
 from arena.shapes.stages import FormatName
 from arena.shapes.tournaments import KindName, State
+from arena.store import locks
 from arena.store.database import Connection
 from arena.store.gradings import OWN_ENTRIES
 from arena.store.rows import column, fetch, stored
@@ -113,7 +114,9 @@ def insert(connection: Connection, rules: Rules, **columns: object) -> Tournamen
 
 
 def find(connection: Connection, tournament_id: int, lock: bool = False) -> TournamentRow | None:
-    query = "SELECT * FROM tournaments WHERE id = %s" + (" FOR NO KEY UPDATE" if lock else "")
+    if lock:
+        locks.take(connection, locks.Lock.TOURNAMENT, tournament_id)
+    query = "SELECT * FROM tournaments WHERE id = %s"
     return next(iter(_rows(connection, query, tournament_id)), None)
 
 
@@ -162,14 +165,19 @@ def latest_begun(
 
 
 def queued(connection: Connection) -> list[int]:
-    """The ids of those that are still to be planned, and whose time has come.
-
-    One that was set for later waits a second more, for uploads that arrived just in time.
-    """
+    """The ids of those that are still to be planned, and whose time has come."""
     query = """SELECT id FROM tournaments
-               WHERE state = 'queued' AND (entries_until IS NULL
-                     OR entries_until <= now() - interval '1 s'
-                     OR entries_until <= created_at + interval '1 s')
+               WHERE state = 'queued' AND (entries_until IS NULL OR entries_until <= now())
+               ORDER BY id"""
+    return column(connection, query)
+
+
+def unpaired(connection: Connection) -> list[int]:
+    """The ids of the Swisses that have their field, and no match left to play."""
+    query = """SELECT id FROM tournaments t
+               WHERE state IN ('queued', 'running') AND format = 'swiss' AND entries_until IS NULL
+                 AND NOT EXISTS (
+                     SELECT FROM matches WHERE tournament_id = t.id AND state <> 'finished')
                ORDER BY id"""
     return column(connection, query)
 

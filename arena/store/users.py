@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from arena.shapes.people import Caller, User
+from arena.store import locks
 from arena.store.database import Connection, one
 from arena.store.deadlines import EXTENDED_UNTIL
 from arena.store.rows import column, fetch, first
@@ -66,12 +67,13 @@ def set_token(connection: Connection, user_id: int, token_hash: bytes | None) ->
 
 def lock(connection: Connection, user_id: int) -> bool:
     """Make this user's requests take turns until the transaction ends. False if revoked."""
-    query = "SELECT token_hash IS NOT NULL AS valid FROM users WHERE id = %s FOR NO KEY UPDATE"
+    locks.take(connection, locks.Lock.PERSON, user_id)
+    query = "SELECT token_hash IS NOT NULL AS valid FROM users WHERE id = %s"
     return bool(one(connection, query, [user_id])["valid"])
 
 
 def set_invitation(connection: Connection, token_hash: bytes | None) -> None:
-    connection.execute("LOCK TABLE invitations IN EXCLUSIVE MODE")
+    locks.take(connection, locks.Lock.SETTINGS)
     connection.execute("DELETE FROM invitations")
     if token_hash is not None:
         connection.execute("INSERT INTO invitations (token_hash) VALUES (%s)", [token_hash])

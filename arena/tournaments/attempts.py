@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 
+from arena.broker import doorbell
 from arena.ratings import summarise
 from arena.store import games, leases, logs, matches, notes, tournaments
 from arena.store.database import transaction
@@ -37,6 +38,9 @@ def save(lease: Lease, version_ids: Sequence[int], result: MatchResult, log_limi
         logs.insert(connection, lease.match_id, outputs)
         tournament = tournaments.count_games(connection, tournament.id, played=lease.games)
         lifecycle.advance(connection, tournament, KINDS[tournament.kind].objection(result))
+        unpaired = tournament.format == "swiss" and tournaments.unpaired(connection)
+    if unpaired:
+        doorbell.ring(doorbell.PLAN)
     return True
 
 

@@ -6,7 +6,7 @@
                   └───end────▶ failed ──retry──▶ queued or running
 
 Each takes a row that its caller has locked, so that no two of them interleave. An ending may then
-lock a bot, so whoever needs both locks the tournament first.
+lock the bots: see `arena.store.locks`.
 """
 
 import logging
@@ -19,6 +19,7 @@ from arena.store.database import Connection, is_outage
 from arena.store.tournaments import TournamentRow
 from arena.tournaments import closing
 from arena.tournaments.field import Entries
+from arena.tournaments.formats.format import Stage
 from arena.tournaments.kinds import KINDS
 from arena.tournaments.kinds.kind import Draft
 from arena.tournaments.stages import field_of, stage_results
@@ -55,17 +56,21 @@ def create(connection: Connection, draft: Draft) -> TournamentRow:
 
 
 def advance(
-    connection: Connection, tournament: TournamentRow, objection: Message | None = None
+    connection: Connection,
+    tournament: TournamentRow,
+    objection: Message | None = None,
+    paired: Stage | None = None,
 ) -> None:
     """If no match is left, plan the next stage; if there is none, the tournament has finished.
 
     One that cannot be planned fails, and takes nothing else with it. `objection` is for its kind.
+    A stage that needs pairing is left for `pairing`, which brings it as `paired`.
     """
     if not tournament.open or matches.any_unfinished(connection, tournament.id):
         return
     try:
         with connection.transaction():
-            over = _plan_next_stage(connection, tournament)
+            over = _plan_next_stage(connection, tournament, paired)
     except Exception as error:
         if is_outage(error):
             raise
@@ -140,14 +145,17 @@ def _fix_field(
     rows, kind = entrants.of_tournament(connection, tournament.id), KINDS[tournament.kind]
     field, format = field_of(tournament, rows), kind.format(tournament)
     format.check(field)
-    opening, games = format.next_stage(field, []), format.expected_games(field)
+    opening = None if format.needs_pairing(field, []) else format.next_stage(field, [])
+    games = format.expected_games(field)
     even_games(games, tournament.rules)  # refuses too many
     every_table = opening is None or opening.every_table
     bot_id = rows[0].bot_id if kind.for_first_entrant else None
     return tournaments.fix_field(connection, tournament.id, every_table, games, bot_id)
 
 
-def _plan_next_stage(connection: Connection, tournament: TournamentRow) -> bool:
+def _plan_next_stage(
+    connection: Connection, tournament: TournamentRow, paired: Stage | None
+) -> bool:
     """Returns whether the tournament is over."""
     if tournament.entries_until:
         entries = _entries(connection, tournament)
@@ -157,7 +165,10 @@ def _plan_next_stage(connection: Connection, tournament: TournamentRow) -> bool:
     rows = entrants.of_tournament(connection, tournament.id)
     results = stage_results(tournament, matches.planned(connection, tournament.id))
     kind = KINDS[tournament.kind]
-    stage = kind.format(tournament).next_stage(field_of(tournament, rows), results)
+    field, format = field_of(tournament, rows), kind.format(tournament)
+    if not paired and format.needs_pairing(field, results):
+        return False
+    stage = paired or format.next_stage(field, results)
     if stage is None:
         return True
     # A match's deals derive from its number, so the numbers must depend only on the results.

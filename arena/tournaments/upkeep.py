@@ -4,11 +4,11 @@ import logging
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from arena.store import ladder, submissions, tournaments
+from arena.store import ladder, locks, submissions, tournaments
 from arena.store.config import load_config
 from arena.store.database import Connection, UnavailableError, transaction
 from arena.store.tournaments import TournamentRow
-from arena.tournaments import closing, lifecycle
+from arena.tournaments import closing, lifecycle, pairing
 from arena.tournaments.kinds.placement import draft_placement, newcomers
 from referee.messages import Message
 
@@ -18,7 +18,9 @@ _log = logging.getLogger(__name__)
 
 def is_due(connection: Connection) -> bool:
     """Whether `keep_up` has anything to do."""
-    return any(_due_steps(connection)) or bool(newcomers(connection, load_config(connection)))
+    if any(_due_steps(connection)) or tournaments.unpaired(connection):
+        return True
+    return bool(newcomers(connection, load_config(connection)))
 
 
 def keep_up() -> None:
@@ -28,6 +30,10 @@ def keep_up() -> None:
         steps = list(_due_steps(connection))
     for tournament_id, step in steps:
         _alone(partial(_take_step, tournament_id, step))
+    with transaction() as connection:
+        unpaired = tournaments.unpaired(connection)
+    for tournament_id in unpaired:  # last, as it may take seconds
+        pairing.pair(tournament_id)
 
 
 def _due_steps(connection: Connection) -> Iterator[tuple[int, _Step]]:
@@ -60,8 +66,9 @@ def _take_step(tournament_id: int, step: _Step, connection: Connection) -> None:
 
 
 def _queue_placements(connection: Connection) -> None:
-    if ladder.try_lock(connection):
-        config = load_config(connection)
+    config = load_config(connection)
+    if newcomers(connection, config):
+        locks.take(connection, locks.Lock.PLACEMENTS)
         for newcomer in newcomers(connection, config):
             lifecycle.create(connection, draft_placement(connection, newcomer, config))
             ladder.mark_placed(connection, newcomer.version_id, config.ladder_key)
