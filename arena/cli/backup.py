@@ -1,11 +1,13 @@
 """Commands that back up and restore all that an arena stores."""
 
+import errno
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated
 
 import typer
 from typer import Argument
@@ -30,14 +32,13 @@ def backup(
     if file.is_dir() or not file.parent.is_dir():
         raise ArenaError(Message("backup_no_folder", file=str(file)))
     with _database(must_exist=True) as url:
-        # Only its owner can read it, and an earlier backup stays until this one is whole.
-        descriptor, draft = tempfile.mkstemp(dir=file.parent, prefix=".backup-")
         try:
-            with os.fdopen(descriptor, "wb") as stream:
-                write_backup(url, stream)
-            Path(draft).replace(file)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+            _write_whole(file, partial(write_backup, url))
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            folder = str(file.parent.resolve())
+            raise ArenaError(Message("backup_disk_full", file=str(file), folder=folder)) from None
     if json:
         say_json({"file": str(file), "bytes": file.stat().st_size})
     else:
@@ -62,6 +63,19 @@ def restore(
         say_json({"file": str(file), "restored": True})
     else:
         say(Message("backup_restored", file=str(file)))
+
+
+def _write_whole(file: Path, write: Callable[[IO[bytes]], None]) -> None:
+    """Only its owner can read it, and an earlier file stays until this one is safely on disk."""
+    descriptor, draft = tempfile.mkstemp(dir=file.parent, prefix=".backup-")
+    try:
+        with os.fdopen(descriptor, "wb") as stream:
+            write(stream)
+            stream.flush()
+            os.fsync(descriptor)  # a network disk may say only now that it is full
+        Path(draft).replace(file)
+    finally:
+        Path(draft).unlink(missing_ok=True)
 
 
 @contextmanager
