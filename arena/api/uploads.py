@@ -4,18 +4,16 @@ import asyncio
 import tempfile
 from collections import defaultdict
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from datetime import UTC, datetime
 from pathlib import Path
 
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 
+from arena.api.arrival import current_upload
 from arena.api.envelope import DEFAULT_BODY_BYTES, allow_body
 from arena.bots.contents import MB, too_large_packed
 from arena.service import submissions
-from arena.service.errors import TooLargeError, UnavailableError
-from arena.service.submissions import Arrival
+from arena.service.errors import TooLargeError
 from arena.shapes.bots import Submission
 from arena.shapes.people import Caller
 
@@ -25,8 +23,10 @@ _turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
 
 async def admit_upload(request: Request, caller: Caller) -> int:
-    """Before the body is read: apply the limits. Returns the most bytes that the file may have."""
-    most = await run_in_threadpool(submissions.begin_upload, caller)
+    """Before the route reads it: apply the limits. Returns the most bytes that it may have."""
+    most = await run_in_threadpool(
+        submissions.begin_upload, caller, current_upload.get().arrived_at
+    )
     room = most + DEFAULT_BODY_BYTES  # for a form's other fields
     if int(request.headers.get("content-length", 0)) > room:
         raise _too_large(most)
@@ -52,28 +52,12 @@ async def receive_upload(
                 if saved.tell() > most:
                     raise _too_large(most)
         label = filename.replace("\\", "/").rpartition("/")[2]
-        async with _arrived(caller) as arrival, _turns[caller.id], _unpacking:
+        arrived_at = current_upload.get().arrived_at
+        assert arrived_at, "the whole body has been read"
+        await run_in_threadpool(submissions.check_in_time, caller, arrived_at)
+        async with _turns[caller.id], _unpacking:
             sent = file, label, name, place
-            return await run_in_threadpool(submissions.submit, owner or caller, arrival, *sent)
-
-
-@asynccontextmanager
-async def _arrived(caller: Caller) -> AsyncIterator[Arrival]:
-    arrival = await asyncio.to_thread(submissions.arrive, caller, datetime.now(UTC))
-
-    async def keep_renewing() -> None:
-        while True:
-            await asyncio.sleep(submissions.RENEW_SECONDS)
-            with suppress(UnavailableError):
-                await asyncio.to_thread(submissions.renew, arrival)
-
-    renewing = asyncio.create_task(keep_renewing())
-    try:
-        yield arrival
-    finally:
-        renewing.cancel()
-        with suppress(UnavailableError):  # then it runs out by itself
-            await asyncio.to_thread(submissions.depart, arrival)
+            return await run_in_threadpool(submissions.submit, owner or caller, arrived_at, *sent)
 
 
 def _too_large(most: int) -> TooLargeError:

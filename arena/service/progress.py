@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from arena.broker import doorbell
+from arena.machine.disks import full_folder
 from arena.service.errors import NotFoundError
 from arena.service.reading import Share, sees, share_of
 from arena.service.waiting import obstacle
@@ -88,7 +89,13 @@ def health() -> Health:
 
 
 def _disk_problem(connection: Connection) -> Message | None:
-    return None if has_room(connection) else Message("database_disk_full")
+    if not has_room(connection):
+        return Message("database_disk_full")
+    for worker in workers.alive(connection):
+        if worker.full_disk:
+            return Message("worker_disk_full", folder=worker.full_disk, worker=worker.name)
+    folder = full_folder()
+    return Message("upload_disk_full", folder=folder) if folder else None
 
 
 def _progress(connection: Connection, backlog: queue.Backlog) -> Progress:

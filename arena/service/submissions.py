@@ -4,8 +4,8 @@ import os
 import re
 import tempfile
 from datetime import UTC, datetime
+from math import ceil
 from pathlib import Path
-from typing import NamedTuple
 
 from arena.bots.archive import write_archive
 from arena.bots.contents import MB
@@ -16,14 +16,14 @@ from arena.bots.source import open_source
 from arena.broker import doorbell
 from arena.sdk.hooks import HOOK_RAISED
 from arena.service.bots import claim
-from arena.service.deadline import deadline_of, refuse_if_late
+from arena.service.deadline import deadline_of, is_late, refuse_if_late
 from arena.service.errors import ConflictError, ForbiddenError, NotFoundError, TooManyError
 from arena.service.naming import name_for
 from arena.service.progress import waiting_for
 from arena.service.storage import refuse_over_quota
 from arena.shapes.bots import Submission
 from arena.shapes.people import Caller
-from arena.store import archives, arrivals, bots, ladder, logs, submissions, users, workers
+from arena.store import archives, bots, ladder, locks, logs, submissions, users, workers
 from arena.store.config import load_config
 from arena.store.database import Connection, transaction
 from arena.store.submissions import SubmissionRow
@@ -32,21 +32,16 @@ from arena.tournaments.kinds.trial import draft_trial
 from arena.words.wording import word
 from referee.messages import Message, lines
 
-RENEW_SECONDS = arrivals.HELD_SECONDS / 4
 
-
-class Arrival(NamedTuple):
-    """An upload that is whole. Its time is the one that counts, however long the rest takes."""
-
-    id: int
-    at: datetime
-
-
-def begin_upload(caller: Caller) -> int:
-    """Refuse what can be refused before the upload is read. Returns the most bytes it may have."""
+@locks.retried
+def begin_upload(caller: Caller, arrived_at: datetime | None = None) -> int:
+    """Refuse what can be refused unread, whole or not yet. Returns the most bytes it may have."""
     with transaction() as connection:
         config = load_config(connection)
-        refuse_if_late(deadline_of(connection, caller.id), datetime.now(UTC))
+        if arrived_at:
+            _refuse_late_upload(connection, caller, arrived_at)
+        else:
+            refuse_if_late(deadline_of(connection, caller.id), datetime.now(UTC))
         if not caller.is_organiser:
             problem = _sandbox_problem(connection)
             if problem and not config.allow_unsandboxed:
@@ -59,27 +54,22 @@ def begin_upload(caller: Caller) -> int:
     return config.upload_mb * MB
 
 
-def arrive(caller: Caller, at: datetime) -> Arrival:
-    """Note that an upload is whole, so that a tournament started from now on waits for it."""
+def check_in_time(caller: Caller, arrived_at: datetime) -> None:
     with transaction() as connection:
-        refuse_if_late(deadline_of(connection, caller.id), at)
-        return Arrival(arrivals.add(connection, at), at)
+        _refuse_late_upload(connection, caller, arrived_at)
 
 
-def renew(arrival: Arrival) -> None:
-    """Call every `RENEW_SECONDS` until `depart`."""
-    with transaction() as connection:
-        arrivals.renew(connection, arrival.id)
+def _refuse_late_upload(connection: Connection, caller: Caller, arrived_at: datetime) -> None:
+    deadline = deadline_of(connection, caller.id)
+    if deadline and is_late(deadline, arrived_at):
+        # Rounded up, so that it never reads as the deadline's own second.
+        arrived = datetime.fromtimestamp(ceil(arrived_at.timestamp()), deadline.tzinfo)
+        raise ConflictError(Message("upload_late", at=deadline, arrived=arrived))
 
 
-def depart(arrival: Arrival) -> None:
-    """The upload has become a submission, or has been refused."""
-    with transaction() as connection:
-        arrivals.remove(connection, arrival.id)
-
-
+@locks.retried
 def submit(
-    caller: Caller, arrival: Arrival, file: Path, filename: str, name: str | None, place: bool
+    caller: Caller, arrived_at: datetime, file: Path, filename: str, name: str | None, place: bool
 ) -> Submission:
     """Check and store an upload, and queue its trial."""
     if not place:
@@ -108,7 +98,7 @@ def submit(
                 ladder.mark_placed(connection, version.id, config.ladder_key)
             draft = draft_trial(f"{bot.name}@{version.version}", version.id, config)
             trial = lifecycle.create(connection, draft)
-            submission_id = submissions.add(connection, version.id, trial.id, arrival.at)
+            submission_id = submissions.add(connection, version.id, trial.id, arrived_at)
     doorbell.ring(doorbell.PLAN)
     return show_submission(caller, submission_id)
 

@@ -37,6 +37,8 @@ def obstacle(connection: Connection, backlog: Backlog) -> Message | None:
         return Message("wait_for_trials", count=untried, stalled=stalled)
     if not able:
         return Message(f"wait_for_any_{needed}")
+    if all(worker.full_disk for worker in able):
+        return Message("wait_for_workers_disk", folder=able[0].full_disk)
     unsafe = 0 < waiting == backlog.matches_needing_sandbox and all(w.sandbox_problem for w in able)
     if unsafe and not load_config(connection).allow_unsandboxed:
         return Message(f"wait_for_sandboxed_{needed}")

@@ -1,24 +1,30 @@
-"""Uploads that have arrived whole and are still being unpacked. A tournament waits for them."""
+"""Uploads that web servers have received and not yet stored. A tournament waits for them."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from arena.store.database import Connection
 from arena.store.rows import column
 
-HELD_SECONDS = 20
-"""An arrival that is not renewed for this long has lost its web server, and is not waited for."""
-_DUE = f"now() + interval '{HELD_SECONDS} s'"
+_ALIVE = "seen_at > now() - interval '60 s'"  # one that is silent for longer is not waited for
+ARRIVED = f"(SELECT unnest(times) AS arrived_at FROM arrivals WHERE {_ALIVE}) AS arrived"
 
 
-def add(connection: Connection, arrived_at: datetime) -> int:
-    connection.execute("DELETE FROM arrivals WHERE due_at < now() - interval '1 hour'")
-    query = f"INSERT INTO arrivals (arrived_at, due_at) VALUES (%s, {_DUE}) RETURNING id"
-    return int(column(connection, query, [arrived_at])[0])
+def report(
+    connection: Connection, server: str, heard_until: datetime, times: Sequence[datetime]
+) -> None:
+    query = """INSERT INTO arrivals VALUES (%s, %s, %s, now()) ON CONFLICT (server) DO UPDATE
+               SET heard_until = excluded.heard_until, times = excluded.times,
+                   seen_at = now()"""
+    connection.execute(query, [server, heard_until, list(times)])
 
 
-def renew(connection: Connection, arrival_id: int) -> None:
-    connection.execute(f"UPDATE arrivals SET due_at = {_DUE} WHERE id = %s", [arrival_id])
+def remove(connection: Connection, server: str) -> None:
+    """Remove one that is stopping, and any that died."""
+    connection.execute(f"DELETE FROM arrivals WHERE server = %s OR NOT {_ALIVE}", [server])
 
 
-def remove(connection: Connection, arrival_id: int) -> None:
-    connection.execute("DELETE FROM arrivals WHERE id = %s", [arrival_id])
+def all_heard(connection: Connection, until: datetime) -> bool:
+    """Whether every upload that arrived by then has been reported."""
+    query = f"SELECT server FROM arrivals WHERE {_ALIVE} AND heard_until <= %s"
+    return not column(connection, query, [until])

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from arena.shapes.bots import SubmissionState
+from arena.store import locks
+from arena.store.arrivals import ARRIVED
 from arena.store.database import Connection, one
 from arena.store.rows import column, fetch, first, stored
 from referee.messages import Message
@@ -47,8 +49,9 @@ def find(connection: Connection, submission_id: int) -> SubmissionRow | None:
 
 
 def lock_of_trial(connection: Connection, trial_id: int) -> SubmissionRow:
-    """With its bot locked, so that verdicts on one bot take turns."""
-    query = f"{_SUBMISSIONS} WHERE s.trial_id = %s FOR NO KEY UPDATE OF b, s"
+    """With the bots locked, so that verdicts take turns."""
+    locks.take(connection, locks.Lock.BOTS)
+    query = f"{_SUBMISSIONS} WHERE s.trial_id = %s"
     return fetch(connection, SubmissionRow, query, [trial_id])[0]
 
 
@@ -70,8 +73,7 @@ def count_untried(connection: Connection, until: datetime, group: str | None) ->
     Those still being unpacked all count; of the rest, with a group, only its members'.
     """
     query = f"""
-        SELECT (SELECT count(*) FROM arrivals WHERE arrived_at <= %(until)s AND due_at > now())
-               + count(*)
+        SELECT (SELECT count(*) FROM {ARRIVED} WHERE arrived_at <= %(until)s) + count(*)
         FROM {_UNTRIED}"""
     return int(column(connection, query, {"until": until, "group": group})[0])
 

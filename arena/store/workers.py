@@ -22,6 +22,8 @@ class WorkerRow:
     slots: int
     sandbox_problem: Message | None
     runtimes: dict[str, str]
+    full_disk: str | None
+    """A folder that it needs, and that has no room. Meanwhile it takes no match."""
     seen_at: datetime
     playing: int
     """Matches that it holds now."""
@@ -34,14 +36,19 @@ def report(
     slots: int,
     sandbox_problem: Message | None,
     runtimes: Mapping[str, str],
+    full_disk: str | None = None,
 ) -> datetime:
     """Returns the time by the database's clock, which is the only one that all machines share."""
-    query = """INSERT INTO workers (name, kind, slots, sandbox_problem, runtimes, seen_at)
-               VALUES (%s, %s, %s, %s, %s, now())
+    query = """INSERT INTO workers
+                   (name, kind, slots, sandbox_problem, runtimes, full_disk, seen_at)
+               VALUES (%s, %s, %s, %s, %s, %s, now())
                ON CONFLICT (name) DO UPDATE
-               SET seen_at = now(), sandbox_problem = excluded.sandbox_problem RETURNING seen_at"""
+               SET seen_at = now(), sandbox_problem = excluded.sandbox_problem,
+                   full_disk = excluded.full_disk
+               RETURNING seen_at"""
     cursor = connection.cursor(row_factory=scalar_row)
-    cursor.execute(query, (name, kind, slots, stored(sandbox_problem), Jsonb(dict(runtimes))))
+    known = slots, stored(sandbox_problem), Jsonb(dict(runtimes)), full_disk
+    cursor.execute(query, (name, kind, *known))
     seen_at: datetime = cursor.fetchall()[0]
     return seen_at
 

@@ -1,12 +1,13 @@
 """Who plays in a named tournament, with which version, and in which order."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from arena.ratings import bradley_terry
 from arena.ratings.evidence import Evidence
 from arena.ratings.head_to_head import head_to_head
-from arena.store import bots, entrants, groups, submissions
+from arena.store import arrivals, bots, entrants, groups, submissions
 from arena.store.bots import BotRow
 from arena.store.config import load_config
 from arena.store.database import Connection
@@ -34,7 +35,7 @@ def gather(connection: Connection, tournament: TournamentRow) -> Entries | None:
     until, named = tournament.entries_until, tournament.named_bots
     assert until
     pinned = named and all(tournament.named_versions)
-    if not pinned and submissions.count_untried(connection, until, tournament.group_name):
+    if not pinned and _awaits_uploads(connection, tournament, until):
         return None
 
     entered = {row.bot_id: row for row in entrants.active_at(connection, until)}
@@ -61,6 +62,14 @@ def gather(connection: Connection, tournament: TournamentRow) -> Entries | None:
     for row in [*field, *baselines]:
         left_out.pop(row.bot_id, None)
     return seat(field, baselines, tournament.rules, tournament)._replace(left_out=left_out)
+
+
+def _awaits_uploads(connection: Connection, tournament: TournamentRow, until: datetime) -> bool:
+    """One that starts at once need not wait for the web server's report: that came before it."""
+    set_for_later = until > tournament.created_at + timedelta(seconds=1)
+    if set_for_later and not arrivals.all_heard(connection, until):
+        return True
+    return submissions.count_untried(connection, until, tournament.group_name) > 0
 
 
 def joined(field: Sequence[EntrantRow], added: Sequence[EntrantRow]) -> list[EntrantRow]:

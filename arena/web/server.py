@@ -1,11 +1,15 @@
 """The web server: the JSON API and the site in one application."""
 
+import asyncio
 import logging
+import resource
+import socket
 
 import uvicorn
 from fastapi import FastAPI, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from arena.api.app import build_api
 from arena.api.errors import handle_errors
@@ -17,6 +21,7 @@ from arena.stack.ports import address, listen
 from arena.store.migrate import migrate
 from arena.web import pages
 from arena.web.gate import admit_reader
+from arena.web.intake import Intake
 from arena.web.rendering import STATIC_PACKAGES, error_page
 
 
@@ -30,24 +35,36 @@ class _Assets(StaticFiles):
         return response
 
 
-def build_app() -> FastAPI:
+class _Http(H11Protocol):
+    """Gives each request its socket, which knows when the last byte arrived."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.app_state = {**self.app_state, "socket": transport.get_extra_info("socket")}
+
+
+def build_app(server: str | None = None) -> FastAPI:
     app = build_api(admit_reader)
     for router in pages.routers():
         app.include_router(router, include_in_schema=False)
     app.mount("/static", _Assets(packages=[(name, "static") for name in STATIC_PACKAGES]))
+    app.add_middleware(Intake, server)
     handle_errors(app, error_page)
     return app
 
 
 def serve(host: str, port: int) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.INFO)
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)  # a class's rush passes 1,024
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     listener = listen(host, port, "--port")
     migrate(server_urls()[0])
     set_organiser_token(Home().organiser_token())
     doorbell.sender()
     logging.getLogger(__name__).info("Serving http://%s", address(host, listener.getsockname()[1]))
     config = uvicorn.Config(
-        build_app(),
+        build_app(address(socket.gethostname(), listener.getsockname()[1])),
+        http=_Http,
         log_config=None,
         access_log=False,  # spectators would drown the log
         server_header=False,

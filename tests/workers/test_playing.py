@@ -29,7 +29,7 @@ def host(store, tmp_path, monkeypatch):
 
 def hand_in(folder, files, name="sota"):
     (folder / "upload").write_bytes(zip_of(files))
-    arrival = submissions.arrive(ORGANISER, datetime.now(UTC))
+    arrival = datetime.now(UTC)
     return submissions.submit(ORGANISER, arrival, folder / "upload", f"{name}.zip", None, True).id
 
 

@@ -150,8 +150,7 @@ def test_the_quota_counts_rejected_versions_until_they_are_pruned(store, tmp_pat
 
     def hand_in():
         file.write_text(f"{FIRST_MOVE}# {os.urandom(350_000).hex()}")
-        arrival = submissions.arrive(ana, datetime.now(UTC))
-        return submissions.submit(ana, arrival, file, "bot.py", "sota", True)
+        return submissions.submit(ana, datetime.now(UTC), file, "bot.py", "sota", True)
 
     play_out(hand_in().trial), save(take(hand_in().trial), faults=CRASH)
     with pytest.raises(TooLargeError, match="may store 1 MB"):

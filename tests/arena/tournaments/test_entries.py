@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from arena.service import bots, people, submissions, tournaments
+from arena.service import arrivals, bots, people, submissions, tournaments
 from arena.service.config import change_config
 from arena.service.errors import ConflictError, UnauthenticatedError
 from arena.service.estimate import estimate
@@ -46,11 +46,8 @@ def close():
 def hand_in(tmp_path):
     def submit(caller, name, code=FIRST_MOVE, arrival=None):
         (tmp_path / "upload").write_text(code)
-        arrival = arrival or submissions.arrive(caller, datetime.now(UTC))
-        try:
-            return submissions.submit(caller, arrival, tmp_path / "upload", "bot.py", name, True)
-        finally:
-            submissions.depart(arrival)
+        arrival = arrival or datetime.now(UTC)
+        return submissions.submit(caller, arrival, tmp_path / "upload", "bot.py", name, True)
 
     return submit
 
@@ -58,7 +55,8 @@ def hand_in(tmp_path):
 def test_the_field_waits_for_every_upload_that_has_arrived_and_for_no_later_one(store, hand_in):
     ana = participant("Ana")
     active_bot("old"), active_bot("hers", ana)
-    in_trial, unpacking = upload("hers", ana), submissions.arrive(ana, datetime.now(UTC))
+    in_trial, unpacking = upload("hers", ana), datetime.now(UTC)
+    arrivals.report("web", unpacking, [unpacking])
     final = start()
     assert "the trials of 2 uploads" in word(tournaments.show(final).waiting_for)
 
@@ -67,6 +65,7 @@ def test_the_field_waits_for_every_upload_that_has_arrived_and_for_no_later_one(
     play_out(in_trial.trial)
     assert (field(final), tournaments.show(final).state) == ([], "queued")
     play_out(hand_in(ana, "big", arrival=unpacking).trial)
+    arrivals.report("web", datetime.now(UTC), [])
     assert field(final) == ["big@1", "hers@2", "old@1"]
     assert bots.show_bot("hers").version == 3
 
@@ -126,12 +125,24 @@ def test_a_named_bot_that_was_retired_before_a_timed_start_is_listed_as_that(sto
     assert [each.reason.code for each in tournaments.show(final).left_out] == ["left_out_retired"]
 
 
+def test_a_timed_start_waits_until_every_web_server_has_read_what_came_before_it(store):
+    active_bot("a"), active_bot("b")
+    final = start(at=(datetime.now(UTC) + timedelta(days=1)).isoformat())
+    until = datetime.now(UTC)
+    sql(store, "UPDATE tournaments SET entries_until = %s, created_at = '2020-01-01'", [until])
+    arrivals.report("idle", until + timedelta(seconds=1), [])
+    arrivals.report("swamped", until - timedelta(seconds=1), [])
+    assert field(final) == []
+    arrivals.report("swamped", until + timedelta(seconds=1), [])
+    assert field(final) == ["a@1", "b@1"]
+
+
 def test_an_arrival_whose_web_server_died_is_not_waited_for(store):
     active_bot("a"), active_bot("b")
-    submissions.arrive(ORGANISER, datetime.now(UTC))
+    arrivals.report("web", datetime.now(UTC), [datetime.now(UTC)])
     final = start()
     assert field(final) == []
-    sql(store, "UPDATE arrivals SET due_at = now()")
+    sql(store, "UPDATE arrivals SET seen_at = now() - interval '1 minute'")
     assert field(final) == ["a@1", "b@1"]
 
 
@@ -207,7 +218,7 @@ def test_the_organiser_cannot_replace_a_participants_entry_by_its_name(store, ha
 
 def test_an_upload_on_its_way_does_not_land_once_its_owner_is_revoked(store, hand_in):
     ana = participant("Ana")
-    arrival = submissions.arrive(ana, datetime.now(UTC))
+    arrival = datetime.now(UTC)
     people.revoke_user(ORGANISER, "Ana")
     with pytest.raises(UnauthenticatedError):
         hand_in(ana, "sota", arrival=arrival)
