@@ -89,6 +89,10 @@ class MatchResult:
     """In the order of their numbers."""
     tallies: list[Tally]
     """In the order of the match's table."""
+    legs: dict[int, int] = field(default_factory=dict)
+    """By a game's number, how often its bots had met its deals before."""
+    shares_deals: bool = False
+    """Whether an earlier match had the same deals, and the same bots but for the first."""
 
 
 def log_of(tallies: Iterable[Tally], limit: int) -> Message | None:

@@ -29,6 +29,7 @@ from workers.copies import Copies
 from workers.sandboxing import SandboxWatch
 from workers.warmth import WorkerBudget
 
+_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 _log = logging.getLogger(__name__)
 
 
@@ -39,6 +40,8 @@ class Host:
         self.kind = kind
         self.slots = slots
         self.name = f"{socket.gethostname()}-{secrets.token_hex(3)}"
+        # Containers have names of their own, but one kernel, and so can signal to each other.
+        self.machine = _BOOT_ID.read_text().strip() if _BOOT_ID.exists() else socket.gethostname()
         self.lease_seconds = environment.lease_seconds
         self.copies = Copies(environment.home / "bots", environment.cache)
         self.runtimes = available_runtimes()
@@ -94,4 +97,5 @@ class Host:
         self._version_ids[program.name, program.folder] = entrant.version_id
         self.pool.budget.megabytes = self._slots_a_pool * config.warm_memory_mb
         pool = self.pool if warm else None
-        return Hosted(program, Launcher(config.limits, sandbox), pool=pool, private_to=private_to)
+        launcher, forgets = Launcher(config.limits, sandbox), entrant.kind == "house"
+        return Hosted(program, launcher, pool=pool, private_to=private_to, forgets=forgets)

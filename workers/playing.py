@@ -8,7 +8,7 @@ from functools import partial
 
 from arena.bots.errors import BotError
 from arena.broker import doorbell
-from arena.store import entrants, tournaments
+from arena.store import entrants, slices, tournaments
 from arena.store.config import load_config
 from arena.store.database import UnavailableError, transaction
 from arena.store.leases import Lease
@@ -16,7 +16,7 @@ from arena.tournaments import attempts, upkeep
 from arena.tournaments.kinds import KINDS
 from arena.words.errors import cause_of
 from referee.links.lobby import Remote
-from referee.play.match import play_match
+from referee.play.match import ChooseSlice, play_match
 from workers.heartbeat import Abandoned, Heartbeat
 from workers.host import Host
 
@@ -66,7 +66,8 @@ def _play(lease: Lease, host: Host, heartbeat: Heartbeat, guests: Mapping[int, R
 
     attempt = lease.attempt if guests else None
     spec = tournament.spec(lease.number, lease.games, attempt, lease.deals_of)
-    result = play_match(spec, table, heartbeat.watch, kind.restarts, config.log_kb * 1024)
+    choose: ChooseSlice = min if spec.deals_of is None else partial(_free_slice, lease, host)
+    result = play_match(spec, table, heartbeat.watch, kind.restarts, config.log_kb * 1024, choose)
     version_ids = [each.version_id for each in seated]
     while True:
         heartbeat.watch(lease.games)
@@ -78,3 +79,9 @@ def _play(lease: Lease, host: Host, heartbeat: Heartbeat, guests: Mapping[int, R
         upkeep.keep_up()
         doorbell.ring(doorbell.PLAY, host.name)
     return saved
+
+
+def _free_slice(lease: Lease, host: Host, left: list[int]) -> int | None:
+    with suppress(UnavailableError), transaction() as connection:
+        return slices.move_on(connection, lease, host.machine, left)
+    return None

@@ -139,6 +139,7 @@ def take(
         )
         UPDATE matches m
         SET state = 'leased', attempt = attempt + 1, progress = 0, worker = %(worker)s,
+            slice = NULL,
             due_at = clock_timestamp() + %(seconds)s * interval '1 s'
         FROM chosen WHERE m.id = chosen.id RETURNING {_LEASE}"""
     cursor = connection.cursor(row_factory=class_row(Lease))
@@ -146,7 +147,10 @@ def take(
 
 
 def _next_match(condition: str) -> str:
-    """Locks, of the next matches of tournament `t`, the one with the fewest bots to start."""
+    """Locks, of the next matches of tournament `t`, the one with the fewest bots to start.
+
+    On the same deals, first one whose deals the fewest of this worker's matches take turns at.
+    """
     return f"""
         SELECT m.id
         FROM (
@@ -155,9 +159,14 @@ def _next_match(condition: str) -> str:
         ) due JOIN matches m USING (id), (
             SELECT coalesce(array_agg(position), '{{}}') AS positions FROM entrants
             WHERE tournament_id = t.id AND version_id = ANY(%(warm)s::bigint[])
-        ) warm
+        ) warm, (
+            SELECT array_agg(deals_of) AS deals FROM matches
+            WHERE tournament_id = t.id AND state = 'leased' AND worker = %(worker)s
+              AND deals_of IS NOT NULL
+        ) busy
         WHERE m.state = 'waiting' AND m.due_at <= now()
-        ORDER BY due.entrants <@ positions DESC, due.entrants && positions DESC, due.number
+        ORDER BY cardinality(array_positions(busy.deals, m.deals_of)),
+                 due.entrants <@ positions DESC, due.entrants && positions DESC, due.number
         LIMIT 1 FOR NO KEY UPDATE OF m SKIP LOCKED"""
 
 

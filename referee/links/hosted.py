@@ -33,10 +33,12 @@ class Hosted:
     private_to: int | None = None
     """The private tournament that it is to play in. Its process then serves no other, since it
     could print what it remembers into a log that its owner may read."""
+    forgets: bool = False
+    """Whether it is known to play by its turn alone. Then its process may meet any deal again."""
 
     def link(self, deals: Collection[Deals] = ()) -> Link:
         """A process is reused only where it is known which deals it will see."""
-        pooled = deals and self.pool and self.pool.budget.megabytes
+        pooled = (deals or self.forgets) and self.pool and self.pool.budget.megabytes
         crowds_others = self.launcher.sandbox and not limits_each_sandbox_apart()
         return _HostedLink(self, deals, self.pool if pooled and not crowds_others else None)
 

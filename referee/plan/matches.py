@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import factorial
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ LONGEST_SECONDS = 3600
 _MATCHES_WANTED = 12
 _SMALLEST_MATCH = 48
 _LARGEST_MATCH = 1008
+_SLICE_GAMES = 100  # each slice starts the bots again, which costs as much as this many quick games
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,28 @@ class MatchSpec:
     @property
     def key(self) -> bytes:
         """What its decks and seeds derive from. Matches with one key have the same deals."""
-        number = self.number if self.deals_of is None else self.deals_of
-        return deals.match_key(self.secret, number, self.attempt)
+        return deals.match_key(self.secret, self._dealt_as, self.attempt)
+
+    @property
+    def _dealt_as(self) -> int:
+        return self.number if self.deals_of is None else self.deals_of
+
+    @property
+    def legs(self) -> int:
+        """How often each deal is played."""
+        return self.rules.sides if self.attempt is None else 1
+
+    @property
+    def slices(self) -> list[range]:
+        """Its games, in whole blocks. On the same deals, entrants take turns at each slice."""
+        blocks = self.games // self.legs
+        count = 1 if self.deals_of is None else min(max(self.games // _SLICE_GAMES, 2), blocks)
+        cuts = [self.legs * (blocks * part // count) for part in range(count)]
+        return [range(*ends) for ends in pairwise([*cuts, self.games])]
+
+    def leg_of(self, game: int) -> int:
+        """Blocks begin with each seating in turn, or a seat's advantage would look like a leg's."""
+        return (game + game // factorial(self.rules.sides) + self._dealt_as) % self.legs
 
     def block_of(self, game: int) -> int:
         return game // self.rules.sides if self.attempt is None else game

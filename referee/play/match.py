@@ -1,5 +1,6 @@
 """A match: duplicate blocks at one table of bots, played one rotation after another."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,9 +15,12 @@ from referee.play.rotation import Rotation
 from referee.results import MatchResult, PlayedGame, Tally
 
 _NOTE_PLACE_BYTES = 16  # what it takes to store where a note belongs
+_SLICE_WAIT_SECONDS = 0.03
 
 Watch = Callable[[int], None]
 """Told about how many games are done, ten times a second. To stop the match, it raises."""
+ChooseSlice = Callable[[list[int]], int | None]
+"""Which of these slices may be played now, if any. The processes of the last one have ended."""
 
 
 def play_match(
@@ -25,8 +29,9 @@ def play_match(
     watch: Watch = lambda games: None,
     restarts: int = RESTARTS,
     note_bytes: int = Limits.log_kb * 1024,
+    choose_slice: ChooseSlice = min,
 ) -> MatchResult:
-    """Each rotation has one game of each block, and processes that have seen none of them.
+    """Each rotation has one leg of a slice's blocks, and processes that have seen none of them.
 
     `note_bytes` is how much is kept of each bot's notes.
     """
@@ -40,26 +45,36 @@ def play_match(
         shares = (1 if g.board.over else min(max(g.board.scores) / target, 0.9) for g in games)
         watch(len(played) + int(sum(shares)))
 
-    rotations = sides if spec.attempt is None else 1  # with an attempt, no deal is repeated
-    for rotation in range(rotations):
-        games = []
-        for number in range(rotation, spec.games, rotations):
-            game = LiveGame(context, number, spec.block_of(number), seating(sides, number))
-            # A bot's second player, in teams, comes after everyone's first.
-            game.players = [game.seating[s % sides] + s // sides * sides for s in range(seats)]
-            games.append(game)
-        bots = [each % sides for each in range(seats)]
-        links = [(table[bot].link([spec.key]), conducts[bot]) for bot in bots]
-        with Rotation(links, spec.clock, restarts) as players:
-            players.play(games, partial(report, games))
-        for game in games:
-            played.append(game.result())
-            for bot, points in zip(game.seating, game.points, strict=True):
-                tally = conducts[bot].tally
-                tally.points = [sum(pair) for pair in zip(tally.points, points, strict=True)]
+    def live(number: int) -> LiveGame:
+        game = LiveGame(context, number, spec.block_of(number), seating(sides, number))
+        # A bot's second player, in teams, comes after everyone's first.
+        game.players = [game.seating[s % sides] + s // sides * sides for s in range(seats)]
+        return game
+
+    # On the same deals no process outlives its leg, and nothing that it sees depends on timing.
+    is_graded, bots = spec.deals_of is not None, [each % sides for each in range(seats)]
+    deals = [] if is_graded else [spec.key]
+    left = dict(enumerate(spec.slices))
+    while left:
+        while (chosen := choose_slice(list(left))) is None:
+            watch(len(played))
+            time.sleep(_SLICE_WAIT_SECONDS)
+        numbers = left.pop(chosen)
+        for leg in range(spec.legs):
+            games = [live(number) for number in numbers if spec.leg_of(number) == leg]
+            links = [(table[bot].link(deals), conducts[bot]) for bot in bots]
+            with Rotation(links, spec.clock, restarts, in_step=is_graded) as players:
+                players.play(games, partial(report, games))
+            for game in games:
+                played.append(game.result())
+                for bot, points in zip(game.seating, game.points, strict=True):
+                    tally = conducts[bot].tally
+                    tally.points = [sum(pair) for pair in zip(tally.points, points, strict=True)]
     played.sort(key=lambda game: game.number)
     played = _with_notes_within(played, note_bytes)
-    return MatchResult(played, [conduct.tally for conduct in conducts])
+    legs = {game.number: spec.leg_of(game.number) for game in played}
+    shares_deals = spec.deals_of not in (None, spec.number)
+    return MatchResult(played, [conduct.tally for conduct in conducts], legs, shares_deals)
 
 
 def _with_notes_within(games: list[PlayedGame], note_bytes: int) -> list[PlayedGame]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from queue import Empty, SimpleQueue
 from typing import Self
 
@@ -15,17 +16,25 @@ from referee.play.turn_queue import Router
 # A round trip costs as much as some 30 quick decisions, so a small batch is worth a short wait.
 _FULL_BATCH = 128
 _PATIENCE_SECONDS = 0.01
+_BY_NUMBER = attrgetter("number")
 
 
 class Rotation:
     """For each seat, `LiveGame.players` has the index in `links` of the bot that plays it.
 
     A seat that the caller plays itself, as for a person, has the index `len(links)`.
+
+    `in_step`, one bot thinks at a time, so what each is sent follows from the moves alone.
     """
 
     def __init__(
-        self, links: Sequence[tuple[Link, Conduct]], clock: TimeControl, restarts: int = RESTARTS
+        self,
+        links: Sequence[tuple[Link, Conduct]],
+        clock: TimeControl,
+        restarts: int = RESTARTS,
+        in_step: bool = False,
     ) -> None:
+        self._in_step = in_step
         self._router = Router(len(links) + 1)
         self._queues = self._router.queues[:-1]
         self._players = [
@@ -68,13 +77,14 @@ class Rotation:
         for game in games:
             self._router.route(game)
         next_poll = time.monotonic() + POLL_SECONDS
-        while self._send():
+        while self._send_in_step() if self._in_step else self._send():
             wake_at = min(next_poll, self._held_until or next_poll)
             self._hear(max(wake_at - time.monotonic(), 0))
             now = time.monotonic()
             if now >= next_poll:
                 self._poll(now)
-                self._send_ends()
+                if not self._in_step:
+                    self._send_ends()
                 on_poll()
                 next_poll = now + POLL_SECONDS
         self._send_ends()
@@ -97,6 +107,17 @@ class Rotation:
             self._held_until = None
         if not due:
             self._held_until = None
+        return any(self._queues)
+
+    def _send_in_step(self) -> bool:
+        """As `_send`, but only while no bot is thinking or starting."""
+        starting = any(each.state in (State.STARTING, State.REJOINING) for each in self._players)
+        while not starting and any(self._queues) and not any(each.open for each in self._queues):
+            self._router.ended.sort(key=_BY_NUMBER)
+            for queue in self._queues:
+                queue.waiting.sort(key=_BY_NUMBER)
+            self._send_ends()
+            max(self._players, key=lambda each: each.turns_due).send_turns()
         return any(self._queues)
 
     def _send_ends(self) -> None:
