@@ -43,6 +43,7 @@ class Evidence:
         self.all_games = 0
         self.games, self.wins, self.faults, self.decisions, self.seconds = np.zeros((5, entrants))
         self.points_for, self.points_against = np.zeros((2, entrants, len(POINT_KINDS)))
+        self.second_legs = np.zeros((entrants, 3))
 
         by_size: dict[int, list[Match]] = defaultdict(list)
         for table, summary in matches:
@@ -70,6 +71,9 @@ class Evidence:
         np.add.at(self.points_for, tables, points)
         conceded = (points.sum(axis=1, keepdims=True) - points) / (tables.shape[1] - 1)
         np.add.at(self.points_against, tables, conceded)
+        unknown = [[0.0] * 3] * tables.shape[1]
+        legs = [summary.get("second_legs", unknown) for _, summary in matches]
+        np.add.at(self.second_legs, tables, np.array(legs))
 
 
 def sum_by(index: Indexes, values: Floats, size: int = 0) -> Floats:

@@ -8,6 +8,7 @@ from arena.ratings.evidence import Evidence, Floats, Indexes, Match
 from arena.ratings.head_to_head import head_to_head
 from arena.ratings.ranks import rate
 from arena.ratings.rounding import published_points, published_score, published_seconds
+from arena.ratings.second_legs import second_leg_gain
 from arena.ratings.shapes import Against, Entrant, PointsPerGame, RankingRow, Rankings
 from referee.results import POINT_KINDS
 
@@ -58,6 +59,13 @@ class Fit:
             line.points_against = _per_game(evidence.points_against[index], games)
         if decisions:
             line.seconds_per_move = published_seconds(float(evidence.seconds[index]) / decisions)
+        blocks, total, squares = evidence.second_legs[index].tolist()
+        if blocks and line.against:
+            gain = second_leg_gain(blocks, total, squares, len(self.entrants))
+            line.second_leg_gain = published_score(gain.mean)
+            line.second_leg_gain_low = published_score(gain.low)
+            line.second_leg_gain_high = published_score(gain.high)
+            line.second_leg_stands_out = gain.stands_out
         return line
 
     def _pairs_of(self, index: int) -> Indexes:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
+from referee.messages import Message
+
 
 class Entrant(NamedTuple):
     """A version of a bot, or a local bot, which has no version and no owner."""
@@ -39,7 +41,23 @@ class PointsPerGame(_Published):
     total: float
 
 
-class RankingRow(_Published):
+class SecondLegs(_Published):
+    second_leg_gain: float | None = None
+    """Its score when it meets a deal again, less its score the first time, with a 95% interval.
+    Null without duplicate deals."""
+    second_leg_gain_low: float | None = None
+    second_leg_gain_high: float | None = None
+    second_leg_stands_out: bool = False
+    """Whether the gain is more than chance explains in a field of this size."""
+
+    def second_leg_remark(self, bot: str) -> Message | None:
+        gains = self.second_leg_gain, self.second_leg_gain_low, self.second_leg_gain_high
+        gain, low, high = (round(100 * (each or 0)) for each in gains)
+        remark = Message("second_leg_stands_out", bot=bot, gain=gain, low=low, high=high)
+        return remark if self.second_leg_stands_out else None
+
+
+class RankingRow(SecondLegs):
     """One bot's line. Ranks, group and Elo are null for a bot that has met no rival."""
 
     rank: int | None = None
@@ -78,6 +96,10 @@ class Rankings(_Published):
     """How many groups of rated bots there are. More than one means that some never met."""
     rankings: list[RankingRow]
     """Group by group, best first, and then the unrated."""
+
+    def second_leg_remarks(self) -> list[Message]:
+        names = labels([(line.bot, line.version) for line in self.rankings])
+        return list(filter(None, map(RankingRow.second_leg_remark, self.rankings, names)))
 
     def stand_ins(self) -> list[str]:
         """The house's bots that were rivals here, and have no line."""

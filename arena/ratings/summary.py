@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations
+from statistics import fmean
+from typing import NotRequired
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic takes only this one
 
@@ -27,6 +29,9 @@ class Summary(TypedDict):
     """Answers that it gave."""
     seconds: list[float]
     """Time charged to its clock."""
+    second_legs: NotRequired[list[list[float]]]
+    """How many blocks had several legs; and over those, the sum and the sum of squares of its
+    score in the later legs less its score in the first."""
 
 
 def summarise(result: MatchResult) -> Summary:
@@ -40,6 +45,8 @@ def summarise(result: MatchResult) -> Summary:
         for bot in {game.bot_at(fault.seat) for fault in game.faults}:
             faults[bot] += 1
 
+    repeated = [games for games in blocks.values() if len(games) > 1 and result.legs]
+    legs = [sorted(games, key=lambda game: result.legs[game.number]) for games in repeated]
     outcomes = Counter((len(games), *half_points(games)) for games in blocks.values())
     return {
         "games": len(result.games),
@@ -49,7 +56,22 @@ def summarise(result: MatchResult) -> Summary:
         "points": [list(tally.points) for tally in result.tallies],
         "decisions": [tally.decisions for tally in result.tallies],
         "seconds": [round(tally.seconds, 6) for tally in result.tallies],
+        "second_legs": [
+            # A baseline's luck with a deal must count once, however many entrants it meets there.
+            _second_legs(bot, [] if bot and result.shares_deals else legs)
+            for bot in range(len(result.tallies))
+        ],
     }
+
+
+def _second_legs(bot: int, blocks: Sequence[Sequence[PlayedGame]]) -> list[float]:
+    def score(game: PlayedGame) -> float:
+        own = game.places[game.seating.index(bot)]
+        halves = sum((own < place) + (own <= place) for place in game.places) - 1
+        return halves / (2 * len(game.places) - 2)
+
+    gains = [fmean(map(score, later)) - score(first) for first, *later in blocks]
+    return [len(gains), round(sum(gains), 6), round(sum(gain**2 for gain in gains), 6)]
 
 
 def half_points(games: Sequence[PlayedGame]) -> list[int]:
