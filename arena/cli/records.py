@@ -19,6 +19,7 @@ from referee.messages import Message, lines, verbatim
 
 if TYPE_CHECKING:
     from referee.records.format import Record
+    from referee.records.plan import PlanCount
     from referee.records.verify import Verifier
 
 app = typer.Typer()
@@ -56,11 +57,22 @@ def verify(
                 break
     except RecordError as error:
         problem = {"message": str(error)}
+    checked, count = commitment is not None and not problem, verifier.count
+    if checked and count.plan and count.plan.finished and not count.is_complete:
+        games = {"games": verifier.games, "planned": count.plan.games}
+        lack = Message("records_lack_games", file=str(file), **games)
+        problem = {"message": word(lines(lack, *_tables(count, only_short=True)))}
     if json:
-        counts = {"games": verifier.games, "decks_derived": verifier.derived}
-        checked = commitment is not None and not problem
         say_json(
-            {"valid": not problem, **counts, "commitment_checked": checked, "problem": problem}
+            {
+                "valid": not problem,
+                "games": verifier.games,
+                "decks_derived": verifier.derived,
+                "commitment_checked": checked,
+                "complete": count.is_complete if checked else None,
+                "tables": [vars(table) for table in count.tables],
+                "problem": problem,
+            }
         )
     if problem:
         raise ArenaError(verbatim(problem["message"]))
@@ -78,7 +90,24 @@ def _findings(verifier: "Verifier") -> Message:
         else Message("verified_no_commitment"),
         Message("verified_same_deals") if verifier.on_same_deals else None,
         Message("verified_seeded") if verifier.seeded else None,
+        _completeness(verifier) if verifier.commitment else None,
     )
+
+
+def _completeness(verifier: "Verifier") -> Message:
+    count = verifier.count
+    if count.plan is None:
+        return Message("verified_no_plan")
+    games = {"games": verifier.games, "planned": count.plan.games}
+    whole = Message("verified_complete" if count.is_complete else "verified_unfinished", **games)
+    return lines(*_tables(count, only_short=False), whole)
+
+
+def _tables(count: "PlanCount", only_short: bool) -> list[Message]:
+    shown = [table for table in count.tables if table.games != table.planned or not only_short]
+    told = [Message("verified_table", **vars(table)) for table in shown]
+    absent = count.games_of_absent_tables
+    return [*told, Message("records_lack_tables", games=absent)] if absent else told
 
 
 @app.command(epilog="Example: arena replay games.jsonl --game 3")

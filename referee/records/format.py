@@ -51,6 +51,12 @@ class RecordedDeal(BaseModel, strict=True):
     deals_of: _Count | None = Field(default=None, exclude_if=lambda number: number is None)
 
 
+class RecordedPlan(BaseModel, strict=True):
+    table: _Count
+    games: _Count
+    finished: bool
+
+
 class Record(BaseModel, strict=True):
     """One game. Lists by seat are in playing order."""
 
@@ -68,6 +74,7 @@ class Record(BaseModel, strict=True):
     places: _List[int]
     faults: _List[RecordedFault]
     deal: RecordedDeal | None = None
+    planned: RecordedPlan | None = None
 
 
 def parse_record(value: object) -> Record:

@@ -5,6 +5,7 @@ from referee.plan import deals
 from referee.plan.ids import MatchId
 from referee.plan.seating import seating
 from referee.records.format import Record
+from referee.records.plan import PlanCount
 from referee.records.replay import InconsistentError, block_number, replay
 
 
@@ -17,6 +18,8 @@ class Verifier:
         self.seeded = 0
         self.on_same_deals = 0
         """Games of a gauntlet in which every entrant had the same deals."""
+        self.count = PlanCount()
+        """With a commitment: only then are the records known to be of one tournament."""
         self._baselines: dict[tuple[str, int], list[str]] = {}
         self._seen: dict[str, set[int]] = {}
         self._previous: Record | None = None
@@ -28,6 +31,8 @@ class Verifier:
         self._check_same_deals(record)
         for _ in replay(record):
             pass
+        if self.commitment:
+            self.count.add(record)
         self._previous = record
         self.games += 1
         self.derived += bool(record.deal and record.deal.secret)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from referee.plan import deals
 from referee.plan.matches import MatchSpec
@@ -17,6 +17,15 @@ FORMAT = 1
 _CARD_NAMES = [str(card) for card in CARDS]
 
 
+class Planned(NamedTuple):
+    """How many games there should be, so that a reader can tell whether any was taken out."""
+
+    table: int
+    games: int
+    """At all tables."""
+    finished: bool
+
+
 @dataclass(frozen=True)
 class Recorder:
     """Writes the games of one match."""
@@ -26,6 +35,7 @@ class Recorder:
     """Each bot's name and version."""
     seeded: bool
     revealed: bool
+    planned: Planned | None = None
 
     def record(self, game: PlayedGame) -> dict[str, Any]:
         spec, rules, match = self.spec, self.spec.rules, self.spec.id
@@ -65,6 +75,7 @@ class Recorder:
                 "attempt": spec.attempt,
                 **({} if spec.deals_of is None else {"deals_of": spec.deals_of}),
             },
+            **({"planned": self.planned._asdict()} if self.planned else {}),
         }
 
     def line(self, game: PlayedGame) -> str:

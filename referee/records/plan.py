@@ -1,0 +1,52 @@
+"""Counts one tournament's records against its plan, table by table."""
+
+from dataclasses import dataclass
+
+from referee.messages import Message
+from referee.records.format import Record, RecordedPlan
+from referee.records.replay import InconsistentError
+
+
+@dataclass
+class TableCount:
+    bots: list[str]
+    planned: int | None
+    games: int = 0
+
+
+class PlanCount:
+    def __init__(self) -> None:
+        self.plan: RecordedPlan | None = None
+        self._tables: dict[frozenset[str], TableCount] = {}
+
+    def add(self, record: Record) -> None:
+        """Raises `InconsistentError` if it tells of another plan than the records before it."""
+        plan, versions = record.planned, record.versions or [None] * len(record.seats)
+        seats = zip(record.seats, versions, strict=False)
+        bots = frozenset(f"{name}@{version}" if version else name for name, version in seats)
+        if self._tables and _whole(plan) != _whole(self.plan):
+            raise InconsistentError(Message("record_other_plan"))
+        table = self._tables.setdefault(bots, TableCount(sorted(bots), plan and plan.table))
+        table.games += 1
+        if plan and not table.games <= plan.table == table.planned:
+            raise InconsistentError(Message("record_other_plan"))
+        self.plan = plan
+
+    @property
+    def tables(self) -> list[TableCount]:
+        return list(self._tables.values())
+
+    @property
+    def games_of_absent_tables(self) -> int:
+        planned_here = sum(table.planned or 0 for table in self.tables)
+        return max(self.plan.games - planned_here, 0) if self.plan else 0
+
+    @property
+    def is_complete(self) -> bool | None:
+        """None for records that have no plan."""
+        whole = all(table.games == table.planned for table in self.tables)
+        return self.plan and whole and not self.games_of_absent_tables
+
+
+def _whole(plan: RecordedPlan | None) -> tuple[int, bool] | None:
+    return plan and (plan.games, plan.finished)
