@@ -1,12 +1,12 @@
-"""Commands for running a course: class lists, extensions, names, erasure and pruning."""
+"""Commands for running a course: extensions, names, erasure and pruning."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+from arena.cli import class_list
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
 from arena.cli.people import Email, Groups, Name, StudentId, Team, users
@@ -14,57 +14,9 @@ from arena.words.errors import UsageError
 from arena.words.terminal import note, say
 from referee.messages import Message
 
-if TYPE_CHECKING:
-    from arena.shapes.people import Imported
-
 app = typer.Typer()
+users.add_typer(class_list.app)
 _NewName = Annotated[str, Argument(metavar="NEW", help="The new name.")]
-
-
-@users.command("import", epilog="Example: arena user import class.xlsx --sheet links.html")
-def import_users(
-    file: Annotated[Path, Argument(help="A class list: .csv or .xlsx.")],
-    sheet: Annotated[
-        Path | None, Option(metavar="FILE", help="Also save the links as a page to print.")
-    ] = None,
-    url: Annotated[str | None, Option(help="The arena's address, as the class reaches it.")] = None,
-    json: o.Json = False,
-) -> None:
-    """Add a class, and print each new person's sign-in link once. It can be imported again."""
-    from arena.cli.client import clean_url, connect
-    from arena.shapes.people import Imported
-
-    client, content = connect(), file.read_bytes()
-    address = clean_url(url) if url else client.url
-    if sheet:  # the links come once, so a sheet that cannot be written is found out first
-        sheet.touch(mode=0o600, exist_ok=False)
-    try:
-        done = client.upload(Imported, "/class-list", content)
-        if sheet and done.people:
-            sheet.write_text(_slips(done, address), encoding="utf-8")
-    finally:
-        if sheet and not sheet.stat().st_size:
-            sheet.unlink()
-    for each in done.notes:
-        note(each)
-    if json:
-        say_json(done)
-        return
-    for person in done.people:  # not a table, which would fold the links
-        known = [person.name, person.id or "-", person.group or "-"]
-        say(f"{'  '.join(known)}  {address}/sign-in#{person.token}")
-    note(done.summary)
-    if done.people and not url:
-        note(Message("list_links_once", url=address))
-
-
-def _slips(done: "Imported", address: str) -> str:
-    from arena.words.translation import template_environment
-    from arena.words.wording import reader_language
-
-    language = reader_language.get()
-    page = template_environment("arena.web", language).get_template("slips_file.html")
-    return page.render(people=done.people, address=address, language=language)
 
 
 @users.command("set", epilog="Example: arena user set Ana --id 0042 --group A")

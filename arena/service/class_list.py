@@ -1,182 +1,230 @@
-"""Reads a class list, however it was saved. What could be read in two ways is refused, by row."""
+"""Reads a class list, however it was saved. What could be read in two ways is asked, by row."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 from arena.bots.contents import MB
 from arena.service import sheets
-from arena.service.class_columns import Columns, columns_of, find_header, kinds_in
+from arena.service.class_columns import (
+    Chosen,
+    Table,
+    find_header,
+    headed,
+    parse_chosen,
+    table_of,
+    title_key,
+)
+from arena.service.class_doubts import Doubt, doubt_about, is_total
 from arena.service.errors import InvalidError, TooLargeError
-from arena.service.sheets import Converted, Row, Spilt, Unclosed
-from arena.shapes.people import Person
+from arena.service.sheets import Converted, Garbled, Row, Spilt, Unclosed
+from arena.shapes.class_lists import ImportChoices, Kind, ListRow, Preview
+from arena.shapes.people import Person, is_email, split_groups
 from arena.words.errors import UsageError
-from referee.messages import Message, lines
+from referee.messages import Message
 
 MOST_PEOPLE = 5000
 _MOST_ROWS = MOST_PEOPLE + 100  # with titles and headers
-_SHOWN_PROBLEMS = 10
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"^(\d+)\.0$")  # as a program that took the ids for numbers writes one
 _NO_LONE_NAME = re.compile(r"[;|]|,\S|,.*[,\d]")  # but "Peña, Ana" is one
-_SUMMARY = re.compile(  # Canvas has a row of points under its header
-    r"(grand |sub)?total(es)?\b(\W*|[^:]*:\s*)(\d|$)|# |```|points possible$|puntos posibles$",
-    re.IGNORECASE,
-)
-# Plurals only: "Alumno 7" may well be somebody.
-_COUNTED = re.compile(
-    r"total|count|recuento|alumnado|(alumn|matriculad|inscrit)[oa]s|estudiantes|participantes"
-    r"|personas|registros|students|pupils|participants|people|records"
-)
-_BESIDE_A_COUNT = re.compile(r"n[º°o]?|n[uú]m(ero)?|number|del?|en|el|la|of|in|the|[oa]s|clas[es]")
 
 
-class Listed(NamedTuple):
-    place: Message
-    person: Person
-
-
-class ClassList(NamedTuple):
-    people: list[Listed]
-    notes: list[Message]
-    """What of the file was not read."""
-
-
-def read_class_list(content: bytes) -> ClassList:
-    """The people in a .csv or .xlsx file."""
-    if len(content) > sheets.MOST_MB * MB:
-        raise sheets.too_large()
-    is_workbook = sheets.is_workbook(content)
-    tables = sheets.workbook_rows(content, _MOST_ROWS) if is_workbook else [_text_table(content)]
-    tables = sorted(filter(None, tables), key=lambda rows: -len(_kinds(rows)))
-    found, problems = ClassList([], []), list[Message]()
-    for rows in tables:
+def read_class_list(content: bytes, choices: ImportChoices) -> Preview:
+    """The columns and rows of a .csv or .xlsx file, as if nobody were enrolled yet."""
+    chosen = parse_chosen(choices.column)
+    first, *others = (_named(table_of(rows, chosen), chosen) for rows in _sheets(content, chosen))
+    found = Preview(columns=first.described(), problem=first.problem)
+    if found.problem:
+        return found
+    for table in (first, *others):
         # A sheet for each group is common. A sheet of another form holds something else.
-        if rows is tables[0] or _kinds(rows) == _kinds(tables[0]) != set():
-            _read_table(rows, found, problems)
+        if table is first or headed(table.header, chosen) == headed(first.header, chosen) != set():
+            found.problem = found.problem or table.problem
+            found.rows += _rows(table, choices)
+            found.notes += _about_columns(table)
         else:
-            found.notes.append(Message("list_sheet_unread", sheet=rows[0].sheet))
-    if len(found.people) > MOST_PEOPLE or any(len(rows) >= _MOST_ROWS for rows in tables):
-        raise TooLargeError(Message("list_too_long", limit=MOST_PEOPLE))
-    refuse_rows(problems)
-    if not found.people:
-        raise InvalidError(Message("list_empty"))
-    found.notes.extend(_about_groups(found.people))
+            sheet = (table.header or table.body[0]).sheet
+            found.notes.append(Message("list_sheet_unread", sheet=sheet))
+    if len(found.with_outcome("added")) > MOST_PEOPLE:
+        raise _too_long()
+    found.problem = found.problem or _about_the_whole(found, chosen, choices)
+    found.notes += _about_groups(found.with_outcome("added"))
     return found
 
 
-def _about_groups(people: Sequence[Listed]) -> Iterator[Message]:
-    """A list may show groups by its sheets or by merged cells, and neither is read as one."""
-    without = [place for place, person in people if not person.group]
-    if 0 < len(without) < len(people):
-        yield Message("list_rows_without_group", count=len(without), first=without[0])
-    elif len({str(place.arguments.get("sheet")) for place in without}) > 1:
-        yield Message("list_sheets_without_groups")
+def _too_long() -> TooLargeError:
+    return TooLargeError(Message("list_too_long", limit=MOST_PEOPLE))
 
 
-def refuse_rows(problems: Sequence[Message]) -> None:
-    """Raise with the first few, if there are any."""
-    if problems:
-        more = len(problems) - _SHOWN_PROBLEMS
-        rest = Message("list_more_problems", count=more) if more > 0 else None
-        raise InvalidError(lines(Message("list_refused"), *problems[:_SHOWN_PROBLEMS], rest))
+def _sheets(content: bytes, chosen: Chosen) -> list[list[Row]]:
+    """The rows of each sheet that has any, the one with the fullest header first."""
+    if len(content) > sheets.MOST_MB * MB:
+        raise sheets.too_large()
+    if sheets.is_workbook(content):
+        found = sheets.workbook_rows(content, _MOST_ROWS)
+    else:
+        found = [_text_rows(content, chosen)]
+    if any(len(rows) >= _MOST_ROWS for rows in found):
+        raise _too_long()
+    if not any(found):
+        raise InvalidError(Message("list_empty"))
+    return sorted(filter(None, found), key=lambda rows: -_header_size(rows, chosen))
 
 
-def _text_table(content: bytes) -> list[Row]:
+def _header_size(rows: list[Row], chosen: Chosen) -> int:
+    return len(headed(find_header(rows, chosen), chosen))
+
+
+def _text_rows(content: bytes, chosen: Chosen) -> list[Row]:
     """Split by the separator that gives the fullest header, and then rows that fit under it."""
 
     def fit(rows: list[Row]) -> tuple[int, int, int]:
-        header = find_header(rows)
+        header = find_header(rows, chosen)
         width = len(header.cells) if header else 1
-        too_wide = sum(any(row.cells[width:]) and not _is_summary(row) for row in rows)
-        return len(_kinds(rows)), -too_wide, -sum(len("".join(row.cells)) for row in rows)
+        too_wide = sum(any(row.cells[width:]) and not is_total(row) for row in rows)
+        return _header_size(rows, chosen), -too_wide, -sum(len("".join(r.cells)) for r in rows)
 
-    ways = [list(islice(sheets.text_rows(content, each), _MOST_ROWS)) for each in "\t,;|"]
+    ways = [list(islice(sheets.text_rows(content, each), _MOST_ROWS)) for each in "\t;|,"]
     best = max(ways, key=fit)
+    if not _header_size(best, chosen):  # names alone, unless a separator makes columns of them
+        lone = [row for row in best if len(row.cells) > 1 or not is_total(row)]
+        if fit(ways[0])[1] or any(_NO_LONE_NAME.search(row.cells[0]) for row in lone):
+            best = max(ways, key=lambda rows: sum(len(row.cells) > 1 for row in rows))
     if best and isinstance(best[-1].cells[0], Unclosed):
-        refuse_rows(
-            [Message("list_problem", place=best[-1].place, problem=Message("list_open_quote"))]
-        )
-    # No name holds a tab, so tabs that split a list with no header do separate columns.
-    return ways[0] if not _kinds(best) and fit(ways[0])[1] else best
+        unclosed = Message("list_open_quote")
+        raise InvalidError(Message("list_problem", place=best[-1].place, problem=unclosed))
+    return best
 
 
-def _kinds(rows: list[Row]) -> set[str]:
-    header = find_header(rows)
-    return kinds_in(header) if header else set()
-
-
-def _read_table(rows: list[Row], found: ClassList, problems: list[Message]) -> None:
-    header = find_header(rows)
-    columns = columns_of(header) if header else _lone_column(rows)
-    if header:
-        unread = [cell for at, cell in enumerate(header.cells) if cell and at not in columns.read]
-        found.notes.extend([Message("list_columns_unread", headers=unread[:20])] if unread else [])
-    for row, stands_apart in _people_rows(rows, header):
-        try:
-            if _is_summary(row):
-                found.notes.append(Message("list_row_unread", place=row.place))
-            elif stands_apart:
-                raise UsageError(
-                    Message("list_stray_text", text=next(filter(None, row.cells))[:100])
-                )
-            else:
-                found.people.append(Listed(row.place, _person(row, columns, header)))
-        except UsageError as error:
-            problems.append(Message("list_problem", place=row.place, problem=error.message))
-
-
-def _is_summary(row: Row) -> bool:
-    """A comment, a total, or a count such as "Nº de alumnos: 30", in one cell or several."""
-    if _SUMMARY.match(next(filter(None, row.cells))):
-        return True
-    text = " ".join(row.cells).lower()
-    words = [each for each in re.findall(r"[^\W\d]+", text) if not _BESIDE_A_COUNT.fullmatch(each)]
-    is_count = bool(words) and all(map(_COUNTED.fullmatch, words))
-    return is_count and ("total" in words or any(map(str.isdigit, text)))
-
-
-def _lone_column(rows: list[Row]) -> Columns:
-    rows = [row for row in rows if not _is_summary(row)] or rows
+def _named(table: Table, chosen: Chosen) -> Table:
+    """With a column of names, or else with the problem. A lone column needs no title."""
+    if garbled := [c for c in (table.header.cells if table.header else []) if type(c) is Garbled]:
+        return table._replace(problem=Message("list_cell_garbled", text=garbled[0][:100]))
+    if table.problem or table.columns.keys() & {"name", "surname"}:
+        return table
+    rows = [row for row in table.body if not is_total(row)] or table.body
     filled = {at for row in rows for at, cell in enumerate(row.cells) if cell}
-    if len(filled) > 1:
-        raise InvalidError(
-            Message("list_needs_header", first=[each[:40] for each in rows[0].cells[:8]])
-        )
-    return Columns((filled.pop(),))
+    if len(filled) == 1 and not table.header and "name" not in chosen:
+        return table._replace(columns={"name": list(filled)})
+    first = [cell[:40] for cell in (table.header or rows[0]).cells[:8]]
+    return table._replace(problem=Message("list_needs_header", first=first))
 
 
-def _people_rows(rows: list[Row], header: Row | None) -> Iterator[tuple[Row, bool]]:
-    """Each, and whether it looks like a title or a footnote: one cell, set off by an empty row."""
-    below = rows[rows.index(header) + 1 :] if header else rows
-    body = [row for row in below if not header or row.cells != header.cells]
-    if header and body and len(kinds_in(body[0])) == len(kinds_in(header)):
-        del body[0]  # the header of a lone column, under a title such as "Students"
-    filled = [sum(map(bool, row.cells)) for row in body]
-    numbers = {row.number for row in rows}
-    is_wide = any(n > 1 and not _is_summary(row) for row, n in zip(body, filled, strict=True))
-    for row, count in zip(body, filled, strict=True):
-        is_title = not header and row is body[0] and row.number + 1 not in numbers
-        is_title = is_title and len(body) > 2 and body[1].number + 1 in numbers
-        yield row, is_title or (is_wide and count == 1 and row.number - 1 not in numbers)
+def _rows(table: Table, choices: ImportChoices) -> Iterator[ListRow]:
+    apart = _set_apart(table)
+    for row in table.body:
+        name = " ".join(_cells(row, table, "name", "surname"))
+        text = (name or next(filter(None, row.cells)))[:100]
+        listed = ListRow(row=row.key, place=row.place, text=text)
+        status, role = " ".join(_cells(row, table, "status")), " ".join(_cells(row, table, "role"))
+        doubt = doubt_about(row, name, status, role)
+        if not _cells(row, table, "name", "surname", "id", "email"):
+            doubt = Doubt(Message("list_no_person"), True)
+        elif not doubt and row.number in apart:
+            doubt = Doubt(Message("list_stray_text", text=text), False)
+        _settle(listed, doubt, choices)
+        if listed.outcome == "added":
+            try:
+                listed.person = _person(row, table)
+            except UsageError as error:
+                listed.outcome, listed.why = "refused", error.message
+        yield listed
 
 
-def _person(row: Row, columns: Columns, header: Row | None) -> Person:
-    def cell(at: int | None) -> str:
-        value = row.cells[at] if at is not None and at < len(row.cells) else ""
-        if isinstance(value, Converted) or _ROUNDED.fullmatch(value):
-            raise UsageError(Message("list_cell_converted", text=str(value)))
-        if isinstance(value, Spilt):
+def _settle(row: ListRow, doubt: Doubt | None, choices: ImportChoices) -> None:
+    """Leave it out or ask about it, unless the organiser has said."""
+    answer = choices.answer_to(row.row, ("skip", "keep", "same", "new"))
+    if doubt is None:
+        if answer == "skip":
+            row.outcome, row.why = "left_out", Message("list_skipped")
+        return
+    row.why, row.answers = doubt.why, ["keep", "skip"]
+    answer = answer or ("skip" if doubt.is_sure else choices.answer_to("all", row.answers))
+    if answer is None:
+        row.outcome, row.why = "asked", Message("list_is_student", name=row.text, why=doubt.why)
+    elif answer == "skip":
+        row.outcome = "left_out"
+
+
+def _set_apart(table: Table) -> set[int]:
+    """The numbers of rows that look like a title or a footnote: one cell, by an empty row."""
+    body = table.body
+    numbers = {row.number for row in (*body, table.header) if row}
+    if any(sum(map(bool, row.cells)) > 1 and not is_total(row) for row in body):
+        lone = [row.number for row in body if sum(map(bool, row.cells)) == 1]
+        return {number for number in lone if number - 1 not in numbers}
+    if not table.header and len(body) > 2 and body[1].number + 1 in numbers:
+        return {body[0].number} if body[0].number + 1 not in numbers else set()
+    return set()
+
+
+def _cells(row: Row, table: Table, *kinds: Kind) -> list[str]:
+    """Those that are filled."""
+    return [row.cell(at) for kind in kinds for at in table.columns.get(kind, []) if row.cell(at)]
+
+
+def _person(row: Row, table: Table) -> Person:
+    for cell in _cells(row, table, "name", "surname", "id", "group", "team"):
+        if isinstance(cell, Converted) or _ROUNDED.fullmatch(cell):
+            raise UsageError(Message("list_cell_converted", text=str(cell)))
+        if isinstance(cell, Spilt):
             raise UsageError(Message("list_open_quote"))
-        if "\N{REPLACEMENT CHARACTER}" in value:
-            raise UsageError(Message("list_cell_garbled", text=value[:100]))
-        return value
-
-    if header and any(row.cells[len(header.cells) :]):
+        if isinstance(cell, Garbled) or "\N{REPLACEMENT CHARACTER}" in cell:
+            raise UsageError(Message("list_cell_garbled", text=cell[:100]))
+    if any(row.cells[len(table.titles) :]):
         raise UsageError(Message("list_row_too_wide"))
-    name = " ".join(filter(None, map(cell, columns.name)))
+    name = " ".join(_cells(row, table, "name", "surname"))
     if not name:
         raise UsageError(Message("list_no_name"))
-    if (not header or len(header.cells) == 1) and _NO_LONE_NAME.search(name):
+    if len(table.titles) == 1 and _NO_LONE_NAME.search(name):
         raise UsageError(Message("list_needs_header", first=name[:100]))
-    return Person(name=name, id=cell(columns.id), group=cell(columns.group)).checked()
+    student_id = _WHOLE_NUMBER.sub(r"\1", next(iter(_cells(row, table, "id")), ""))
+    if student_id.startswith("#") and _is_brightspace(table):
+        student_id = student_id[1:]
+    return Person(
+        name=name,
+        id=student_id,
+        groups=[group for cell in _cells(row, table, "group") for group in split_groups(cell)],
+        email=next(filter(is_email, _cells(row, table, "email")), None),
+        team=" ".join(_cells(row, table, "team")),
+    ).checked()
+
+
+def _is_brightspace(table: Table) -> bool:
+    """It writes # before each id, and at the end of each row."""
+    return table.body[0].cells[-1] == "#" or "orgdefinedid" in map(title_key, table.titles)
+
+
+def _about_columns(table: Table) -> Iterator[Message]:
+    if table.header and (unread := [c.title for c in table.described() if c.kind is None]):
+        yield Message("list_columns_unread", headers=unread[:20])
+    cells = [(row, _cells(row, table, "email")) for row in table.body]
+    if wrong := [row for row, filled in cells if filled and not any(map(is_email, filled))]:
+        yield Message("list_emails_unread", count=len(wrong), first=wrong[0].place)
+
+
+def _about_the_whole(found: Preview, chosen: Chosen, choices: ImportChoices) -> Message | None:
+    keys = {"all", *(row.row for row in found.rows)}
+    for key in (*choices.same, *choices.new, *choices.keep, *choices.skip):
+        if key not in keys:
+            example = found.rows[0].row if found.rows else "2"
+            return Message("list_no_such_row", row=key[:100], example=example)
+    if all(row.outcome == "left_out" for row in found.rows):
+        return Message("list_all_left_out") if found.rows else Message("list_empty")
+    names = Counter(row.text for row in found.with_outcome("added"))
+    repeated = [name for name, times in names.items() if times > 1]
+    unread = [column.title for column in found.columns if column.kind is None]
+    if repeated and unread and not chosen and not any(" " in name for name in names):
+        return Message("list_only_given_names", name=repeated[0], headers=unread[:20])
+    return None
+
+
+def _about_groups(rows: Sequence[ListRow]) -> Iterator[Message]:
+    """A list may show groups by its sheets or by merged cells, and neither is read as one."""
+    without = [row.place for row in rows if row.person and not row.person.groups]
+    if 0 < len(without) < len(rows):
+        yield Message("list_rows_without_group", count=len(without), first=without[0])
+    elif len({str(place.arguments.get("sheet")) for place in without}) > 1:
+        yield Message("list_sheets_without_groups")

@@ -1,147 +1,98 @@
-"""Importing a class list: who in it is new, and who is known already."""
+"""Importing a class list: who is added, changed, left out and missing."""
 
-import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import NamedTuple
 
 from arena.service.callers import new_token, token_hash
-from arena.service.class_list import Listed, read_class_list, refuse_rows
-from arena.shapes.people import Caller, Enrolled, Imported, Person
+from arena.service.class_list import read_class_list
+from arena.service.class_matching import NUMBERED, ROOM, base_key, match
+from arena.service.errors import InvalidError
+from arena.shapes.class_lists import ImportChoices, Imported, Preview
+from arena.shapes.people import Caller, Enrolled, Person
 from arena.store import roster
 from arena.store.database import transaction
-from arena.words.names import LONGEST_PERSON, name_key
+from arena.words.names import name_key
 from referee.messages import Message
 
-_NUMBER = re.compile(r" \(\d+\)$")
-_ROOM = LONGEST_PERSON - len(" (9999)")
-_AS_TYPED = str.maketrans("\u2018\u2019\u2013\u2014", "''--")  # undoes a word processor's changes
 
-
-class Member(NamedTuple):
-    user_id: int
-    person: Person
-
-
-def import_class(caller: Caller, content: bytes) -> Imported:
-    """Add the new, and update the known. All of the list is taken, or none of it."""
+def preview_class(caller: Caller, content: bytes, choices: ImportChoices) -> Preview:
+    """What `import_class` would do, and what stands in its way. It stores nothing."""
     caller.require_organiser()
-    listed, notes = read_class_list(content)
-    done = Imported(people=[], updated=[], unchanged=0, notes=notes)
+    found = read_class_list(content, choices)
+    with transaction() as connection:
+        members = roster.members(connection)
+    _plan(found, list(members.values()), caller, choices)
+    return found
+
+
+def import_class(caller: Caller, content: bytes, choices: ImportChoices) -> Imported:
+    """Add the new, and update the known. While any row is wrong or in doubt, nothing is stored."""
+    caller.require_organiser()
+    found = read_class_list(content, choices)
     with transaction() as connection:
         roster.lock(connection)
-        members = [Member(*each) for each in roster.members(connection).items()]
-        taken = {name_key(each.person.name) for each in members} | {name_key(caller.name)}
-        spelled = roster.Spellings(each.person for each in members)
-        for (place, wanted), known in _matched(listed, members):
-            person = spelled.of(_merged(wanted, known))
-            if known is None or name_key(person.name) != name_key(known.person.name):
-                person.name = next(n for n in _numbered(person.name) if name_key(n) not in taken)
-                taken.add(name_key(person.name))
-                if person.name != wanted.name:
-                    done.notes.append(Message("list_namesake", place=place, name=person.name))
-            if known is None:
-                token = new_token("user")
-                roster.add(connection, person, token_hash(token))
-                done.people.append(Enrolled(**dict(person), token=token))
-            elif person == known.person:
-                done.unchanged += 1
-            else:
-                roster.change(connection, known.user_id, person)
-                done.updated.append(person)
-                if name_key(person.name) != name_key(known.person.name):
-                    names = {"old": known.person.name, "new": person.name}
-                    done.notes.append(Message("list_renamed", place=place, **names))
-    return done
+        members = roster.members(connection)
+        _plan(found, list(members.values()), caller, choices)
+        if found.refusal:
+            raise InvalidError(found.refusal)
+        user_ids = {member.name: user_id for user_id, member in members.items()}
+        for row in found.with_outcome("changed"):
+            assert row.before and row.person
+            roster.change(connection, user_ids[row.before.name], row.person)
+        enrolled = []
+        for person in found.people:
+            token = new_token("user")
+            roster.add(connection, person, token_hash(token))
+            enrolled.append(Enrolled(**dict(person), token=token))
+    return Imported.model_validate(dict(found) | {"people": enrolled})
 
 
-def _merged(wanted: Person, known: Member | None) -> Person:
+def _plan(
+    found: Preview, members: Sequence[Person], caller: Caller, choices: ImportChoices
+) -> None:
+    """Turn each row's person into what would be stored, and fill in the totals."""
+    match(found.rows, members, choices)
+    taken = {name_key(each.name) for each in members} | {name_key(caller.name)}
+    spellings = roster.Spellings(members)
+    for row in found.with_outcome("added"):
+        assert row.person
+        wanted, known = row.person, row.before
+        person = row.person = spellings.of(_merged(wanted, known))
+        if row.why and row.why.code == "list_id_dropped":
+            found.notes.append(row.remark)
+        if known is None or name_key(person.name) != name_key(known.name):
+            person.name = next(n for n in _numbered(person.name) if name_key(n) not in taken)
+            taken.add(name_key(person.name))
+            if person.name != wanted.name:
+                found.notes.append(Message("list_namesake", place=row.place, name=person.name))
+            if known:
+                names = {"old": known.name, "new": person.name}
+                found.notes.append(Message("list_renamed", place=row.place, **names))
+        if known:
+            row.outcome = "unchanged" if person == known else "changed"
+    found.people = [row.person for row in found.with_outcome("added") if row.person]
+    found.updated = [row.person for row in found.with_outcome("changed") if row.person]
+    found.unchanged = len(found.with_outcome("unchanged"))
+    listed = {row.before.name for row in found.rows if row.before and row.outcome != "left_out"}
+    found.missing = [each for each in members if found.rows and each.name not in listed]
+    found.notes += [
+        Message("list_left_out", place=row.place, name=row.text, why=row.why)
+        for row in found.with_outcome("left_out")
+    ]
+
+
+def _merged(wanted: Person, known: Person | None) -> Person:
     """An empty cell changes nothing, and a namesake keeps their number."""
     if known is None:
-        return wanted.model_copy()
-    is_numbered = _base_key(known.person.name) == _base_key(wanted.name) and _NUMBER.search(
-        known.person.name
-    )
-    return known.person.changed(
-        name=known.person.name if is_numbered else wanted.name,
-        id=wanted.id or known.person.id,
-        groups=wanted.groups or known.person.groups,
-    )
-
-
-def _matched(
-    listed: Sequence[Listed], members: Sequence[Member]
-) -> list[tuple[Listed, Member | None]]:
-    """Each person of the list, with the member who has their id, or else their name."""
-    problems, rows = list[Message](), list[Listed]()
-    with_id: dict[str, Listed] = {}
-    for row in listed:
-        first = with_id.setdefault(name_key(row.person.id), row) if row.person.id else row
-        if first is row:
-            rows.append(row)
-        elif first.person != row.person:
-            problems.append(
-                Message("list_id_twice", place=row.place, id=row.person.id, first=first.place)
-            )
-
-    by_id = {name_key(each.person.id): each for each in members if each.person.id}
-    by_name = defaultdict(list)
-    for member in members:
-        by_name[_base_key(member.person.name)].append(member)
-    unknown = [row for row in rows if name_key(row.person.id or "") not in by_id]
-    times = Counter(name_key(row.person.name) for row in unknown)
-
-    matched: list[tuple[Listed, Member | None]] = []
-    for row in rows:
-        name, student_id = row.person.name, row.person.id
-        if known := by_id.get(name_key(student_id or "")):
-            if _is_someone_else(row.person, known.person):
-                problems.append(
-                    Message(
-                        "list_id_of_another", place=row.place, id=student_id, name=known.person.name
-                    )
-                )
-            matched.append((row, known))
-            continue
-        namesakes = by_name[_base_key(name)]
-        if _NUMBER.search(name):
-            namesakes = [each for each in namesakes if name_key(each.person.name) == name_key(name)]
-        # A spreadsheet that opens a list and saves it again drops the ids' leading zeros.
-        bare = (student_id or "").lstrip("0")
-        if same := [m for m in namesakes if bare and (m.person.id or "").lstrip("0") == bare]:
-            problems.append(
-                Message(
-                    "list_id_zeros",
-                    place=row.place,
-                    name=name,
-                    id=student_id,
-                    known=same[0].person.id,
-                )
-            )
-        could_be = [each for each in namesakes if not (student_id and each.person.id)]
-        is_claimed = any(name_key(each.person.id or "") in with_id for each in could_be)
-        is_repeated = times[name_key(name)] > 1 and (could_be or not student_id)
-        if len(could_be) > 1 or is_claimed or is_repeated:
-            problems.append(Message("list_name_ambiguous", place=row.place, name=name))
-        matched.append((row, could_be[0] if could_be else None))
-    refuse_rows(problems)
-    return matched
-
-
-def _is_someone_else(listed: Person, known: Person) -> bool:
-    """Two classes' lists may each number their people from 1. One must not replace the other."""
-    first, second = (set(re.findall(r"\w+", _base_key(each.name))) for each in (listed, known))
-    in_groups = {name_key(each.group) for each in (listed, known) if each.group}
-    return len(in_groups) > 1 and not (first <= second or second <= first)
+        return wanted
+    filled = {field: value for field, value in wanted if value and field != "group"}
+    if base_key(known.name) == base_key(wanted.name) and NUMBERED.search(known.name):
+        del filled["name"]
+    return known.changed(**filled)
 
 
 def _numbered(name: str) -> Iterator[str]:
     """Names are public and ids are not, so namesakes are told apart by a number."""
     yield name
     for number in count(2):
-        yield f"{name[:_ROOM].rstrip()} ({number})"
-
-
-def _base_key(name: str) -> str:
-    return name_key(_NUMBER.sub("", name)[:_ROOM]).translate(_AS_TYPED)
+        yield f"{name[:ROOM].rstrip()} ({number})"

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
 from datetime import date, time, timedelta
 from itertools import chain, islice
+from json import detect_encoding
 from typing import Any, NamedTuple
 
 from arena.bots.contents import MB
@@ -17,14 +19,28 @@ from referee.records.encoding import decode_text
 MOST_MB = 4
 _MOST_UNPACKED_MB = 20
 _MOST_COLUMNS = 200
+_MOST_STORED_ROWS = 30_000  # of all sheets, with those whose formulas give nothing
 _LAST_ROW = 1 << 20  # of any sheet
 _EXACT_DIGITS = 15  # a spreadsheet's numbers have no more
 _END = "\x1a"  # the mark at the end of a DOS file; a quote that never closes takes it in
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202c\xad"))
+_EMPTY_CELL = re.compile(rb'<c r="[^<>]*(?:/>|></c>)')
+_EMPTY_ROW = re.compile(rb'<row r="[^<>]*(?:/>|></row>)')
+_ROW = re.compile(rb"<(?:\w+:)?row\b")
+# What a Mac's or MS-DOS's accented letters become in Windows-1252. No name looks like these.
+_MISREAD = re.compile(
+    r"[\u2021\xa4\xa2\xa3\xa5\u201a\u201e\u0192\xb5]|\w[\xa7\xa6\xbc\xa1\u017d\u0178]"  # signs
+    r"|[^\W\d]([\u2013\u2014\u2019\xa0][a-z]|\u0153[^ui])|[a-z][\u2013\u2014\u2019]$"  # in a word
+    r"|\b([\xe7\xea\xee\xf2\xe0][a-z]{3}|\xe9[a-z]+ [A-Z])"  # in place of a capital
+)
 
 
 class Converted(str):
     """A cell whose text is lost: the spreadsheet made it a date, an error or a rounded number."""
+
+
+class Garbled(str):
+    """A cell of a file that is in neither Unicode nor Windows-1252."""
 
 
 class Spilt(str):
@@ -41,6 +57,14 @@ class Row(NamedTuple):
     number: int
     cells: list[str]
     sheet: str | None = None
+
+    def cell(self, at: int) -> str:
+        return self.cells[at] if at < len(self.cells) else ""
+
+    @property
+    def key(self) -> str:
+        """How the organiser names it."""
+        return str(self.number) if self.sheet is None else f"{self.sheet}!{self.number}"
 
     @property
     def place(self) -> Message:
@@ -64,14 +88,19 @@ def text_rows(content: bytes, separator: str) -> Iterator[Row]:
     """The rows of a text file, as this separator splits them."""
     text = io.StringIO(decode_text(content).rstrip(_END), newline=None)
     reader = csv.reader(chain(text, [_END]), delimiter=separator, skipinitialspace=True)
+    is_unicode = "\ufffd" not in content.decode(detect_encoding(content), "replace")
+
+    def tidy(cell: str) -> str:
+        if "\n" in cell and separator in cell:
+            return Spilt(cell)
+        return _tidy(cell) if is_unicode or not _MISREAD.search(cell) else Garbled(cell)
+
     number = 0
     try:
         for number, cells in enumerate(reader, 1):
             if cells != [_END] and _END in "".join(cells):
                 raise csv.Error
-            tidied = [
-                Spilt(cell) if "\n" in cell and separator in cell else _tidy(cell) for cell in cells
-            ]
+            tidied = list(map(tidy, cells))
             if any(tidied) and cells != [_END]:
                 yield Row(number, tidied)
     except csv.Error:
@@ -83,16 +112,14 @@ def workbook_rows(content: bytes, most: int) -> list[list[Row]]:
     from openpyxl import load_workbook
 
     try:
-        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
-        if sum(each.file_size for each in members) > _MOST_UNPACKED_MB * MB:
-            raise too_large()
+        content = _without_empty_rows(content)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
             values, formulas = (
                 load_workbook(io.BytesIO(content), read_only=True, data_only=only).worksheets
                 for only in (True, False)
             )
             return [
-                list(islice(_sheet_rows(sheet, typed, len(values) > 1), most))
+                _of_one_width(list(islice(_sheet_rows(sheet, typed, len(values) > 1), most)))
                 for sheet, typed in zip(values, formulas, strict=True)
                 if sheet.sheet_state == "visible"
             ]
@@ -102,13 +129,35 @@ def workbook_rows(content: bytes, most: int) -> list[list[Row]]:
         raise InvalidError(Message("list_unreadable")) from None
 
 
+def _without_empty_rows(content: bytes) -> bytes:
+    """A sheet that was styled to its end holds a million of them, which openpyxl would build."""
+    book, lean, rows = zipfile.ZipFile(io.BytesIO(content)), io.BytesIO(), 0
+    if sum(each.file_size for each in book.infolist()) > _MOST_UNPACKED_MB * MB:
+        raise too_large()
+    with zipfile.ZipFile(lean, "w") as out:
+        for name in book.namelist():
+            with book.open(name) as part:
+                data = part.read(book.getinfo(name).file_size)
+            if name.endswith(".xml"):
+                data = _EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", data))
+                rows += sum(1 for _ in islice(_ROW.finditer(data), _MOST_STORED_ROWS + 1))
+            if rows > _MOST_STORED_ROWS:
+                raise TooLargeError(Message("list_too_many_rows", limit=_MOST_STORED_ROWS))
+            out.writestr(name, data)
+    return lean.getvalue()
+
+
+def _of_one_width(rows: list[Row]) -> list[Row]:
+    width = max((len(row.cells) for row in rows), default=0)
+    return [row._replace(cells=row.cells + [""] * (width - len(row.cells))) for row in rows]
+
+
 def _sheet_rows(values: Any, formulas: Any, is_named: bool) -> Iterator[Row]:
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # some programs state them wrongly
     rows = zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True)
     for number, (row, typed) in enumerate(islice(rows, _LAST_ROW), 1):
-        cells = list(map(_cell_text, row[:_MOST_COLUMNS], typed))
-        if any(cells):
+        if row and any(cells := list(map(_cell_text, row[:_MOST_COLUMNS], typed))):
             yield Row(number, cells, values.title if is_named else None)
 
 

@@ -138,25 +138,6 @@ class Enrolled(Credential, Person):
     """A new person. Their sign-in link is /sign-in#TOKEN."""
 
 
-class Imported(Shape):
-    people: list[Enrolled]
-    """Those who are new."""
-    updated: list[Person]
-    unchanged: int
-    notes: list[Worded]
-    """What of the file was not read, and who got a number after their name."""
-
-    @property
-    def summary(self) -> Message:
-        """The counts, in words."""
-        return Message(
-            "list_imported",
-            new=len(self.people),
-            updated=len(self.updated),
-            unchanged=self.unchanged,
-        )
-
-
 class NewExtension(Shape):
     """For one person, or for one group."""
 

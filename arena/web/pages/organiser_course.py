@@ -1,46 +1,21 @@
-"""The organiser imports a class list, gives extensions, and looks after one person."""
+"""The organiser gives extensions, and looks after one person."""
 
 from urllib.parse import quote
 
 from fastapi import Response
-from fastapi.concurrency import run_in_threadpool
 
-from arena.api.course import allow_class_list
-from arena.service import bots, enrolment, erasure, extensions, people
+from arena.service import bots, erasure, extensions, people
 from arena.shapes.people import NewExtension, PersonChange, split_groups
-from arena.web.fields import chosen_file, text
+from arena.web.fields import text
 from arena.web.outcome import go_to
 from arena.web.rendering import page
-from arena.web.sending import before_reading, page_router
+from arena.web.sending import page_router
 from arena.web.times import typed_moment
-from arena.web.visit import Posted, Visit, Visiting
-from referee.messages import Message, lines, sentences
+from arena.web.visit import Posted, Visiting
+from referee.messages import Message, sentences
 
 _PEOPLE = "/organiser/people"
-_SHOWN_NOTES = 20
 router = page_router("/organiser")
-
-
-async def _make_room(visit: Visit) -> None:
-    await run_in_threadpool(visit.organiser)
-    allow_class_list(visit.request)
-
-
-@router.post("/class-list")
-@before_reading(_make_room)
-def import_class_list(visit: Visiting, form: Posted) -> Response:
-    done = enrolment.import_class(visit.organiser(), chosen_file(form).file.read())
-    notice = lines(done.summary, *done.notes[:_SHOWN_NOTES])
-    if not done.people:
-        return go_to(_PEOPLE, notice)
-    return go_to("/organiser/class-list", notice, people=done.people)
-
-
-@router.get("/class-list")
-def slips_page(visit: Visiting) -> Response:
-    """The links of the import that led here. Only its sender can read them, and for a day."""
-    visit.organiser()
-    return page(visit, "slips.html", people=visit.sent.news.get("people", []))
 
 
 @router.post("/extensions")

@@ -1,6 +1,7 @@
 """A class list gives the same people however it was saved, or is refused by row."""
 
 import io
+import zipfile
 from datetime import date
 
 import pytest
@@ -9,8 +10,9 @@ from openpyxl import Workbook
 from arena.service import people
 from arena.service.callers import authenticate
 from arena.service.class_list import read_class_list
-from arena.service.enrolment import import_class
+from arena.service.enrolment import import_class, preview_class
 from arena.service.errors import InvalidError, TooLargeError
+from arena.shapes.class_lists import ImportChoices
 from arena.shapes.people import Person
 from arena.words.wording import word
 from tests.harness import sql
@@ -36,12 +38,38 @@ def as_bytes(saved):
     return saved if isinstance(saved, bytes) else saved.encode()
 
 
-def read(saved):
-    return [(p.name, p.id, p.group) for _, p in read_class_list(as_bytes(saved)).people]
+def people_in(saved, **choices):
+    found = read_class_list(as_bytes(saved), ImportChoices(**choices))
+    if found.refusal:
+        raise InvalidError(found.refusal)
+    return [row.person for row in found.with_outcome("added")]
 
 
-def imported(text):
-    return import_class(ORGANISER, text.encode())
+def read(saved, **choices):
+    return [(p.name, p.id, p.group) for p in people_in(saved, **choices)]
+
+
+def understood(saved):
+    return read_class_list(as_bytes(saved), ImportChoices())
+
+
+def imported(saved, **choices):
+    return import_class(ORGANISER, as_bytes(saved), ImportChoices(**choices))
+
+
+def enrolled(store):
+    return sql(store, "SELECT name, student_id, groups FROM users WHERE id > 1 ORDER BY id")
+
+
+def styled_to(rows, saved, row='<row r="{0}"><c r="A{0}" s="0"/></row>'):
+    """The workbook, with that many rows under its class."""
+    source, file = zipfile.ZipFile(io.BytesIO(saved)), io.BytesIO()
+    empty = "".join(map(row.format, range(10, rows))).encode() + b"</sheetData>"
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
+        for name in source.namelist():
+            data = source.read(name)
+            book.writestr(name, data.replace(b"</sheetData>", empty) if "sheet2" in name else data)
+    return file.getvalue()
 
 
 HEADER = ["Nombre", "ID", "Grupo"]
@@ -54,11 +82,19 @@ SAVED = {
     + CLEAN.replace("A\n", "A\n,,\n")
     + ",,\n",
     "a hint and a total": "sep=,\n" + CLEAN + "Total: 2,,\n",
+    "ids written as numbers": CLEAN.replace("007", "007.0"),
     "ids kept as text": CLEAN.replace("007", '="007"').replace("012", "'012"),
     "Moodle in Spanish": 'Nombre,Apellido(s),"Número de ID",Correo,Grupos\n'
     "Ana,Peña,007,a@example.org,1º A\nÍñigo,O'Neill,012,,B",
     "Canvas": "Student,ID,SIS User ID,Section\n    Points Possible,,,\n"
     "Ana Peña,1,007,1º A\nÍñigo O'Neill,2,012,B",
+    "Canvas with its posting row and test student": "Student,ID,SIS User ID,Section,Quiz (7)\n"
+    ",,,,Manual Posting\n  Points Possible,,,,5\nAna Peña,1,007,1º A,\nÍñigo O'Neill,012,,B,\n"
+    '"Student, Test",9,,B,',
+    "Brightspace": "OrgDefinedId,Last Name,First Name,Sections,End-of-Line Indicator\n"
+    "#007,Peña,Ana,1º A,#\n#012,O'Neill,Íñigo,B,#",
+    "long titles": "Apellidos del estudiante;Nombre del estudiante;NIA;Grupo del alumno\n"
+    "Peña;Ana;007;1º A\nO'Neill;Íñigo;012;B",
     "Séneca": CLEAN.replace("name,id,group", "Alumno/a,Nº Id. Escolar,Unidad"),
     "reordered": "GROUP;LAST NAME;FIRST NAME;ID NUMBER\n1º A; Peña ;Ana;007\nB;O'Neill;Íñigo;012",
     "remarks of several lines": CLEAN.replace("p\n", "p,note\n").replace(
@@ -89,17 +125,18 @@ def test_every_way_of_saving_gives_the_same_people(way):
         "30 estudiantes",
     ],
 )
-def test_a_count_at_the_foot_is_passed_over_with_a_note(footer):
+def test_a_count_at_the_foot_is_left_out(footer):
     assert read(CLEAN + footer) == CLASS
-    assert [note.code for note in read_class_list((CLEAN + footer).encode()).notes] == [
-        "list_row_unread"
-    ]
+    assert len(understood(CLEAN + footer).left_out) == 1
     assert read("Ana\nBo\n" + footer) == read("Ana\nBo")
 
 
-def test_a_name_that_is_like_a_count_is_still_a_person():
-    people = read("name,id\nTotal Eclipse,30\nAlumno 7,7\nDe la,8")
-    assert [name for name, _, _ in people] == ["Total Eclipse", "Alumno 7", "De la"]
+def test_the_organiser_can_keep_a_row_that_was_left_out_and_skip_any_other():
+    saved = "name,id\nTotal Eclipse,30\nAlumno 7,7\nDe la,8\n,9"
+    assert [p.name for p in people_in(saved, skip=["5"])] == ["Alumno 7", "De la"]
+    assert [p.id for p in people_in(saved, keep=["2"], skip=["3", "5"])] == ["30", "8"]
+    with pytest.raises(InvalidError, match="no person in a row 50"):
+        read(saved, skip=["5", "50"])
 
 
 @pytest.mark.parametrize("header", ["", "Nombre\n", "Alumnos\n\nNAME\n"])
@@ -125,6 +162,10 @@ def test_a_lone_column_is_names(header):
         ('name,id\n"Ana,1\n"Bo",2\n', "Row 2: .*never closes"),
         ("name,id,ID\nAna,1,2", "Two columns are headed ID"),
         ("name,id\n", "holds nobody"),
+        ("name,id,role\nAna,1,Guest", "(?s)Row 2: Their role is Guest.*--keep 2"),
+        ("name,id,estado\nAna,1,Pendiente", "Row 2: Their status is Pendiente"),
+        ("name,id\nAna\uffff,1", "Row 2: .*cannot hold"),
+        ("Nombre;Cognoms;NIA\nPau;Roig;1\nPau;Vila;2", "Pau is in several rows.*Cognoms"),
         (b"\xd0\xcf\x11\xe0 an old workbook", "not a .csv or .xlsx"),
         (SAVED["xlsx"][:-200], "damaged"),
     ],
@@ -179,10 +220,8 @@ def test_a_row_that_could_be_either_of_two_people_stops_the_whole_import(store, 
     assert sql(store, "SELECT count(*) FROM users") == [(3,)]
 
 
-def test_a_second_class_that_is_also_numbered_from_one_does_not_replace_the_first(store):
+def test_a_longer_form_of_a_name_is_the_same_person(store):
     imported("name,id,group\nAna Peña,1,A")
-    with pytest.raises(InvalidError, match="Row 2: The id 1 is that of Ana Peña"):
-        imported("name,id,group\nAna Ruiz,1,B")
     (note,) = imported("name,id,group\nAna María Peña,1,B").notes
     assert word(note) == "Row 2: Ana Peña is now named Ana María Peña."
 
@@ -193,14 +232,127 @@ def test_a_curly_apostrophe_makes_no_second_person(store):
 
 
 def test_groups_that_only_sheets_or_merged_cells_show_are_said_to_be_missing():
-    (note,) = read_class_list(workbook([["name"], ["Ana"]], [["name"], ["Bo"]])).notes
+    (note,) = understood(workbook([["name"], ["Ana"]], [["name"], ["Bo"]])).notes
     assert "not read as groups" in word(note)
-    (note,) = read_class_list(b"group,name\nA,Ana\n,Bo\n,Cy\nB,Di").notes
+    (note,) = understood(b"group,name\nA,Ana\n,Bo\n,Cy\nB,Di").notes
     assert "Rows with no group: 2 (Row 3 " in word(note)
 
 
 def test_a_thousand_people_get_in(store):
     rows = [(f"Person {number % 900}", f"{number:05}", "AB"[number % 2]) for number in range(1000)]
     saved = workbook([HEADER, *rows])
-    assert len({person.name for person in import_class(ORGANISER, saved).people}) == 1000
-    assert import_class(ORGANISER, saved).unchanged == 1000
+    assert len({person.name for person in imported(saved).people}) == 1000
+    assert imported(saved).unchanged == 1000
+
+
+@pytest.mark.parametrize(
+    ("title", "stays", "goes"),
+    [
+        ("Estado de la matrícula", "", "Baja por traslado"),
+        ("Estado", "Matriculada", "Anulada"),
+        ("Status", "Active", "Inactive"),
+        ("Roles", "Student", "Non-editing teacher"),
+        ("Rol", "Estudiante", "Profesora"),
+    ],
+)
+def test_the_withdrawn_and_the_staff_are_named_as_left_out(store, title, stays, goes):
+    done = imported(f"Nombre;{title};NIA\nAna Peña;{stays};1\nBo Ruiz;{goes};2")
+    assert enrolled(store) == [("Ana Peña", "1", [])] and done.left_out == ["Bo Ruiz"]
+    assert "Row 3: Bo Ruiz is left out" in word(done.notes[0]) and goes in word(done.notes[0])
+
+
+NAMES = "Ibáñez José María Ramón Raúl Muñoz Álvaro Óscar Iñaki Ángel Sáez Díaz Güell Úrsula"
+
+
+@pytest.mark.parametrize("name", NAMES.split())
+def test_a_name_from_an_old_mac_or_dos_is_right_or_refused(name):
+    saved = f"name,id\n{name} Paz,1\n"
+    assert read(saved.encode("cp1252")) == [(f"{name} Paz", "1", None)]
+    for encoding in ("mac_roman", "cp850"):
+        with pytest.raises(InvalidError, match="CSV UTF-8"):
+            read(saved.encode(encoding))
+
+
+def test_emails_teams_and_several_groups_are_read(store):
+    saved = """Nombre,NIA,Correo,Grupos,Pareja
+        Ana Peña,1,ana@example.org,"Lab 2, Tarde",Oros
+        Bo Ruiz,2,none,lab 2,OROS
+        Bo Ruiz,2,,Coro,"""
+    assert [(p.groups, p.email, p.team) for p in imported(saved).people] == [
+        (["Lab 2", "Tarde"], "ana@example.org", "Oros"),
+        (["Lab 2", "Coro"], None, "Oros"),
+    ]
+    again = imported("name,email\nAna María Peña,ANA@example.org")
+    assert [p.id for p in again.updated] == ["1"] and [p.id for p in again.missing] == ["2"]
+
+
+@pytest.mark.parametrize(
+    ("saved", "column"),
+    [
+        ("Liste\nNachname;Vorname;Nr\nPeña;Ana;007", ["name=vorname", "surname=Nachname", "id=Nr"]),
+        ("Nachname;Vorname;ID\nPeña;Ana;007", ["name=Vorname", "name=Nachname"]),
+        ("Quién,Apellidos,ID,Grupo\nAna Peña,Peña,007,A", ["name=Quién", "group="]),
+        ("Ana Peña;007", ["name=#1", "id=#2"]),
+        ("007,Ana Peña", ["name=#2", "id=#1"]),
+        ("name,id,ID\nAna Peña,1,007", ["id=#3"]),
+    ],
+)
+def test_the_organiser_says_which_column_is_which(saved, column):
+    assert read(saved, column=column) == [("Ana Peña", "007", None)]
+
+
+@pytest.mark.parametrize(
+    ("column", "said"),
+    [("id=Code", "no column Code. Its columns are: name, id, group"), ("age=id", "KIND=TITLE")],
+)
+def test_a_column_that_is_not_there_is_refused(column, said):
+    with pytest.raises(InvalidError, match=said):
+        read(CLEAN, column=[column])
+
+
+def test_a_preview_stores_nothing_and_says_what_the_import_then_does(store):
+    imported("name,id,group\nAna Peña,007,C\nCy Paz,9,C")
+    before, saved = enrolled(store), "name,id,group,age\nAna Peña,007,A,\nBo,8,A,15\nTotal: 2"
+    found = preview_class(ORGANISER, saved.encode(), ImportChoices())
+    assert enrolled(store) == before
+    assert [column.kind for column in found.columns] == ["name", "id", "group", None]
+    assert [row.outcome for row in found.rows] == ["changed", "added", "left_out"]
+    assert [person.name for person in found.missing] == ["Cy Paz"]
+    assert imported(saved).rows == found.rows
+
+
+def test_a_second_class_that_is_numbered_alike_is_asked_about(store):
+    imported("name,id\nAna Peña,1\nBo Ruiz,2")
+    first, second = enrolled(store), "name,id\nCy Paz,1\nDi Sol,2\nEva Luz,3"
+    with pytest.raises(InvalidError, match=r"(?s)Row 2: The id 1 is that of Ana Peña.*--new 2"):
+        imported(second)
+    assert enrolled(store) == first
+    imported(second, new=["all"])
+    both = [*first, ("Cy Paz", None, []), ("Di Sol", None, []), ("Eva Luz", "3", [])]
+    assert enrolled(store) == both
+    assert imported(second, new=["all"]).unchanged == 3
+    imported("name,id\nAnna Penya,1", same=["2"])
+    assert enrolled(store) == [("Anna Penya", "1", []), *both[1:]]
+
+
+@pytest.mark.parametrize(
+    ("answer", "after"),
+    [
+        ("same", [("Luis Gil", None, ["D"])]),
+        ("new", [("Luis Gil", None, ["C"]), ("Luis Gil (2)", None, ["D"])]),
+    ],
+)
+def test_a_namesake_in_another_group_is_asked_about_once(store, answer, after):
+    imported("name,group\nLuis Gil,C")
+    with pytest.raises(InvalidError, match=r"Luis Gil \(C\) is enrolled already"):
+        imported("name,group\nLuis Gil,D")
+    imported("name,group\nLuis Gil,D", **{answer: ["2"]})
+    assert enrolled(store) == after
+    assert imported("name,group\nLuis Gil,D").unchanged == 1
+
+
+def test_empty_rows_that_are_only_styled_do_not_count_toward_the_limit_on_rows():
+    saved = workbook([HEADER, *CLASS])
+    assert read(styled_to(40_000, saved)) == CLASS
+    with pytest.raises(TooLargeError, match="over 30,000 rows in use"):
+        read(styled_to(40_000, saved, '<row r="{0}"><c r="A{0}"><f>""</f></c></row>'))
