@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from arena.cli import class_list
+from arena.cli import class_list, tournaments
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
 from arena.cli.people import Email, Groups, Name, StudentId, Team, users
@@ -91,10 +91,32 @@ def delete(
     if not yes:
         raise UsageError(Message("erasure_needs_yes", name=name))
     done = connect().send(Erased, "DELETE", f"/users/{segment(name)}")
+    if done.warning:
+        note(Message("warning", text=done.warning))
     if json:
         say_json(done)
+        return
+    say(Message("person_erased", placeholder=done.placeholder))
+    if done.titles:
+        say(Message("titles_may_name"))
+        show_table(["Id", "Name"], [(each.id, each.name) for each in done.titles])
+
+
+@tournaments.group.command("rename", epilog='Example: arena tournament rename 7 "Resit"')
+def rename_tournament(
+    id: Annotated[int, Argument(min=1, help="From `arena tournament list`.")],
+    new: _NewName,
+    json: o.Json = False,
+) -> None:
+    """Rename a tournament. Its games and results stay."""
+    from arena.cli.client import connect
+    from arena.shapes.people import Title
+
+    title = connect().post(Title, f"/tournaments/{id}/rename", {"name": new})
+    if json:
+        say_json(title)
     else:
-        say(Message("person_erased", placeholder=done.placeholder))
+        say(Message("tournament_renamed", id=title.id, name=title.name))
 
 
 @app.command(epilog="Example: arena rename mybot la-sota")

@@ -102,20 +102,21 @@ def export(tournament: _Tournament, json: o.Json = False) -> None:
 @app.command(epilog="Example: arena download --tournament 7 code")
 def download(
     tournament: _Tournament,
-    folder: Annotated[Path, Argument(metavar="DIR", help="Gets a folder for each version.")],
+    folder: Annotated[Path, Argument(metavar="DIR", help="Gets ID_BOT@VERSION for each.")],
     json: o.Json = False,
 ) -> None:
     """Save the code of the versions that played in a tournament."""
     from arena.bots.archive import unpack
     from arena.cli.client import connect, segment
     from arena.shapes.bots import Bot
-    from arena.shapes.people import Caller
+    from arena.shapes.people import Caller, User
     from arena.shapes.tournaments import TournamentWithRankings
 
     client, saved = connect(), {}
     if client.get(Caller, "/me").role != "organiser":
         raise ArenaError(Message("download_is_the_organisers"))
     kinds = {bot.name: bot.kind for bot in client.items(Bot, "/bots")}
+    ids: dict[str | None, str | None] = {u.name: u.id for u in client.items(User, "/users")}
     played = client.get(TournamentWithRankings, f"/tournaments/{tournament}")
     for line in played.rankings:
         if line.bot in played.samples:
@@ -126,8 +127,11 @@ def download(
             note(Message("remote_so_no_code", bot=line.bot))
         else:
             # What Windows forbids in a name is spelled out, so that no two names become one.
-            name = re.sub(r'[<>:"|?*%/\\]', lambda char: f"%{ord(char[0]):02X}", line.bot)
-            saved[folder / f"{name}@{line.version}"] = line
+            name = "_".join(filter(None, [ids.get(line.owner), line.bot]))
+            name = re.sub(r'[<>:"|?*%/\\]', lambda char: f"%{ord(char[0]):02X}", name)
+            while (path := folder / f"{name}@{line.version}") in saved:  # a bot named ID_BOT
+                name += "_"
+            saved[path] = line
     if taken := [str(path) for path in saved if path.exists()]:
         raise ArenaError(Message("download_folder_exists", path=taken[0]))
     for path, line in saved.items():
@@ -136,7 +140,10 @@ def download(
     if json:
         keys = ("bot", "version", "owner")
         say_json(
-            [{"path": str(p), **{k: getattr(line, k) for k in keys}} for p, line in saved.items()]
+            [
+                {"path": str(p), **{k: getattr(line, k) for k in keys}, "id": ids.get(line.owner)}
+                for p, line in saved.items()
+            ]
         )
     else:
         say("\n".join(f"{path}  ({line.owner})" for path, line in saved.items()))

@@ -3,10 +3,21 @@
 from datetime import UTC, datetime
 
 from arena.broker import doorbell
+from arena.service import titles
 from arena.service.errors import ConflictError
 from arena.service.people import find_participant
 from arena.shapes.people import Caller, Erased
-from arena.store import bots, entrants, erasure, locks, renaming, roster, storage, tournaments
+from arena.store import (
+    bots,
+    entrants,
+    erasure,
+    locks,
+    renaming,
+    rewriting,
+    roster,
+    storage,
+    tournaments,
+)
 from arena.store.database import Connection, transaction
 from arena.store.tournaments import TournamentRow
 from arena.tournaments import lifecycle
@@ -30,15 +41,20 @@ def erase_user(caller: Caller, name: str) -> Erased:
             bots.activate(connection, bot.id, None, datetime.now(UTC))
         for tournament in unsettled:
             _withdraw(connection, tournament, {bot.id for bot in own})
-        placeholder = f"erased#{user.id}"
-        words = person.name, person.id or ""
-        renaming.strike_from_titles(connection, user.id, words, placeholder)
+        named_in = titles.naming(connection, user.id, person)
         erasure.erase(connection, user.id)
         for bot in own:
             renaming.rename_bot(connection, bot.id, f"erased#{bot.id}")
         storage.ask_for_eviction(connection)
+        tables = rewriting.after_erasure(connection)
     doorbell.ring(doorbell.PLAN)
-    return Erased(name=user.name, placeholder=placeholder, bots=[bot.name for bot in own])
+    return Erased(
+        name=user.name,
+        placeholder=f"erased#{user.id}",
+        bots=[bot.name for bot in own],
+        titles=named_in,
+        warning=None if rewriting.rewrite(tables) else Message("erasure_left_in_files"),
+    )
 
 
 def _withdraw(connection: Connection, tournament: TournamentRow, bot_ids: set[int]) -> None:

@@ -10,9 +10,11 @@ from arena.shapes.config import Config
 from arena.shapes.people import Caller, Extension, NewExtension
 from arena.store import deadlines, gradings, groups, roster, tournaments
 from arena.store.config import load_config
-from arena.store.database import transaction
+from arena.store.database import Connection, transaction
+from arena.store.tournaments import TournamentRow
+from arena.tournaments.closing import closing_time
 from arena.words.times import parse_time_or_never
-from referee.messages import Message
+from referee.messages import Message, sentences
 
 
 def extend(caller: Caller, wanted: NewExtension) -> Extension:
@@ -21,21 +23,54 @@ def extend(caller: Caller, wanted: NewExtension) -> Extension:
     with transaction() as connection:
         config = load_config(connection)
         until = parse_time_or_never(wanted.until or "", config.zone)
-        extension = Extension(until=until)
-        if wanted.name and not wanted.group:
-            person = find_participant(connection, wanted.name)
-            deadlines.extend_person(connection, person.id, until)
-            extension.name, theirs = person.name, roster.find(connection, person.id).groups
-        elif wanted.group and not wanted.name:
-            extension.group = groups.find(connection, wanted.group)
-            deadlines.extend_group(connection, extension.group, until)
-            theirs = [extension.group]
-        else:
-            raise InvalidError(Message("extend_whom"))
-    if until:
+        extension, theirs = _store(connection, wanted, until)
+    if until and not extension.warning:
         extension.warning = _warning(config, until, theirs)
     doorbell.ring(doorbell.PLAN)  # a final may be waiting for the last deadline
     return extension
+
+
+def if_removed(caller: Caller, name: str | None = None, group: str | None = None) -> Message | None:
+    """What would follow, if this person's or this group's extension were removed."""
+    caller.require_organiser()
+    with transaction() as connection, connection.transaction(force_rollback=True):
+        wanted = NewExtension(name=name, group=group, until=None)
+        return _store(connection, wanted, None)[0].warning
+
+
+def _store(
+    connection: Connection, wanted: NewExtension, until: datetime | None
+) -> tuple[Extension, list[str]]:
+    """Returns it, with a warning if it brings a tournament forward, and the groups it concerns."""
+    waiting = [
+        (each, closing_time(connection, each)) for each in tournaments.awaiting_closing(connection)
+    ]
+    extension = Extension(until=until)
+    if wanted.name and not wanted.group:
+        person = find_participant(connection, wanted.name)
+        deadlines.extend_person(connection, person.id, until)
+        extension.name, theirs = person.name, roster.find(connection, person.id).groups
+    elif wanted.group and not wanted.name:
+        extension.group = groups.find(connection, wanted.group)
+        deadlines.extend_group(connection, extension.group, until)
+        theirs = [extension.group]
+    else:
+        raise InvalidError(Message("extend_whom"))
+    sooner = [said for each in waiting if (said := _brought_forward(connection, *each))]
+    extension.warning = sentences(*sooner) if sooner else None
+    return extension, theirs
+
+
+def _brought_forward(
+    connection: Connection, tournament: TournamentRow, was: datetime
+) -> Message | None:
+    start, now = closing_time(connection, tournament), datetime.now(UTC)
+    if max(start, now) >= was:
+        return None
+    if start <= now:
+        return Message("extension_starts_now", id=tournament.id, name=tournament.name)
+    at = load_config(connection).in_zone(start)
+    return Message("extension_starts_sooner", id=tournament.id, name=tournament.name, at=at)
 
 
 def _warning(config: Config, until: datetime, theirs: list[str]) -> Message | None:

@@ -161,12 +161,22 @@ class Extension(Shape):
         return Message("extended", whom=whom, at=self.until.astimezone(zone))
 
 
+class Title(Shape):
+    """A tournament's name."""
+
+    id: int
+    name: str
+
+
 class Erased(Shape):
     name: str
     placeholder: str
     """The name under which their games stay."""
     bots: list[str]
     """The bots' names that are free again."""
+    titles: list[Title]
+    """Tournaments whose names may name them. These stay until the organiser renames them."""
+    warning: Worded | None = None
 
 
 class Revoked(Shape):

@@ -1,15 +1,11 @@
 """Names that are also written elsewhere: in the names of tournaments, and in links."""
 
-import re
-from collections.abc import Sequence
-
 from psycopg.errors import UniqueViolation
 
 from arena.store.database import Connection
 from arena.store.rows import column
 from arena.words.names import name_key
 
-_SHORTEST_WORD = 3  # a bot named "1" is not what "Round 1" speaks of
 _ITS_OWN = "bot_id = %s AND kind IN ('trial', 'placement')"
 
 
@@ -65,25 +61,3 @@ def _keep_former_name(connection: Connection, bot_id: int) -> None:
     query = """DELETE FROM former_names USING bots b JOIN users u ON u.id = b.owner_id
                WHERE bot_id = b.id AND b.id = %s AND u.erased"""
     connection.execute(query, [bot_id])
-
-
-def strike_from_titles(
-    connection: Connection, user_id: int, words: Sequence[str], placeholder: str
-) -> None:
-    """Take these words for a person, in any case, out of the names of named tournaments.
-
-    Their bots' names go only where the organiser chose that bot: a student's final.py is not what
-    "Final" speaks of.
-    """
-    query = """
-        SELECT id, name, ARRAY(
-            SELECT b.name FROM bots b WHERE b.owner_id = %s AND (b.id = ANY(t.named_bots)
-                OR t.baselines && ARRAY(SELECT id FROM versions WHERE bot_id = b.id))) AS bots
-        FROM tournaments t WHERE kind = 'named'"""
-    for row in connection.execute(query, [user_id]).fetchall():
-        struck = [word for word in (*words, *row["bots"]) if len(word) >= _SHORTEST_WORD]
-        either = "|".join(map(re.escape, sorted(struck, key=len, reverse=True)))
-        pattern = re.compile(rf"(?<!\w)({either})(?!\w)", re.IGNORECASE)
-        if struck and pattern.search(row["name"]):
-            query = "UPDATE tournaments SET name = %s WHERE id = %s"
-            connection.execute(query, [pattern.sub(placeholder, row["name"]), row["id"]])

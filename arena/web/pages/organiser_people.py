@@ -20,8 +20,15 @@ def people_page(visit: Visiting) -> Response:
     caller = visit.organiser()
     users, invited_at = people.list_users(caller, EVERYTHING), people.invited_at(caller)
     groups, owned = extensions.list_groups(caller), bots.bots_by_owner()
+    follows = {e.group: extensions.if_removed(caller, group=e.group) for e in groups if e.until}
     return page(
-        visit, "people.html", users=users, invited_at=invited_at, groups=groups, owned=owned
+        visit,
+        "people.html",
+        users=users,
+        invited_at=invited_at,
+        groups=groups,
+        owned=owned,
+        follows=follows,
     )
 
 
