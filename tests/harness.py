@@ -8,7 +8,7 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import httpx
 import psutil
@@ -20,6 +20,7 @@ from arena.stack.postgres import Postgres
 from arena.stack.redis import Redis
 from arena.stack.servers import private_database, stop_together, wait_until_ready
 from tests.cluster import give_empty_cluster
+from tests.sessions import session_for
 
 ARENA = [sys.executable, "-m", "arena"]
 
@@ -83,6 +84,9 @@ def private_servers(folder):
 class Arena:
     """The arena in one home. `env` adds variables to every command. `with` takes it down."""
 
+    by_port: ClassVar[dict] = {}
+    """The latest to have given out an address with this port."""
+
     def __init__(self, home, env=None):
         self.home = Path(home).resolve()
         self.env = dict(env or {})
@@ -135,7 +139,9 @@ class Arena:
 
     @property
     def url(self):
-        return self.running.url
+        url = self.running.url
+        self.by_port[httpx.URL(url).port] = self
+        return url
 
     @property
     def token(self):
@@ -150,6 +156,14 @@ class Arena:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         options = {"timeout": 60, "trust_env": False, "verify": False}  # certificates load slowly
         return PatientClient(base_url=self.url, headers=headers, **options)
+
+    def browser(self, token):
+        """A client for pages, signed in as the token's holder."""
+        http = self.http()
+        if token:
+            session = session_for(self.database_url, token)
+            http.cookies.set(f"arena_session_{http.base_url.port}", session)
+        return http
 
     def sql(self, query, parameters=None):
         return sql(self.database_url, query, parameters)

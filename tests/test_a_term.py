@@ -41,14 +41,14 @@ def test_a_term(arena, tmp_path, request):
             file for file in (arena.home / "bots").glob("*/bot.py") if "Zuleika" in file.read_text()
         ]
 
-    settings = {"timezone": "Europe/Madrid", "readers": "members", "placement_games": 2}
+    settings = {"timezone": "Europe/Madrid", "placement_games": 2}
     arena.api("PATCH", "/config", settings | {"target": 2})
     (tmp_path / "class.csv").write_text(CLASS, encoding="cp1252")
     people = arena.json(
         "user", "import", tmp_path / "class.csv", "--sheet", tmp_path / "links.html"
     )
     tokens = {person["id"]: person["token"] for person in people["people"]}
-    assert f"{arena.url}/sign-in#{tokens['001']}" in (tmp_path / "links.html").read_text()
+    assert people["people"][0]["link"] in (tmp_path / "links.html").read_text()
 
     arena.upload("ana", FIRST_MOVE, tokens["001"])
     arena.upload("zuleikabot", HER_CODE, tokens["Z-4242"])

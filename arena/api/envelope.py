@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -59,7 +59,10 @@ class Envelope:
 
         async def send_marked(message: Event) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], (b"arena-release", RELEASE.encode())]
+                headers = MutableHeaders(scope=message)
+                headers["arena-release"] = RELEASE
+                # Or a download of someone's code could be had from the cache after they sign out.
+                headers.setdefault("cache-control", "no-store")
             await send(message)
 
         await self.app(scope, receive_capped, send_marked)

@@ -5,10 +5,11 @@ from fastapi import APIRouter
 from arena.api.auth import Organiser, SignedIn
 from arena.api.errors import refusals
 from arena.api.parameters import Paged
-from arena.service import people
+from arena.service import people, sign_in
 from arena.shapes.paging import Page
-from arena.shapes.people import Credential, Enrolled, Invitation, Me, Person, Revoked, User
+from arena.shapes.people import Invitation, Me, Person, Revoked, User
 from arena.shapes.shape import Shape
+from arena.shapes.sign_in import Credential, Enrolled, Link, Slip
 
 router = APIRouter(tags=["People"], responses=refusals(401, 403))
 
@@ -28,8 +29,14 @@ def show_caller(caller: SignedIn) -> Me:
 
 @router.post("/me/reset", responses=refusals(409))
 def reset_own_token(caller: SignedIn) -> Credential:
-    """A participant's new token. The one that asked for it stops working."""
+    """A participant's new token and link. Their old token and their password stop working."""
     return people.reset_own_token(caller)
+
+
+@router.post("/me/link")
+def make_own_link(caller: SignedIn) -> Link:
+    """A new sign-in link, with which to choose another password. The token stays."""
+    return sign_in.own_link(caller)
 
 
 @router.get("/users")
@@ -50,6 +57,12 @@ def reset_user(caller: Organiser, name: str) -> Credential:
 @router.post("/users/{name}/revoke", responses=refusals(404, 409))
 def revoke_user(caller: Organiser, name: str) -> Revoked:
     return people.revoke_user(caller, name)
+
+
+@router.post("/links")
+def renew_unused_links(caller: Organiser) -> list[Slip]:
+    """New sign-in links for all who have not chosen a password. Their tokens stay."""
+    return sign_in.renew_unused_links(caller)
 
 
 @router.post("/invitation", status_code=201)

@@ -10,11 +10,12 @@ from typer import Argument, Option
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
 from arena.words.errors import UsageError
-from arena.words.terminal import say
+from arena.words.terminal import note, say
 from referee.messages import Message
 
 if TYPE_CHECKING:
-    from arena.shapes.people import Credential
+    from arena.cli.client import Client
+    from arena.shapes.sign_in import Credential
 
 app = typer.Typer()
 users = typer.Typer(no_args_is_help=True, epilog="Example: arena user add Ana")
@@ -30,7 +31,7 @@ Team = Annotated[str | None, Option(help="Their pair or team.")]
 
 @app.command(epilog="Example: arena login https://arena.example.org")
 def login(
-    url: Annotated[str, Argument(help="The arena's address, or your sign-in link.")],
+    url: Annotated[str, Argument(help="The arena's address.")],
     token: Annotated[str | None, Option(help="Else ARENA_TOKEN, or it is asked for.")] = None,
     json: o.Json = False,
 ) -> None:
@@ -71,21 +72,27 @@ def logout(json: o.Json = False) -> None:
 
 @app.command(rich_help_panel="Compete", epilog="Example: arena new-link")
 def new_link(json: o.Json = False) -> None:
-    """Make yourself a new sign-in link. Your old link and token stop working."""
+    """Make yourself a sign-in link, to choose a new password. A participant's token changes too."""
     from arena.cli.client import connect, is_logged_in, remember
-    from arena.shapes.people import Credential
+    from arena.shapes.people import Caller
+    from arena.shapes.sign_in import Credential, Link
 
     client = connect()
+    if client.get(Caller, "/me").is_organiser:
+        own = client.post(Link, "/me/link")
+        own.link = client.url + own.link
+        if json:
+            say_json(own)
+        else:
+            say(f"Your sign-in link, which works once:\n\n  {own.link}")
+        return
     stays = is_logged_in(client)
     user = client.post(Credential, "/me/reset")
-    link = f"{client.url}/sign-in#{user.token}"
-    if json:
-        say_json({**dict(user), "link": link})
-    else:
-        say(f"{user.name}'s sign-in link, which is not shown again:\n\n  {link}\n")
-        say("You stay signed in here." if stays else "Your token is now what follows the #.")
-    if stays:  # last, so that a full disk cannot lose the link
+    _show_credential(client, user, json)
+    if stays:  # last, so that a full disk cannot lose the token
         remember(client.url, user.token)
+        if not json:
+            say("You stay signed in here.")
 
 
 @users.command(epilog='Example: arena user add "Ana Peña"')
@@ -97,12 +104,14 @@ def add(
     team: Team = None,
     json: o.Json = False,
 ) -> None:
-    """Add a participant, and print their token once."""
+    """Add a participant, and print their sign-in link and their token once."""
     from arena.cli.client import connect
-    from arena.shapes.people import Enrolled
+    from arena.shapes.sign_in import Enrolled
 
     person = {"name": name, "id": id, "groups": groups or [], "email": email, "team": team}
-    _show_token(connect().post(Enrolled, "/users", person), json)
+    client = connect()
+    _show_credential(client, client.post(Enrolled, "/users", person), json)
+    say_who_reads(client)
 
 
 @users.command("list", epilog="Example: arena user list")
@@ -134,11 +143,12 @@ def list_users(json: o.Json = False) -> None:
 
 @users.command(epilog="Example: arena user reset Ana")
 def reset(name: Name, json: o.Json = False) -> None:
-    """Give a participant a new token. The old one stops working."""
+    """Give a participant a new link and token. The old ones, and their password, stop working."""
     from arena.cli.client import connect, segment
-    from arena.shapes.people import Credential
+    from arena.shapes.sign_in import Credential
 
-    _show_token(connect().post(Credential, f"/users/{segment(name)}/reset"), json)
+    client = connect()
+    _show_credential(client, client.post(Credential, f"/users/{segment(name)}/reset"), json)
 
 
 @users.command(epilog="Example: arena user revoke Ana")
@@ -173,11 +183,39 @@ def invite(
         say(f"{link}\n\nFor other machines, put in the address by which they reach this arena.")
     else:
         say("The invitation is withdrawn.")
+    if link:
+        say_who_reads(client)
 
 
-def _show_token(user: "Credential", json: bool) -> None:
+@users.command(epilog="Example: arena user links")
+def links(json: o.Json = False) -> None:
+    """Print new sign-in links for all who have not chosen a password. Their old links end."""
+    from arena.cli.client import connect
+
+    client = connect()
+    slips = client.request("POST", "/links").json()
+    slips = [slip | {"link": client.url + slip["link"]} for slip in slips]
+    if json:
+        say_json(slips)
+    else:
+        lines = [f"{each['name']}  {each['id'] or '-'}  {each['link']}" for each in slips]
+        say("\n".join(lines) or Message("no_unused_links"))
+
+
+def say_who_reads(client: "Client") -> None:
+    """Unless the organiser has chosen, enrolling people closes the arena."""
+    from arena.shapes.config import ShownConfig
+
+    if not client.get(ShownConfig, "/config").readers_chosen:
+        note(Message("only_members_read"))
+
+
+def _show_credential(client: "Client", user: "Credential", json: bool) -> None:
+    user.link = client.url + user.link
     if json:
         say_json(user)
     else:
-        say(f"{user.name}'s token, which is not shown again:\n\n  {user.token}\n")
-        say("They sign in with it on the web site, or with `arena login URL`.")
+        say(
+            f"{user.name}'s link, which works once, to choose a password:\n\n  {user.link}\n"
+        )
+        say(f"The token, for `arena login URL`:\n\n  {user.token}\n\nNeither is shown again.")

@@ -5,11 +5,10 @@ from datetime import datetime
 from arena.service.callers import new_token, token_hash
 from arena.service.deadline import deadline_of
 from arena.service.errors import ConflictError, ForbiddenError, NotFoundError, UnauthenticatedError
+from arena.service.sign_in import enrol, new_link
 from arena.shapes.paging import Page, Window
 from arena.shapes.people import (
     Caller,
-    Credential,
-    Enrolled,
     Invitation,
     Me,
     Person,
@@ -17,7 +16,8 @@ from arena.shapes.people import (
     Revoked,
     User,
 )
-from arena.store import roster, users
+from arena.shapes.sign_in import Credential, Enrolled
+from arena.store import roster, sign_ins, users
 from arena.store.config import load_config
 from arena.store.database import Connection, transaction
 from arena.words.errors import nearest
@@ -76,25 +76,36 @@ def represented(caller: Caller, name: str) -> Caller:
 
 
 def reset_user(caller: Caller, name: str) -> Credential:
-    token = new_token("user")
-    return Credential(name=_set_token(caller, name, token_hash(token)), token=token)
+    """A new token and a new link. Whatever let them in before stops working."""
+    caller.require_organiser()
+    with transaction() as connection:
+        user = _find(connection, name)
+        token = _set_token(connection, user)
+        return Credential(name=user.name, token=token, link=new_link(connection, user.id))
 
 
 def reset_own_token(caller: Caller) -> Credential:
-    """A participant replaces their own token, as when its sign-in link was lost."""
-    if caller.is_organiser:
-        raise ConflictError(Message("organisers_token"))
-    token = new_token("user")
+    """As `reset_user`, by a participant who still has their token."""
     with transaction() as connection:
-        if not users.lock(connection, caller.id):  # revoked while the request was on its way
-            raise UnauthenticatedError(Message("token_wrong"))
-        users.set_token(connection, caller.id, token_hash(token))
-    return Credential(name=caller.name, token=token)
+        token = _set_own_token(connection, caller)
+        return Credential(name=caller.name, token=token, link=new_link(connection, caller.id))
+
+
+def replace_own_token(caller: Caller) -> str:
+    """Their password stays."""
+    with transaction() as connection:
+        return _set_own_token(connection, caller)
 
 
 def revoke_user(caller: Caller, name: str) -> Revoked:
     """Their bots are left out of tournaments of all bots, and their remote ones cannot connect."""
-    return Revoked(name=_set_token(caller, name, None))
+    caller.require_organiser()
+    with transaction() as connection:
+        user = _find(connection, name)
+        _lock_participant(connection, user)
+        users.set_token(connection, user.id, None)
+        sign_ins.shut_out(connection, user.id)
+    return Revoked(name=user.name)
 
 
 def set_invitation(caller: Caller, open_: bool) -> Invitation:
@@ -119,7 +130,7 @@ def join(invitation: str, name: str) -> Credential:
         if users.count(connection) > MOST_INVITED:
             raise ConflictError(Message("arena_full"))
         joined = _add(connection, Person(name=name), Message("or_sign_in"))
-    return Credential(name=joined.name, token=joined.token)
+    return Credential(name=joined.name, token=joined.token, link=joined.link)
 
 
 def find_participant(connection: Connection, name: str) -> Caller:
@@ -139,9 +150,7 @@ def _find(connection: Connection, name: str) -> Caller:
 
 def _add(connection: Connection, wanted: Person, way_out: Message) -> Enrolled:
     roster.lock(connection)
-    person, token = _free(connection, wanted, way_out=way_out), new_token("user")
-    roster.add(connection, person, token_hash(token))
-    return Enrolled(**dict(person), token=token)
+    return enrol(connection, _free(connection, wanted, way_out=way_out))
 
 
 def _free(
@@ -161,11 +170,20 @@ def _free(
     return roster.Spellings(members.values()).of(person)
 
 
-def _set_token(caller: Caller, name: str, hashed: bytes | None) -> str:
-    caller.require_organiser()
-    with transaction() as connection:
-        user = _find(connection, name)
-        if user.is_organiser:
-            raise ConflictError(Message("organisers_token"))
-        users.set_token(connection, user.id, hashed)
-        return user.name
+def _lock_participant(connection: Connection, user: Caller) -> bool:
+    """False if they are revoked."""
+    if user.is_organiser:
+        raise ConflictError(Message("organisers_token"))
+    return users.lock(connection, user.id)
+
+
+def _set_token(connection: Connection, user: Caller) -> str:
+    _lock_participant(connection, user)
+    users.set_token(connection, user.id, token_hash(token := new_token("user")))
+    return token
+
+
+def _set_own_token(connection: Connection, caller: Caller) -> str:
+    if not _lock_participant(connection, caller):  # revoked while the request was on its way
+        raise UnauthenticatedError(Message("token_wrong"))
+    return _set_token(connection, caller)

@@ -16,7 +16,7 @@ from arena.words.errors import ArenaError
 from referee.messages import Message
 
 _CONTENTS = "escoba-arena-backup.json"
-_NOT_KEPT = ("migrations", "sent_forms", "workers")
+_NOT_KEPT = ("migrations", "password_attempts", "sent_forms", "sessions", "workers")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError)
 
 

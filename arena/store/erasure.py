@@ -19,7 +19,9 @@ _STEPS = (
     f"DELETE FROM activations WHERE bot_id IN ({_BOTS})",
     f"DELETE FROM left_out WHERE bot_id IN ({_BOTS})",
     "DELETE FROM uploads WHERE user_id = %(user)s",
-    "UPDATE sent_forms SET outcome = NULL",  # encrypted, so none can be searched for the name
+    "DELETE FROM editor_drafts WHERE user_id = %(user)s",
+    "DELETE FROM passwords WHERE user_id = %(user)s",
+    "DELETE FROM sessions WHERE user_id = %(user)s",
     f"""UPDATE games SET faults = (
             SELECT jsonb_agg(CASE WHEN (fault->>'version_id')::bigint IN ({_VERSIONS})
                                   THEN jsonb_set(fault, '{{detail}}', %(gone)s) ELSE fault END

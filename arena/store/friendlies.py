@@ -82,6 +82,19 @@ def of_visitor(connection: Connection, visitor: Visitor) -> list[FriendlyRow]:
     return fetch(connection, _row, query, visitor)
 
 
+def player(connection: Connection, key: str) -> tuple[Visitor, bool] | None:
+    """Whose game it is, and whether it is over."""
+    query = "SELECT user_id, browser, over FROM friendlies WHERE key = %s"
+    row = connection.execute(query, [key]).fetchone()
+    return (Visitor(row["user_id"], row["browser"]), row["over"]) if row else None
+
+
+def adopt(connection: Connection, browser: str, user_id: int) -> None:
+    """A guest's games become those of the person who signs in at that browser."""
+    query = "UPDATE friendlies SET user_id = %s, browser = NULL WHERE browser = %s"
+    connection.execute(query, [user_id, browser])
+
+
 def count_in_play(connection: Connection) -> tuple[int, int]:
     """How many have moved lately, and how many of those are guests'.
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from arena.shapes.people import Person
-from arena.store import users
+from arena.store import sign_ins, users
 from arena.store.database import Connection
 from arena.store.rows import fetch
 from arena.words.names import name_key
@@ -43,11 +43,12 @@ def find(connection: Connection, user_id: int) -> Person:
     return fetch(connection, Person, f"SELECT {_PERSON} FROM users WHERE id = %s", [user_id])[0]
 
 
-def add(connection: Connection, person: Person, token_hash: bytes) -> None:
-    """Their name and id must be free."""
-    change(
-        connection, users.add(connection, person.name, name_key(person.name), token_hash), person
-    )
+def add(connection: Connection, person: Person, token_hash: bytes) -> int:
+    """Their name and id must be free. Returns their row's id."""
+    user_id = users.add(connection, person.name, name_key(person.name), token_hash)
+    change(connection, user_id, person)
+    sign_ins.set_link(connection, user_id, token_hash)
+    return user_id
 
 
 def change(connection: Connection, user_id: int, person: Person) -> None:

@@ -1,6 +1,4 @@
-"""The site's forms that were sent lately, each with its encrypted outcome."""
-
-from psycopg.rows import scalar_row
+"""The site's forms that were sent lately."""
 
 from arena.store.database import Connection
 
@@ -16,20 +14,6 @@ def add(connection: Connection, receipt_hash: bytes) -> bool:
     connection.execute(query, [_MOST_KEPT])
     query = "INSERT INTO sent_forms (receipt_hash) VALUES (%s) ON CONFLICT DO NOTHING"
     return connection.execute(query, [receipt_hash]).rowcount == 1
-
-
-def set_outcome(connection: Connection, receipt_hash: bytes, outcome: bytes) -> None:
-    query = """INSERT INTO sent_forms (receipt_hash, outcome) VALUES (%s, %s)
-               ON CONFLICT (receipt_hash) DO UPDATE SET outcome = excluded.outcome"""
-    connection.execute(query, [receipt_hash, outcome])
-
-
-def outcome(connection: Connection, receipt_hash: bytes) -> bytes | None:
-    query = "SELECT outcome FROM sent_forms WHERE receipt_hash = %s"
-    found: bytes | None = (
-        connection.cursor(row_factory=scalar_row).execute(query, [receipt_hash]).fetchone()
-    )
-    return found
 
 
 def remove(connection: Connection, receipt_hash: bytes) -> None:

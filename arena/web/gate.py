@@ -1,13 +1,20 @@
 """Every route passes here first, so that privacy holds on a new one with no code of its own."""
 
+import re
+
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security.utils import get_authorization_scheme_param
 
 from arena.api.app import PREFIX
+from arena.service.callers import authenticate
 from arena.service.errors import UnauthenticatedError
+from arena.service.friendlies import Visitor
+from arena.service.players import admit_to_game
 from arena.service.reading import identify, reader
-from arena.web.visit import cookie
+from arena.shapes.config import Config
+from arena.shapes.people import Caller
+from arena.web.visit import visit_of
 from referee.messages import Message
 
 # The ways in, and what tools fetch with no token. None of them shows a person, a bot or a game.
@@ -18,24 +25,37 @@ _OPEN = {
     "/join",
     "/referee.proto",
     "/sign-in",
+    "/sign-in/link",
+    "/sign-in/owner",
     "/sign-out",
 }
 _OPEN_BELOW = ("/language/", "/learn/sdk/")
+_FRIENDLY = re.compile(rf"(?:{PREFIX})?/play/([0-9a-f]+)")
 
 
 async def admit_reader(request: Request) -> None:
-    """Note who reads, and in which zone. Where only members may read, refuse anyone else.
-
-    A cookie counts in the API too, since pages link to its downloads. It lets nobody act there.
-    """
+    """Note who reads, and in which zone. Where only members may read, refuse anyone else."""
     path = request.scope["path"]
     if (path in _OPEN or path.startswith(_OPEN_BELOW)) and request.method in ("GET", "POST"):
         return
-    _, bearer = get_authorization_scheme_param(request.headers.get("authorization"))
-    is_api = path.startswith(PREFIX)
-    token = (is_api and bearer) or cookie(request, "token")
-    caller, config = await run_in_threadpool(identify, token)
-    if caller is None and config.readers == "members":
-        raise UnauthenticatedError(Message("token_wrong") if token else Message("members_only"))
+    caller, config = await run_in_threadpool(_admit, request)
     reader.set(caller)  # here, on the request's own task, so that its threads inherit it
     request.state.arena_zone = config.zone
+
+
+def _admit(request: Request) -> tuple[Caller | None, Config]:
+    """A cookie counts in the API too, since pages link to its downloads, but only to read."""
+    path, only_reads = request.scope["path"], request.method in ("GET", "HEAD")
+    is_api, visit = path.startswith(PREFIX), visit_of(request)
+    token = get_authorization_scheme_param(request.headers.get("authorization"))[1] * is_api
+    by_cookie = not token and (only_reads or not is_api)
+    holder, config = identify(token)
+    caller = visit.caller if by_cookie else holder
+    if caller is None and config.readers == "members":
+        if not token:
+            raise UnauthenticatedError(Message("members_only"))
+        authenticate(token)  # which raises the cause
+    if game := _FRIENDLY.match(path):
+        guest = Visitor(None, visit.browser if by_cookie else None)
+        admit_to_game(game[1], Visitor(caller.id) if caller else guest, only_reads)
+    return caller, config

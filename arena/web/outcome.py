@@ -1,9 +1,10 @@
 """What came of a form. The page that follows it shows that, however often it is loaded."""
 
-import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from threading import Lock
 from typing import Any
 
+from cachetools import TTLCache
 from fastapi.responses import RedirectResponse
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
@@ -14,9 +15,9 @@ from referee.messages import Message
 @dataclass
 class Outcome:
     location: str = "/"
-    token: str = ""
+    session: str = ""
     """Who is signed in afterwards. Nobody else is shown the rest."""
-    sets_token: bool = False
+    sets_session: bool = False
     """Whether the form signed someone in or out. Sending any other again must not."""
     notice: Message | None = None
     news: dict[str, JsonValue] = field(default_factory=dict)
@@ -37,17 +38,20 @@ class Outcome:
             return self.typed[name][-1]
         return "" if otherwise is None else otherwise
 
-    def as_json(self) -> str:
-        """What `from_json` reads."""
-        return json.dumps(asdict(self), default=Message.as_json)
 
-    @staticmethod
-    def from_json(text: str) -> "Outcome":
-        """An outcome that was stored."""
-        values = json.loads(text)
-        for name in ("notice", "refusal"):
-            values[name] = values[name] and Message.from_json(values[name])
-        return Outcome(**values)
+# An outcome may hold a link or a token, so it is never stored.
+_kept: TTLCache[str, Outcome] = TTLCache(2**26, 24 * 3600, getsizeof=lambda each: len(repr(each)))
+_lock = Lock()
+
+
+def keep(receipt: str, outcome: Outcome) -> None:
+    with _lock:
+        _kept[receipt] = outcome
+
+
+def kept(receipt: str) -> Outcome | None:
+    with _lock:
+        return _kept.get(receipt)
 
 
 class Onward(RedirectResponse):

@@ -114,7 +114,8 @@ def error_page(request: Request, failure: Failure) -> Response:
     """The answer to a request that failed."""
     visit = visit_of(request)
     if failure.status == 401:
-        return go_to(f"/sign-in?{urlencode({'back': visit.address})}")
+        unsent = {"unsent": 1} if request.method == "POST" else {}
+        return go_to(f"/sign-in?{urlencode({'back': visit.address, **unsent})}")
     return page(visit, "error.html", failure.status, failure=failure)
 
 

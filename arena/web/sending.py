@@ -19,9 +19,10 @@ from fastapi.responses import RedirectResponse
 from fastapi.routing import APIRoute
 from starlette.datastructures import URL, FormData
 
-from arena.service.errors import ConflictError, UnavailableError
+from arena.service import receipts
+from arena.service.errors import ConflictError, UnauthenticatedError, UnavailableError
 from arena.web.fields import FieldError
-from arena.web.outcome import Onward, Outcome
+from arena.web.outcome import Onward, Outcome, keep, kept
 from arena.web.visit import Visit, cookie, read_form, set_cookie, visit_of
 from arena.words.errors import ArenaError
 from referee.messages import Message
@@ -29,7 +30,8 @@ from referee.messages import Message
 _Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 _Admit = Callable[[Visit], Awaitable[None]]
 _Endpoint = TypeVar("_Endpoint", bound=Callable[..., Any])
-_LONGEST_FROM_A_STRANGER = 4000
+_LONGEST_KEPT, _LONGEST_FROM_A_STRANGER = 2_000_000, 4000
+_SECRET_FIELDS = ("link", "password", "new_password", "repeated")
 _admissions: dict[Callable[..., Any], _Admit] = {}
 _being_answered: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -71,27 +73,25 @@ async def _answer_once(visit: Visit, handle: _Handler, admit: _Admit | None) -> 
         if admit:
             await admit(visit)
     except ArenaError as error:
-        return await _keep(visit, secrets.token_hex(16), _refusal(visit, error, FormData()))
+        return _refuse(visit, error, FormData())
 
     form = await read_form(visit.request)
     number = await run_in_threadpool(_receipt_number, visit, form)
-    receipt = visit.receipt(number)
-    async with _being_answered.setdefault(number, asyncio.Lock()):
-        if not await run_in_threadpool(receipt.claim):
-            if earlier := await run_in_threadpool(receipt.read):
-                return _redirect(visit, number, Outcome.from_json(earlier))
-            # The arena stopped while it acted on this form, or another web server is acting now.
-            unknown = _refusal(visit, ConflictError(Message("form_outcome_unknown")), form)
-            return await _keep(visit, secrets.token_hex(16), unknown)
+    receipt = f"{visit.nonce} {number}"
+    async with _being_answered.setdefault(receipt, asyncio.Lock()):
+        if earlier := kept(receipt):
+            return _redirect(visit, number, earlier)
+        if not await run_in_threadpool(receipts.claim, receipt):  # the arena has restarted since
+            return _refuse(visit, ConflictError(Message("form_outcome_unknown")), form)
         try:
             response = await handle(visit.request)
         except ArenaError as error:
-            await run_in_threadpool(receipt.release)
-            return await _keep(visit, secrets.token_hex(16), _refusal(visit, error, form))
-        if not isinstance(response, Onward):
-            await run_in_threadpool(receipt.release)
-            return response
-        return await _keep(visit, number, response.outcome)
+            await run_in_threadpool(receipts.release, receipt)
+            return _refuse(visit, error, form)
+        if isinstance(response, Onward):
+            return _keep(visit, number, response.outcome)
+        await run_in_threadpool(receipts.release, receipt)
+        return response
 
 
 def _receipt_number(visit: Visit, form: FormData) -> str:
@@ -109,25 +109,26 @@ def _receipt_number(visit: Visit, form: FormData) -> str:
     return hashlib.sha256(ascii(content).encode()).hexdigest()[:32]
 
 
-def _refusal(visit: Visit, error: ArenaError, form: FormData) -> Outcome:
+def _refuse(visit: Visit, error: ArenaError, form: FormData) -> Response:
     """Back to the form. Where that cannot be, the error is raised again, for the error page."""
-    page = visit.previous_page
-    if page is None or not cookie(visit.request, "nonce") or isinstance(error, UnavailableError):
+    page, cannot_show = visit.previous_page, (UnavailableError, UnauthenticatedError)
+    if page is None or not cookie(visit.request, "nonce") or isinstance(error, cannot_show):
         raise error
     typed: dict[str, list[str]] = {}
     for name, value in form.multi_items():
-        if isinstance(value, str):
+        if isinstance(value, str) and name not in _SECRET_FIELDS:
             typed.setdefault(name, []).append(value)
-    if visit.caller is None and len(str(typed)) > _LONGEST_FROM_A_STRANGER:
+    if len(str(typed)) > (_LONGEST_KEPT if visit.caller else _LONGEST_FROM_A_STRANGER):
         typed = {}
     field = error.field if isinstance(error, FieldError) else None
-    return Outcome(page, refusal=error.message, refused_field=field, typed=typed)
+    outcome = Outcome(page, refusal=error.message, refused_field=field, typed=typed)
+    return _keep(visit, secrets.token_hex(16), outcome)
 
 
-async def _keep(visit: Visit, number: str, outcome: Outcome) -> Response:
-    outcome.token = visit.token
-    outcome.sets_token = visit.token != cookie(visit.request, "token")
-    await run_in_threadpool(visit.receipt(number).write, outcome.as_json())
+def _keep(visit: Visit, number: str, outcome: Outcome) -> Response:
+    outcome.session = visit.session
+    outcome.sets_session |= visit.session != cookie(visit.request, "session")
+    keep(f"{visit.nonce} {number}", outcome)
     return _redirect(visit, number, outcome)
 
 
@@ -136,6 +137,7 @@ def _redirect(visit: Visit, number: str, outcome: Outcome) -> Response:
     if outcome.is_shown:
         address = address.include_query_params(sent=number)
     response = RedirectResponse(address, 303)
-    if outcome.sets_token:
-        set_cookie(visit.request, response, "token", outcome.token)
+    if outcome.sets_session:
+        set_cookie(visit.request, response, "session", outcome.session)
+        set_cookie(visit.request, response, "token", "")  # of a release before passwords
     return response

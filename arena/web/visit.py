@@ -1,6 +1,5 @@
 """Who is looking at a page, in which language, and whether their form is really theirs."""
 
-import hashlib
 import re
 import secrets
 from contextlib import suppress
@@ -12,12 +11,12 @@ from fastapi import Depends, Request, Response
 from starlette.datastructures import URL, FormData
 
 from arena.api.envelope import first_known
-from arena.service.callers import authenticate
+from arena.service import sign_in
+from arena.service.callers import token_hash
 from arena.service.errors import ForbiddenError, UnauthenticatedError, UnavailableError
-from arena.service.receipts import Receipt
 from arena.shapes.people import Caller
 from arena.web.fields import text
-from arena.web.outcome import Outcome
+from arena.web.outcome import Outcome, kept
 from referee.messages import Message
 
 _COOKIE_SECONDS = 180 * 24 * 3600
@@ -29,14 +28,19 @@ class Visit:
     request: Request
     language: str
     caller: Caller | None
-    token: str
+    session: str
     nonce: str
-    """This browser's secret, which its forms must prove that they know."""
+    """This browser's secret, which outlasts its sign-ins."""
+
+    @property
+    def browser(self) -> str:
+        """What the arena may store to know this browser again."""
+        return token_hash(self.nonce).hex()
 
     @property
     def form_key(self) -> str:
-        known = f"{self.nonce} {self.token}"
-        return hashlib.sha256(known.encode(errors="replace")).hexdigest()
+        """Other sites cannot know it, and one person's old tab cannot act as the next person."""
+        return token_hash(f"{self.nonce} {self.caller and self.caller.id}").hex()
 
     @property
     def is_organiser(self) -> bool:
@@ -62,21 +66,16 @@ class Visit:
     @cached_property
     def sent(self) -> Outcome:
         """The outcome of the form that led to this page. It is empty if none did."""
-        if number := self.request.query_params.get("sent"):
-            with suppress(UnavailableError):
-                stored = self.receipt(number).read()
-                if stored and (outcome := Outcome.from_json(stored)).token == self.token:
-                    return outcome
-        return Outcome()
-
-    def receipt(self, number: str) -> Receipt:
-        """One of this browser's receipts. The number alone, as in a link, opens nothing."""
-        return Receipt(f"{self.nonce} {number}")
+        outcome = kept(f"{self.nonce} {self.request.query_params.get('sent')}")
+        return outcome if outcome and outcome.session == self.session else Outcome()
 
     def signed_in(self) -> Caller:
         """The caller. A stranger is sent to sign in, and then back here."""
         if self.caller is None:
-            return authenticate(self.token)  # which raises the cause
+            # Asked again, so that a database that is down is not taken for a sign-out.
+            self.caller = sign_in.session_owner(self.session)
+        if self.caller is None:
+            raise UnauthenticatedError(Message("members_only"))
         return self.caller
 
     def organiser(self) -> Caller:
@@ -85,38 +84,25 @@ class Visit:
         caller.require_organiser()
         return caller
 
-    def sign_in(self, token: str) -> Caller:
-        """From a form: the answer sets the cookie."""
-        self.caller, self.token = authenticate(token), token
-        return self.caller
-
-    def sign_out(self) -> None:
-        """From a form: the answer deletes the cookie."""
-        self.caller, self.token = None, ""
+    def change_session(self, session: str) -> None:
+        """From a form, whose answer sets the cookie. The old one ends; "" only signs out."""
+        sign_in.end(self.session)
+        self.caller, self.session = sign_in.session_owner(session), session
 
     def check_origin(self) -> None:
         if self.request.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none"):
             raise ForbiddenError(Message("form_out_of_date"))
-
-    async def form(self) -> FormData:
-        """The form that was posted, if it came from one of this browser's own pages."""
-        self.check_origin()
-        form = await read_form(self.request)
-        if not secrets.compare_digest(text(form, "key").encode(), self.form_key.encode()):
-            await form.close()
-            raise ForbiddenError(Message("form_out_of_date"))
-        return form
 
 
 def visit_of(request: Request) -> Visit:
     """The same object for all who handle one request."""
     if not hasattr(request.state, "visit"):
         caller = None
-        if token := cookie(request, "token"):
-            with suppress(UnauthenticatedError, UnavailableError):
-                caller = authenticate(token)
+        if session := cookie(request, "session"):
+            with suppress(UnavailableError):
+                caller = sign_in.session_owner(session)
         nonce = cookie(request, "nonce") or secrets.token_hex(16)
-        request.state.visit = Visit(request, language_of(request), caller, token, nonce)
+        request.state.visit = Visit(request, language_of(request), caller, session, nonce)
     visit: Visit = request.state.visit
     return visit
 
@@ -125,7 +111,15 @@ Visiting = Annotated[Visit, Depends(visit_of)]
 
 
 async def _posted(visit: Visiting) -> FormData:
-    return await visit.form()
+    """The form, if it came from one of this browser's own pages."""
+    visit.check_origin()
+    form = await read_form(visit.request)
+    if not secrets.compare_digest(text(form, "key").encode(), visit.form_key.encode()):
+        await form.close()
+        if visit.caller is None and visit.session:  # which has ended
+            raise UnauthenticatedError(Message("members_only"))
+        raise ForbiddenError(Message("form_out_of_date"))
+    return form
 
 
 Posted = Annotated[FormData, Depends(_posted)]
@@ -152,11 +146,12 @@ def cookie(request: Request, name: str) -> str:
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str) -> None:
-    """An empty value deletes it."""
+    """An empty value deletes it. A session's goes when the browser is closed."""
+    seconds = None if name == "session" else _COOKIE_SECONDS
     response.set_cookie(
         _cookie_name(request, name),
         value,
-        max_age=_COOKIE_SECONDS if value else 0,
+        max_age=seconds if value else 0,
         httponly=True,
         samesite="lax",
         secure=request.scope["scheme"] == "https",

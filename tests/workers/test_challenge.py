@@ -32,8 +32,7 @@ def test_after_the_deadline_a_challenge_is_played_unrated_and_seen_only_by_its_m
     ):
         with arena.http(ana) as hers, arena.http(bo) as his:
             assert [each.get(f"/api/v1{path}").status_code for each in (hers, his)] == [200, 404]
-    with arena.http() as hers, arena.http() as stranger:
-        hers.cookies.set(f"arena_token_{hers.base_url.port}", ana)
+    with arena.browser(ana) as hers, arena.http() as stranger:
         live = f"/live/tournaments/{number}"
         assert hers.get(f"/tournaments/{number}").status_code == 200
         assert [each.get(live).status_code for each in (hers, stranger)] == [404, 303]

@@ -1,7 +1,5 @@
 """Play: a person's games against a bot."""
 
-import hashlib
-
 from fastapi import Response
 
 from arena.replay.page import VIEWER_FILES, felt, narrator_of, tally, viewer
@@ -62,4 +60,4 @@ def give_up_friendly(id: str, form: Posted) -> Response:
 def _visitor(visit: Visit) -> Visitor:
     if visit.caller:
         return Visitor(visit.caller.id)
-    return Visitor(None, hashlib.sha256(visit.nonce.encode(errors="replace")).hexdigest())
+    return Visitor(None, visit.browser)

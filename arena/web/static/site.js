@@ -69,9 +69,3 @@ document.cookie = `arena_zone=${encodeURIComponent(Intl.DateTimeFormat().resolve
 all("[data-live]").forEach(keepFresh);
 all("[data-retry]").forEach(reloadWhenBack);
 all(".drop").forEach(takeDrops);
-for (const field of all("[data-from-hash]")) {
-  if (location.hash && !field.value) {
-    field.value = location.hash.slice(1);
-    for (const asks of [field.closest("label"), ...all("[data-without-hash]")]) asks.hidden = true;
-  }
-}

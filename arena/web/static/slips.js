@@ -2,7 +2,7 @@
 document.querySelector("#print")?.addEventListener("click", () => print());
 document.querySelector("#address")?.addEventListener("input", ({ target }) => {
   for (const link of document.querySelectorAll(".slip code")) {
-    const token = link.textContent.split("#").at(-1);
-    link.textContent = `${target.value.trim().replace(/\/+$/, "")}/sign-in#${token}`;
+    const secret = link.textContent.split("#").at(-1);
+    link.textContent = `${target.value.trim().replace(/\/+$/, "")}/sign-in#${secret}`;
   }
 });

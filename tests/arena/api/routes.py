@@ -7,10 +7,14 @@ import uuid
 from collections.abc import Callable
 from typing import NamedTuple
 
+from werkzeug.security import generate_password_hash
+
+from arena.service.callers import token_hash
 from arena.shapes.config import Config
 from arena.shapes.terms import Terms
 from arena.web.downloads import WHEEL_NAME
 from tests.friendlies import finished_friendly, friendly, no_friendlies
+from tests.sessions import NEW_PASSWORD, PASSWORD
 
 ORGANISER = {"organiser"}
 OWNER_ALONE = {"Ana"}
@@ -64,7 +68,22 @@ def extended(arena):
 
 
 def invited(arena):
-    return new_name(arena) | {"invitation": arena.api("POST", "/invitation")["token"]}
+    return (
+        new_name(arena) | {"invitation": arena.api("POST", "/invitation")["token"]} | NEW_PASSWORD
+    )
+
+
+def linked(arena):
+    return {"link": arena.api("POST", "/users", new_name(arena))["link"], **NEW_PASSWORD}
+
+
+def with_a_password(arena, token=None):
+    """The token's holder gets one, or else the organiser does."""
+    query = """INSERT INTO passwords SELECT id, NULL, %s FROM users WHERE token_hash = %s
+               ON CONFLICT (user_id) DO UPDATE SET (link_hash, password_hash) = (NULL, %s)"""
+    hashed = generate_password_hash(PASSWORD, "pbkdf2:sha256:1")
+    arena.sql(query, [hashed, token_hash(token or arena.token), hashed])
+    return {"name": "organiser", "password": PASSWORD}
 
 
 def failed(arena):
@@ -88,6 +107,8 @@ ROUTES = {
     "GET /api/v1/queue": Row(ORGANISER),
     "GET /api/v1/me": Row(USERS),
     "POST /api/v1/me/reset": Row(USERS - ORGANISER),
+    "POST /api/v1/me/link": Row(USERS),
+    "POST /api/v1/links": Row(ORGANISER),
     "GET /api/v1/users": Row(ORGANISER),
     "POST /api/v1/users": Row(ORGANISER, new_name),
     "POST /api/v1/users/{name}/reset": Row(ORGANISER, someone),
@@ -139,21 +160,21 @@ ROUTES = {
     "GET /live/bots/{name}/coach": Row(ANYONE),
     "GET /api/v1/play": Row(USERS),
     "POST /api/v1/play": Row(USERS, no_friendlies),
-    "GET /api/v1/play/{id}": Row(ANYONE, friendly),
-    "POST /api/v1/play/{id}/moves": Row(ANYONE, friendly),
-    "GET /api/v1/play/{id}/hint": Row(ANYONE, friendly),
+    "GET /api/v1/play/{id}": Row(ORGANISER, friendly),
+    "POST /api/v1/play/{id}/moves": Row(ORGANISER, friendly),
+    "GET /api/v1/play/{id}/hint": Row(ORGANISER, friendly),
     "GET /api/v1/play/{id}/record": Row(ANYONE, finished_friendly),
     "GET /api/v1/play/{id}/review": Row(ANYONE, finished_friendly),
     "GET /play/{id}/review": Row(ANYONE, finished_friendly),
     "GET /play/{id}/coach": Row(ANYONE, finished_friendly),
-    "DELETE /api/v1/play/{id}": Row(ANYONE, friendly),
+    "DELETE /api/v1/play/{id}": Row(ORGANISER, friendly),
     "GET /play": Row(ANYONE),
     "POST /play": Row(ANYONE, no_friendlies),
-    "GET /play/{id}": Row(ANYONE, friendly),
-    "GET /play/{id}/state": Row(ANYONE, friendly),
-    "POST /play/{id}/moves": Row(ANYONE, friendly),
-    "GET /play/{id}/hint": Row(ANYONE, friendly),
-    "POST /play/{id}/give-up": Row(ANYONE, friendly),
+    "GET /play/{id}": Row(ORGANISER, friendly),
+    "GET /play/{id}/state": Row(ORGANISER, friendly),
+    "POST /play/{id}/moves": Row(ORGANISER, friendly),
+    "GET /play/{id}/hint": Row(ORGANISER, friendly),
+    "POST /play/{id}/give-up": Row(ORGANISER, friendly),
     "GET /": Row(ANYONE),
     "GET /tournaments": Row(ANYONE),
     "GET /tournaments/{id}": Row(ANYONE),
@@ -168,12 +189,17 @@ ROUTES = {
     "GET /live/tournaments/{id}": Row(ANYONE),
     "GET /live/tournaments/{id}/projector": Row(ANYONE),
     "GET /sign-in": Row(ANYONE),
-    "POST /sign-in": Row(ANYONE, lambda arena: {"token": arena.token}),
+    "POST /sign-in": Row(ANYONE, with_a_password),
+    "POST /sign-in/link": Row(ANYONE, linked),
+    "POST /sign-in/owner": Row(ANYONE),
     "POST /sign-out": Row(ANYONE),
     "GET /join": Row(ANYONE),
     "POST /join": Row(ANYONE - USERS, invited),
     "GET /account": Row(USERS),
-    "POST /account/link": Row(USERS - ORGANISER),
+    "POST /account/token": Row(USERS - ORGANISER),
+    "POST /account/password": Row(USERS, {"password": PASSWORD, **NEW_PASSWORD}),
+    "POST /submit/draft": Row(USERS),
+    "POST /organiser/links": Row(ORGANISER),
     "GET /learn": Row(ANYONE),
     "GET /learn/{name}": Row(ANYONE, {"name": "rules"}),
     "GET /learn/starters/{language}.zip": Row(ANYONE, {"language": "python"}),

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from arena.web.server import build_app
-from tests.arena.api.routes import ANYONE, PATH_VALUES, ROUTES, USERS, routes_of
+from tests.arena.api.routes import ANYONE, PATH_VALUES, ROUTES, USERS, routes_of, with_a_password
 from tests.harness import Arena
 from tests.uploads import FIRST_MOVE, LAST_MOVE
 
@@ -38,9 +38,7 @@ def send(arena, route, values, token):
     path = pattern.format_map(PATH_VALUES | values)
     values = {name: value for name, value in values.items() if f"{{{name}}}" not in pattern}
     is_api = path.startswith("/api/")
-    with arena.http(token if is_api else None) as http:
-        if token and not is_api:
-            http.cookies.set(f"arena_token_{http.base_url.port}", token)
+    with arena.http(token) if is_api else arena.browser(token) as http:
         if method == "GET":
             return http.get(path, params=values)
         if "filename" in values:
@@ -50,13 +48,15 @@ def send(arena, route, values, token):
             return http.request(method, path, content=file)
         if is_api:
             return http.request(method, path, json=values.get("body", values))
+        if path == "/account/password":
+            with_a_password(arena, token)
         values["key"] = re.search(r'name="key" value="(\w+)"', http.get("/sign-in").text)[1]
         return http.post(path, data=values, files={"file": ("bot.py", file or FIRST_MOVE)})
 
 
 def outcome(response):
-    if response.status_code in (401, 403) or response.headers.get("location", "").startswith(
-        "/sign-in"
+    if response.status_code in (401, 403) or "/sign-in?back" in response.headers.get(
+        "location", ""
     ):
         return "refused"
     return "done" if response.status_code < 400 else response.status_code
@@ -76,8 +76,8 @@ def test_every_route_works_for_those_who_may_use_it_and_refuses_the_rest(arena):
             response = send(arena, route, fresh, token)
             if (got := outcome(response)) != expected:
                 wrong.append((route, caller, got))
-            if route in ("POST /account/link", "POST /api/v1/me/reset") and got == "done":
-                [renewed] = list(response.cookies.values()) or [response.json()["token"]]
+            if route in ("POST /account/token", "POST /api/v1/me/reset") and got == "done":
+                renewed = arena.api("POST", f"/users/{caller}/reset")["token"]
                 arena.tokens[caller] = tokens[caller] = renewed
             fresh = None if got == "done" else fresh
     assert wrong == []
@@ -91,6 +91,7 @@ def values_of(arena, route):
 def test_with_a_participant_and_nothing_set_a_stranger_gets_only_the_ways_in(arena):
     open_to_all = {"/api/v1/openapi.json", "/api/v1/health", "/api/v1/join", "/sign-in"}
     open_to_all |= {"/sign-out", "/join", "/language/{language}", "/referee.proto"}
+    open_to_all |= {"/sign-in/link", "/sign-in/owner"}
     open_to_all |= {"/learn/sdk/{name}.whl"}
     arena.sql("DELETE FROM settings WHERE key = 'readers'")
     try:
@@ -105,8 +106,7 @@ def test_with_a_participant_and_nothing_set_a_stranger_gets_only_the_ways_in(are
                 if got != ("done" if admitted else "refused"):
                     wrong.append((route, token, got))
         assert wrong == []
-        with arena.http() as http:  # as when a page links to a download
-            http.cookies.set(f"arena_token_{http.base_url.port}", arena.tokens["Bo"])
+        with arena.browser(arena.tokens["Bo"]) as http:  # as when a page links to a download
             assert http.get("/api/v1/tournaments/3/records").status_code == 200
     finally:
         arena.api("PATCH", "/config", {"readers": "anyone"})
@@ -149,8 +149,7 @@ def test_a_private_tournament_shows_on_no_route_but_to_the_organiser(arena):
 
 
 def test_a_form_from_another_site_is_refused_and_cookies_do_not_open_the_api(arena):
-    with arena.http() as http:
-        http.cookies.set(f"arena_token_{http.base_url.port}", arena.token)
+    with arena.browser(arena.token) as http:
         key = re.search(r'name="key" value="(\w+)"', http.get("/sign-in").text)[1]
         for route in ROUTES:
             if route.startswith("POST") and "/api/" not in route:

@@ -139,13 +139,18 @@ def test_a_wrong_setting_is_refused(arena, setting, said):
 
 
 def test_tokens_are_stored_hashed_and_can_be_reset_and_revoked(arena, tmp_path):
-    first = arena.json("user", "add", "Cy")["token"]
+    added = arena.run("user", "add", "Cy", "--json")
+    assert "only members can read" in added.stderr
+    first = json.loads(added.stdout)["token"]
     laptop = Arena(tmp_path)
     assert "as Cy" in laptop.run("login", arena.url, input=first + "\n").stdout
-    link = laptop.json("new-link")["link"]
+    renewed = laptop.json("new-link")
     arena.api("GET", "/me", token=first, status=401)
     assert "Only the organiser" in laptop.run("user", "list", check=False).stderr
-    assert "as Cy" in laptop.run("login", link).stdout
+    assert "choose a password" in laptop.run("login", renewed["link"], check=False).stderr
+    assert "as Cy" in laptop.run("login", f"{arena.url}/sign-in#{renewed['token']}").stdout
+    assert arena.json("new-link")["link"].startswith(f"{arena.url}/sign-in#link_")
+    assert "Cy" in [each["name"] for each in arena.json("user", "links")]
     second = arena.json("user", "reset", "cy")["token"]
     assert "wrong, or has been revoked" in laptop.run("remote", "x", check=False).stderr
     assert arena.api("GET", "/me", token=second)["name"] == "Cy"

@@ -8,6 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 from arena.web.server import build_app
 from tests.arena.api.routes import routes_of
 from tests.arena.web.classroom import Classroom
+from tests.harness import Arena
+from tests.sessions import session_for
 
 expect.set_options(timeout=30_000)
 DESKTOP = {"width": 1280, "height": 800}
@@ -53,7 +55,9 @@ def note_errors(context, errors):
 
 def sign_in(context, url, token):
     """With None, sign out."""
-    cookie = {"name": f"arena_token_{urlsplit(url).port}", "value": token or ""}
+    port = urlsplit(url).port
+    session = session_for(Arena.by_port[port].database_url, token) if token else ""
+    cookie = {"name": f"arena_session_{port}", "value": session}
     context.add_cookies([{**cookie, "url": urljoin(url, "/")}])
 
 

@@ -12,10 +12,12 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from tests.arena.api.routes import with_a_password
 from tests.arena.web.classroom import BOTS, PEOPLE
 from tests.arena.web.conftest import sign_in, site_routes
 from tests.friendlies import friendly
 from tests.harness import wait_until
+from tests.sessions import NEW_PASSWORD, PASSWORD
 from tests.uploads import ANY_MOVE, LAST_MOVE
 
 
@@ -35,6 +37,15 @@ class Form(NamedTuple):
 
 def invitation(classroom):
     return f"/join#{classroom.api('POST', '/invitation')['token']}"
+
+
+def link(classroom):
+    return classroom.api("POST", "/users", {"name": uuid.uuid4().hex})["link"]
+
+
+def has_a_password(classroom):
+    with_a_password(classroom, classroom.tokens["student"])
+    return "/sign-in"
 
 
 def people_with_an_invitation(classroom):
@@ -67,12 +78,34 @@ def with_a_challenge(classroom):
 
 
 PEOPLE_PAGE = "/organiser/people"
+CREDENTIALS = {"name": PEOPLE[0], "password": PASSWORD}
 STORAGE = "/organiser/storage"
-LINK = r"/sign-in#user_\w{40}"
+LINK = r"/sign-in#link_\w{40}"
+CHOSEN = "From now on, sign in as"
 ON_TOURNAMENT = "/organiser/tournaments/{id}/{action}"
 FORMS = {
-    "join": Form("/join", "stranger", invitation, "Join", LINK, {"name": "Nueva"}),
-    "sign in": Form("/sign-in", "stranger", "/sign-in#user_student", "Sign in", "María", {}, False),
+    "join": Form(
+        "/join", "stranger", invitation, "Join", CHOSEN, {"name": "Nueva", **NEW_PASSWORD}
+    ),
+    "sign in": Form("/sign-in", "stranger", has_a_password, "Sign in", "María", CREDENTIALS),
+    "first link": Form(
+        "/sign-in/link", "stranger", link, "Choose this password", CHOSEN, NEW_PASSWORD
+    ),
+    "password": Form(
+        "/account/password",
+        "student",
+        lambda arena: has_a_password(arena) and "/account",
+        "Change it, and sign out elsewhere",
+        CHOSEN,
+        {"password": PASSWORD, **NEW_PASSWORD},
+    ),
+    "unused links": Form(
+        "/organiser/links",
+        "organiser",
+        lambda arena: link(arena) and "/organiser/class-list",
+        "New links for all who have not signed in",
+        LINK,
+    ),
     "sign out": Form("/sign-out", "student", "/account", "Sign out", "Sign in", stores=False),
     "upload": Form(
         "/submit", "student", "/submit", "Upload and try it", r"v\d", {"file": ("b.py", LAST_MOVE)}
@@ -80,7 +113,9 @@ FORMS = {
     "editor": Form(
         "/submit", "student", "/submit", "Hand in this code", r"v\d", {"code": ANY_MOVE}
     ),
-    "own link": Form("/account/link", "classmate", "/account", "Make a new sign-in link", LINK),
+    "own token": Form(
+        "/account/token", "classmate", "/account", "Make a new token", r"user_\w{40}"
+    ),
     "make active": Form(
         "/bots/{name}/versions/{version}/activate", "organiser", retired, "Make active", "is active"
     ),
@@ -169,6 +204,7 @@ FORMS = {
 
 # What the workers and the servers write by themselves.
 _BUSY_TABLES = {"activations", "arrivals", "games", "logs", "matches", "sent_forms", "workers"}
+_BUSY_TABLES |= {"editor_drafts"}
 _FIELDS = """async (button) => Promise.all([...new FormData(button.form, button)].map(
     async ([name, value]) => [name, value.text ? [value.name, await value.text()] : value]))"""
 
@@ -189,7 +225,7 @@ def stored(classroom):
     queries = [f"SELECT count(*) FROM {name}" for name in sorted(tables(classroom) - _BUSY_TABLES)]
     queries += [
         f"SELECT array_agg(t::text ORDER BY t::text) FROM {name} t"
-        for name in ("users", "invitations", "settings")
+        for name in ("users", "invitations", "passwords", "settings")
     ]
     queries.append("SELECT count(*) FROM tournaments WHERE state = 'failed'")
     queries.append("SELECT count(*) FROM tournaments WHERE state = 'cancelled'")
@@ -254,7 +290,7 @@ def is_listening(classroom):
 
 
 def test_every_form_has_a_row():
-    by_a_script = {"/play/{id}/moves"}  # test_play.py sends it twice
+    by_a_script = {"/play/{id}/moves", "/sign-in/owner", "/submit/draft"}
     assert {form.route for form in FORMS.values()} | by_a_script == site_routes("POST")
 
 
@@ -276,35 +312,28 @@ def test_a_form_sent_twice_and_reloaded_acts_once_and_loses_nothing(classroom, p
     assert shown in page.inner_text("body")
     assert stored(classroom) == once
     if re.fullmatch(LINK, shown):
-        classroom.api("GET", "/me", token=shown.partition("#")[2])
+        page.goto(classroom.url + shown)
+        expect(page.locator("[name=owner]")).to_be_visible()
 
 
-def test_a_race_and_a_restart_repeat_nothing_and_no_token_is_stored(classroom, page):
-    button = filled(page, classroom, FORMS["join"]._replace(typed={"name": "Prisas"}))
+def test_a_race_and_a_restart_repeat_nothing_and_no_secret_is_stored(classroom, page):
+    button = filled(page, classroom, FORMS["add"]._replace(typed={"name": "Prisas"}))
     send = sender(page, button)
     with ThreadPoolExecutor() as pool:
-        answers = list(pool.map(lambda _: send(), range(4)))
-    [token] = {cookie for answer in answers for cookie in answer.cookies.values()}
+        [result] = set(pool.map(lambda _: send().headers["location"], range(4)))
+    [secret] = set(re.findall(r"link_\w{40}", page.request.get(classroom.url + result).text()))
+    with classroom.browser(classroom.token) as elsewhere:
+        assert secret not in elsewhere.get(result).raise_for_status().text
+    everything = str([classroom.sql(f"SELECT * FROM {name}") for name in tables(classroom)])
+    assert secret not in everything + classroom.log("web")
 
-    web = classroom.running.pids["web"]
+    web, before = classroom.running.pids["web"], stored(classroom)
     psutil.Process(web).kill()
     wait_until(lambda: classroom.running.pids.get("web") not in (web, None))
     wait_until(lambda: is_listening(classroom), interval=0.2)
     press(page, button)
-    page.get_by_role("link", name="Español").click()
-    expect(page.locator(".notice.good")).to_contain_text(re.compile(f"tu enlace.*{token}"))
-
-    everything = str([classroom.sql(f"SELECT * FROM {name}") for name in tables(classroom)])
-    assert token not in everything + classroom.log("web")
-    welcome = page.url
-    with classroom.http() as elsewhere:
-        elsewhere.cookies.set(f"arena_token_{elsewhere.base_url.port}", token)
-        assert token not in elsewhere.get(welcome).raise_for_status().text
-    press(page, page.get_by_role("button", name="Salir"))
-    page.goto(f"{classroom.url}/sign-in#user_student")
-    press(page, page.get_by_role("button", name="Entrar"))
-    page.goto(welcome)
-    assert token not in page.content(), "the next person at this browser"
+    expect(page.get_by_role("alert")).to_contain_text("had already been sent")
+    assert stored(classroom) == before
 
 
 def test_a_refusal_keeps_what_was_typed_in_either_language(classroom, page):
@@ -361,8 +390,11 @@ def test_a_deadline_names_its_zone_and_a_slip_in_it_is_refused(classroom, open_p
 
 def test_signing_in_returns_to_the_page_that_asked_for_it(classroom, page):
     page.goto(f"{classroom.url}/submissions/1")
-    for token in ("wrong", classroom.tokens["student"]):
-        page.fill("[name=token]", token)
+    has_a_password(classroom)
+    page.fill("[name=name]", PEOPLE[0])
+    for password in ("not the password", PASSWORD):
+        assert "not the password" not in page.content()
+        page.fill("[name=password]", password)
         press(page, page.get_by_role("button", name="Sign in"))
     expect(page).to_have_url(f"{classroom.url}/submissions/1")
     page.goto(classroom.url + invitation(classroom))

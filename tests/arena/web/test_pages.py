@@ -91,7 +91,7 @@ PAGES = {
     "past the end": Page("/bots", address="/bots?page=9", status=404),
     "replay": Page("/games/{id}", address="/games/{forfeits}-0-0"),
     "play": Page("/play", "organiser", lambda arena: friendly(arena, BOTS[0]) and "/play"),
-    "friendly": Page("/play/{id}", address=friendly_of_four),
+    "friendly": Page("/play/{id}", "organiser", friendly_of_four),
     "review": Page("/play/{id}/review", address=reviewed_friendly),
     "bots": Page("/bots"),
     "own bot": Page("/bots/{name}", "student", "/bots/{bot}"),

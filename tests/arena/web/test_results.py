@@ -16,6 +16,7 @@ from arena.tournaments.samples import sample_digest
 from arena.web.server import build_app
 from referee.results import Fault
 from tests.harness import sql
+from tests.sessions import session_for
 from tests.stored import (
     ORGANISER,
     active_bot,
@@ -36,7 +37,8 @@ APP = build_app()
 def site(store):
     """The organiser's browser. `site.says(path)` is the page's text."""
     client = TestClient(APP)
-    client.cookies.set("arena_token", "the organiser's token")
+    client.be = lambda token: client.cookies.set("arena_session", session_for(store, token))
+    client.be("the organiser's token")
     client.says = lambda path: Markup(client.get(path).text.replace("<", " <")).striptags()
     for name in "abc":
         active_bot(name)
@@ -197,7 +199,7 @@ def test_the_front_page_names_its_stand_in_tournament_in_the_readers_language(si
 
 def test_the_submit_page_says_that_it_is_closed_before_any_click(site):
     change_config(ORGANISER, {"closes_at": "2020-06-01T18:00Z"})
-    site.cookies.set("arena_token", people.add_user(ORGANISER, Person(name="Ana")).token)
+    site.be(people.add_user(ORGANISER, Person(name="Ana")).token)
     page = site.get("/submit").text
     assert "Submissions closed on" in page and re.search('name="source"[^>]* disabled', page)
 
@@ -216,7 +218,7 @@ def test_a_form_sent_again_after_signing_out_signs_nobody_in(site):
     form = {"action": "invite", "once": "1"}
     form["key"] = re.search(r'name="key" value="(\w+)"', site.get("/organiser/people").text)[1]
     assert "join#invitation_" in site.post("/organiser/people", data=form).text
-    site.cookies.delete("arena_token")
+    site.cookies.delete("arena_session")
     assert site.post("/organiser/people", data=form).url.path == "/sign-in"
 
 
@@ -238,7 +240,7 @@ def test_guests_get_half_of_the_tables_and_the_organiser_can_close_them_all(site
 
     site.cookies.clear()
     assert [deal(4) for _ in range(3)] == [200, 200, 429]
-    site.cookies.set("arena_token", "the organiser's token")
+    site.be("the organiser's token")
     assert [deal(4), deal(4), deal(4), deal(0)] == [200, 200, 429, 409]
 
 

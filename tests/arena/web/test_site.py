@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.arena.web.playing import as_the_api_has_it, play_to_the_end
 from tests.harness import Arena
+from tests.sessions import NEW_PASSWORD
 from tests.uploads import FIRST_MOVE, LAST_MOVE, thinking
 
 MARKUP = "<img src=x onerror=alert(1)>\"'&lt;"
@@ -27,7 +28,9 @@ def test_a_newcomer_goes_from_an_invitation_to_a_ranked_bot_in_spanish(arena, op
     teacher = open_page(arena.url)
     expect(teacher.get_by_text("No bots yet")).to_be_visible()
     teacher.get_by_role("link", name="Sign in").click()
-    teacher.fill("[name=token]", arena.token)
+    teacher.get_by_text("For the first time").click()
+    for name, value in {"link": arena.token, **NEW_PASSWORD}.items():
+        teacher.fill(f"[name={name}]", value)
     teacher.keyboard.press("Enter")
     teacher.get_by_role("link", name="Organiser").click()
     teacher.get_by_role("link", name="People").click()
@@ -35,8 +38,12 @@ def test_a_newcomer_goes_from_an_invitation_to_a_ranked_bot_in_spanish(arena, op
 
     page = open_page(teacher.locator(".secret code").inner_text(), locale="es-ES")
     page.get_by_label("Tu nombre").fill("Ana Peña")
+    for name, value in NEW_PASSWORD.items():
+        page.fill(f"[name={name}]", value)
     page.get_by_role("button", name="Unirme").click()
-    token = page.locator(".secret code").inner_text().partition("#")[2]
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Crear un token nuevo").click()
+    token = page.locator(".secret code").inner_text()
     cookies = [each for each in page.context.cookies() if each["name"] != "arena_zone"]
     assert len(cookies) == 2 and all(c["httpOnly"] and c["sameSite"] == "Lax" for c in cookies)
 
