@@ -4,22 +4,30 @@ import hashlib
 import io
 import re
 import zipfile
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+from pydantic import Field
 from starlette.datastructures import FormData, UploadFile
 
+from arena.api.parameters import MAX_ID
 from arena.service import bots, submissions
+from arena.service.editor_drafts import LONGEST_BYTES
 from arena.service.errors import InvalidError, NotFoundError
 from arena.shapes.bots import Submission, Version, last_played_first
 from arena.shapes.people import Caller
+from arena.shapes.shape import Shape
 from arena.web import downloads
+from arena.web.fields import filled_in, validated
 from arena.words.wording import word
 from referee.messages import Message
 from referee.records.encoding import decode_text
 
 FILE = "bot.py"
-LONGEST_BYTES = 200_000
 _PLACE = re.compile(r'\bbot\.py"?, line (\d+)')
+
+
+class _Based(Shape):
+    base: Annotated[int, Field(ge=1, le=MAX_ID)] | None = None
 
 
 class Opened(NamedTuple):
@@ -74,6 +82,11 @@ def means_its_code(form: FormData) -> bool:
     if _fingerprint(str(form.get("code", ""))) != form.get("opened"):
         raise InvalidError(Message("file_and_code", file=file.filename))
     return False
+
+
+def base_of(form: FormData) -> int | None:
+    """The id of the version that the editor opened on."""
+    return validated(_Based, filled_in(form, _Based)).base
 
 
 def code_as_file(form: FormData) -> UploadFile:

@@ -11,7 +11,7 @@ from arena.api.envelope import DEFAULT_BODY_BYTES, allow_body
 from arena.api.parameters import Id
 from arena.api.uploads import admit_upload, receive_upload
 from arena.bots.contents import MB
-from arena.service import bots, people, rankings, submissions
+from arena.service import bots, editor_drafts, people, rankings, submissions
 from arena.service.config import read_config
 from arena.service.deadline import is_late, own_deadline
 from arena.service.former_names import present_name
@@ -40,6 +40,7 @@ def submit_page(visit: Visiting, bot: str = "", version: int = 0, new: bool = Fa
     if target:
         history = bots.show_bot(target.name).history
         opened = editor.open_version(caller, target.name, editor.version_to_open(history, version))
+    base = editor_drafts.base_of(caller, target.name, opened.version or 0) if target else None
     return page(
         visit,
         "submit.html",
@@ -47,7 +48,7 @@ def submit_page(visit: Visiting, bot: str = "", version: int = 0, new: bool = Fa
         bot=target,
         opened=opened,
         line=opened.rejection and editor.line_at_fault(opened.rejection),
-        draft=_draft_key(caller, target.name if target else ""),
+        draft=editor_drafts.open_draft(caller, base),
         config=read_config(),
         closes_at=deadline,
         closed=is_late(deadline, datetime.now(UTC)),
@@ -68,13 +69,14 @@ async def _make_room(visit: Visit) -> None:
 async def submit(visit: Visiting, form: Posted) -> Response:
     caller, is_code = visit.signed_in(), editor.means_its_code(form)
     file = editor.code_as_file(form) if is_code else chosen_file(form)
-    name = await run_in_threadpool(_name, caller, form)
+    name, base = await run_in_threadpool(_name, caller, form), editor.base_of(form)
     whom = text(form, "for")
     owner = await run_in_threadpool(people.represented, caller, whom) if whom else None
     most = await admit_upload(visit.request, caller)
     done = await receive_upload(caller, _chunks(file), most, str(file.filename), name, owner=owner)
-    news = {"received": _draft_key(caller, text(form, "bot"))} if is_code else {}
-    return go_to(f"/submissions/{done.id}", None, **news)
+    if is_code:
+        await run_in_threadpool(editor_drafts.discard, caller, base)
+    return go_to(f"/submissions/{done.id}")
 
 
 @router.get("/submissions/{id}")
@@ -102,11 +104,6 @@ def _name(caller: Caller, form: FormData) -> str | None:
             if name_key(own.name) == name_key(name):
                 raise FieldError("name", Message("own_bot_has_that_name", name=own.name))
     return name or None
-
-
-def _draft_key(caller: Caller, bot: str) -> str:
-    """Where editor.js keeps a draft. People who share a browser do not share drafts."""
-    return f"draft/{caller.id}/{bot}"
 
 
 async def _chunks(file: UploadFile) -> AsyncIterator[bytes]:

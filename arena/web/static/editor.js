@@ -1,17 +1,6 @@
 // Makes a textarea fit for code: line numbers, indenting, a marked line, and a draft that is kept.
 const INDENT = "    ";
 
-// A browser may refuse storage, or have none left. The editor works without it.
-function stored(key, value) {
-  try {
-    if (value === undefined) return JSON.parse(localStorage.getItem(key));
-    if (value === null) localStorage.removeItem(key);
-    else localStorage.setItem(key, JSON.stringify(value));
-  } catch {
-    return null;
-  }
-}
-
 // Unlike setting its value, this can be undone.
 function type(area, text) {
   document.execCommand(text ? "insertText" : "delete", false, text);
@@ -55,11 +44,56 @@ function takeKeys(area) {
   });
 }
 
+// Sends the draft to the arena, one request at a time. Returns a function that says it has changed.
+function keepDraft(area, original, unsaved) {
+  const { key, base } = area.form.elements;
+  let saved = area.value;
+  let saving = false;
+  let signedOut = false;
+
+  async function save() {
+    const code = area.value;
+    const body = new FormData();
+    body.set("key", key.value);
+    body.set("base", base.value);
+    if (code !== original) body.set("code", code);
+    // With keepalive it outlives the page, but may hold only 64 KB.
+    const options = { method: "POST", body, keepalive: code.length < 20_000 };
+    const response = await fetch("/submit/draft", options).catch(() => null);
+    signedOut = Boolean(response?.redirected) || response?.status === 403;
+    unsaved.hidden = response?.status === 204;
+    if (unsaved.hidden) saved = code;
+  }
+
+  async function catchUp() {
+    if (saving) return;
+    saving = true;
+    while (saved !== area.value) {
+      await save();
+      await new Promise((wake) => setTimeout(wake, unsaved.hidden ? 500 : 2000));
+    }
+    saving = false;
+  }
+
+  let handingIn = false;
+  addEventListener("pagehide", () => saved !== area.value && !handingIn && area.isConnected && save());
+  addEventListener("beforeunload", (event) => unsaved.hidden || handingIn || event.preventDefault());
+  area.form.addEventListener("submit", async (event) => {
+    if (!signedOut) return void (handingIn = event.submitter?.name === "source");
+    event.preventDefault(); // leaving the page would lose what is typed
+    await save();
+    if (signedOut) unsaved.scrollIntoView();
+    else area.form.requestSubmit(event.submitter);
+  });
+  return catchUp;
+}
+
 function edit(editor) {
   const area = editor.querySelector("textarea");
   const gutter = editor.querySelector(".gutter");
   const notice = editor.querySelector(".draft");
-  const { key, original } = editor.dataset;
+  const { original } = editor.dataset;
+  const keep = keepDraft(area, original, editor.querySelector(".unsaved"));
   const line = Number(editor.dataset.line);
 
   function draw() {
@@ -74,16 +108,10 @@ function edit(editor) {
     notice.hidden = !edited;
   }
 
-  function keep(sent) {
-    stored(key, area.value === original ? null : { code: area.value, sent });
-  }
-
-  area.value = stored(key)?.code ?? area.value;
   draw();
   takeKeys(area);
-  area.addEventListener("input", () => (keep(false), draw()));
+  area.addEventListener("input", () => (keep(), draw()));
   area.addEventListener("scroll", () => (gutter.scrollTop = area.scrollTop));
-  area.form.addEventListener("submit", (event) => keep(event.submitter?.name === "source"));
   notice.querySelector("button").addEventListener("click", () => {
     area.select();
     area.focus();
@@ -100,7 +128,3 @@ function edit(editor) {
 }
 
 document.querySelectorAll(".editor").forEach(edit);
-// The arena has the code now, unless it was edited again since.
-for (const { dataset } of document.querySelectorAll("[data-received]")) {
-  if (stored(dataset.received)?.sent) stored(dataset.received, null);
-}

@@ -1,0 +1,52 @@
+"""The editor's drafts. The arena keeps them, since a browser may be shared.
+
+A draft's `base` is the id of the version that it began from, so that a rename keeps it. None is
+the starter, for a new bot.
+"""
+
+from typing import NamedTuple
+
+from arena.service.errors import NotFoundError, TooLargeError
+from arena.shapes.people import Caller
+from arena.store import editor_drafts
+from arena.store.database import transaction
+from arena.words.names import name_key
+from referee.messages import Message
+
+LONGEST_BYTES = 200_000
+
+
+class Draft(NamedTuple):
+    base: int | None
+    code: str | None
+    """None if nothing has been typed."""
+    others: list[int]
+    """The numbers of the bot's other versions that have a draft. 0 is the starter."""
+
+
+def base_of(caller: Caller, bot: str, version: int = 0) -> int | None:
+    """By default, its latest version. None if the caller has no such bot."""
+    with transaction() as connection:
+        return editor_drafts.version_id(connection, caller.id, name_key(bot), version)
+
+
+def open_draft(caller: Caller, base: int | None) -> Draft:
+    with transaction() as connection:
+        code = editor_drafts.read(connection, caller.id, base)
+        others = editor_drafts.others(connection, caller.id, base) if base else []
+    return Draft(base, None if code is None else code.decode(), others)
+
+
+def save(caller: Caller, base: int | None, code: str) -> None:
+    content = code.replace("\r\n", "\n").encode(errors="replace")  # as browsers send line ends
+    if len(content) > LONGEST_BYTES:
+        raise TooLargeError(Message("draft_too_long", kb=LONGEST_BYTES // 1000))
+    with transaction() as connection:
+        if base is not None and not editor_drafts.owns(connection, caller.id, base):
+            raise NotFoundError(Message("http_404"))
+        editor_drafts.write(connection, caller.id, base, content)
+
+
+def discard(caller: Caller, base: int | None) -> None:
+    with transaction() as connection:
+        editor_drafts.remove(connection, caller.id, base)
