@@ -71,11 +71,6 @@ def any_unfinished(connection: Connection, tournament_id: int) -> bool:
     return bool(column(connection, query, {"id": tournament_id})[0])
 
 
-def need_runtimes(connection: Connection, match_id: int, runtimes: Sequence[str]) -> None:
-    query = "UPDATE matches SET runtimes = runtimes || %s::text[] WHERE id = %s"
-    connection.execute(query, [list(runtimes), match_id])
-
-
 def drop(connection: Connection, tournament_id: int, only: Sequence[int] | None = None) -> int:
     """Delete unfinished matches, all or those with these ids. Returns the games they held."""
     query = """

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from arena.broker import doorbell
 from arena.ratings import summarise
-from arena.store import games, leases, logs, matches, notes, tournaments
+from arena.store import games, leases, logs, notes, tournaments
 from arena.store.database import transaction
 from arena.store.leases import Lease
 from arena.tournaments import lifecycle
@@ -54,13 +54,6 @@ def put_back(lease: Lease, failure: float = 0, cause: Message | None = None) -> 
             cause = Message("kept_failing", id=tournament.id, match=lease.number, cause=cause)
             _log.error("%s", word(cause))
             lifecycle.end(connection, tournament, "failed", cause)
-
-
-def pass_on(lease: Lease, runtimes: Sequence[str]) -> None:
-    """Put a match back for a worker that has these runtimes, which its bots turned out to need."""
-    with transaction() as connection:
-        matches.need_runtimes(connection, lease.match_id, runtimes)
-        leases.release(connection, lease)
 
 
 def drop(lease: Lease, objection: Message | None = None) -> None:
