@@ -47,7 +47,6 @@ STATIC_PACKAGES = ("arena.web", "arena.replay")
 def templates(language: str) -> Environment:
     """The site's templates, with the filters that write numbers, times and messages."""
     environment = template_environment("arena.web", language)
-    names = environment.list_templates()
     environment.globals.update(
         language=language,
         languages=LANGUAGES,
@@ -59,7 +58,6 @@ def templates(language: str) -> Environment:
         deck_art=deck_art,
         coach_is_on=reviews.is_on,
         asset=_asset,
-        slot=lambda slot: [name for name in names if name.startswith(f"slots/{slot}/")],
         once=partial(secrets.token_hex, 16),
         page_zone=times.page_zone.get,
         is_only_local=_is_only_local,
