@@ -4,6 +4,7 @@ from fastapi import Response
 
 from arena.replay.page import VIEWER_FILES, felt, narrator_of, tally, viewer
 from arena.service import config, friendlies, reviews
+from arena.service.former_names import present_name
 from arena.service.friendlies import Visitor
 from arena.shapes.friendlies import NewFriendly
 from arena.tournaments.samples import HOUSE
@@ -19,7 +20,7 @@ router = page_router("/play")
 @router.get("")
 def play_page(visit: Visiting, bot: str = "greedy" + HOUSE) -> Response:
     listed = friendlies.list_friendlies(_visitor(visit))
-    chosen = bot if bot in listed.samples else bot.removesuffix(HOUSE)
+    chosen = bot if bot in listed.samples else present_name(bot).removesuffix(HOUSE)
     return page(visit, "play.html", listed=listed, chosen=chosen, config=config.read_config())
 
 

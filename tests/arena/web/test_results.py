@@ -7,7 +7,7 @@ from markupsafe import Markup
 from starlette.testclient import TestClient
 
 from arena.cli.tournaments import heading
-from arena.service import bots, people, rankings, tournaments
+from arena.service import bots, games, people, rankings, tournaments
 from arena.service.config import change_config, read_config
 from arena.service.marks import show_marks
 from arena.shapes.paging import Window
@@ -151,7 +151,8 @@ def test_a_retired_bot_keeps_its_rivals_losses_and_ratings_over_time(site):
     bots.retire(ORGANISER, "a")
     page = site.get("/bots/a").text
     assert "These are the results of version 3" in page and "Against each rival" in page
-    assert "#bot=a%403" in page, "a loss opens from its own seat"
+    losses = re.findall(r'href="/games/([\d-]+)#seat=(\d)"', page)
+    assert {games.read_record(id)["seats"][int(seat)] for id, seat in losses} == {"a"}
     assert re.findall(r"<title>(v\d)</title>", page) == ["v1", "v2", "v3"]
 
 
