@@ -66,17 +66,6 @@ class NewTournament(Terms):
     """After a round robin or a Swiss, this many of the best play a knockout."""
 
 
-class Estimate(Shape):
-    """How long a tournament would take with the workers that are up."""
-
-    bots: int
-    games: int
-    """Without the further blocks of level ties."""
-    seconds: float
-    """If its bots are as quick as in their trials."""
-    slowest_seconds: float
-
-
 class Tournament(Progress):
     rules: Rules
     move_time: float

@@ -8,8 +8,7 @@ from starlette.datastructures import FormData
 from arena.api.parameters import Id
 from arena.service import bots, progress, rankings, tournaments
 from arena.service.config import read_config
-from arena.service.errors import InvalidError, NotFoundError
-from arena.service.estimate import estimate
+from arena.service.errors import InvalidError
 from arena.service.groups import group_names
 from arena.shapes.bots import Bot
 from arena.shapes.terms import Terms
@@ -22,7 +21,6 @@ from arena.web.rendering import page
 from arena.web.sending import page_router
 from arena.web.times import typed_moment
 from arena.web.visit import Posted, Visit, Visiting
-from arena.words.errors import ConflictError, UsageError
 from arena.words.names import name_key
 from referee.messages import Message
 
@@ -56,18 +54,6 @@ def start_grading(visit: Visiting, form: Posted) -> Response:
 def start_tournament(visit: Visiting, form: Posted) -> Response:
     address = f"/tournaments/{tournaments.start(visit.organiser(), _wanted(form)).id}"
     return go_to(f"{address}/projector" if text(form, "projector") else address)
-
-
-@router.get("/estimate")
-def estimate_of_form(visit: Visiting) -> Response:
-    """The query holds the form's fields."""
-    caller, form = visit.organiser(), FormData(visit.request.query_params.multi_items())  # type: ignore[arg-type]
-    try:
-        return page(visit, "_estimate.html", estimate=estimate(caller, _wanted(form)), refusal=None)
-    except FieldError:  # half typed; if it is sent so, it is refused beside its field
-        return page(visit, "_estimate.html", estimate=None, refusal=None)
-    except (UsageError, ConflictError, NotFoundError) as error:
-        return page(visit, "_estimate.html", estimate=None, refusal=error.message)
 
 
 @router.post("/tournaments/{id}/{action}")

@@ -213,7 +213,6 @@ ROUTES = {
     "POST /bots/{name}/rename": Row(OWNER, {"new_name": "sota"}),
     "GET /bots/{name}/versions/{version}.zip": Row(OWNER),
     "GET /organiser": Row(ORGANISER),
-    "GET /organiser/estimate": Row(ORGANISER, SMALL_FORM),
     "POST /organiser/tournaments": Row(ORGANISER, SMALL_FORM),
     "POST /organiser/tournaments/{id}/{action}": Row(ORGANISER, failed),
     "GET /organiser/grading": Row(ORGANISER),

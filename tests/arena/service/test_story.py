@@ -7,7 +7,6 @@ import pytest
 from arena.cli.stages import print_placed
 from arena.service import games, marks, tournaments
 from arena.service.config import change_config
-from arena.service.estimate import estimate
 from arena.service.story import tell_story
 from arena.shapes.paging import Window
 from arena.shapes.tournaments import NewTournament, TournamentWithRankings
@@ -82,7 +81,7 @@ def test_a_placement_has_a_first_place_but_no_champion():
     assert not tell_story(shown.id)[-1].champion
 
 
-def test_the_estimate_stores_nothing_and_counts_the_games_that_are_then_planned(store):
+def test_each_format_plans_its_games_at_the_start(store):
     field(6)
     for options, bots, tables in [
         ({}, 6, 15),
@@ -91,11 +90,8 @@ def test_the_estimate_stores_nothing_and_counts_the_games_that_are_then_planned(
         ({"bots": ["bot1", "bot2@1", "bot3"], "playoff": 2}, 3, 4),
         ({"gauntlet": ["greedy"]}, 7, 6),
     ]:
-        wanted, before = NewTournament(games=3, **options), sql(store, "SELECT count(*) FROM bots")
-        found = estimate(ORGANISER, wanted)
-        assert sql(store, "SELECT count(*) FROM bots") == before
-        planned = tournaments.start(ORGANISER, wanted).games_planned
-        assert (found.bots, found.games, planned) == (bots, 4 * tables, 4 * tables)
+        made = tournaments.start(ORGANISER, NewTournament(games=3, **options))
+        assert (len(made.rankings), made.games_planned) == (bots, 4 * tables)
 
 
 def test_a_knockout_that_fails_in_its_final_keeps_its_secret_and_resumes():

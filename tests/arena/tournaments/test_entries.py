@@ -7,9 +7,7 @@ import pytest
 from arena.service import arrivals, bots, people, submissions, tournaments
 from arena.service.config import change_config
 from arena.service.errors import ConflictError, UnauthenticatedError
-from arena.service.estimate import estimate
 from arena.service.waiting import obstacle
-from arena.shapes.tournaments import NewTournament
 from arena.store import queue, workers
 from arena.store.database import transaction
 from arena.tournaments import upkeep
@@ -78,7 +76,6 @@ def test_whoever_does_not_play_is_listed_with_the_reason(store):
     bots.retire(ORGANISER, "retired")
     bots.register_remote(ORGANISER, "remote")
     rejected = upload("rejected")
-    assert estimate(ORGANISER, NewTournament(teams=True, players=4)).bots == 2
     final = start(teams=True)
     upload("late")
     save(take(rejected.trial), faults=CRASH)

@@ -139,7 +139,6 @@ NOT_PAGES = {
     "/live/rankings",
     "/live/tournaments/{id}",
     "/live/tournaments/{id}/projector",
-    "/organiser/estimate",
     "/organiser/tournaments/{id}/marks.{ending}",
     "/referee.proto",
 }

@@ -57,15 +57,10 @@ def press(page, key):
 
 def test_a_play_off_is_watched_from_the_form_to_the_podium(classroom, open_page, projector):
     form = open_page(f"{classroom.url}/organiser", classroom.token)
-    for name, value in {"games": "4", "target": "3", "playoff": "4"}.items():
+    for name, value in {"games": "4", "target": "3", "playoff": "3"}.items():
         form.fill(f"[name={name}]", value)
     for bot in BOTS[:3]:
         form.check(f"[name=bots][value='{bot}']")
-    expect(form.locator("#estimate")).to_contain_text("there are only 3 bots")
-    form.fill("[name=playoff]", "3")
-    expect(form.locator("#estimate")).to_contain_text(
-        re.compile(r"3 bots will play 20 games, in about \d+ second")
-    )
     # No worker has this runtime, so nothing is played until the projector is on.
     classroom.sql("UPDATE versions SET runtimes = '{cobol}' WHERE id <= 3")
     with form.expect_navigation():

@@ -161,7 +161,6 @@ def test_a_new_tournament_opens_on_the_saved_rules_and_older_versions_join_the_f
     page = site.get("/organiser").text
     assert '<option value="3" selected>' in page and 'name="target" value="15"' in page
     two_versions("d")
-    assert "5 bots" in site.says("/organiser/estimate?older=d@1")
     active_bot("e", participant("Eva"))
     people.revoke_user(ORGANISER, "Eva")
     on_trial = upload("f").trial
