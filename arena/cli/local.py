@@ -55,7 +55,7 @@ def match(
     from referee.plan.matches import MatchSpec, even_games, plan_matches
     from referee.plan.seating import plan_tables
     from referee.records.files import record_file
-    from referee.records.write import Recorder
+    from referee.records.write import Planned, Recorder
 
     rules, clock = _rules(bots, terms), terms.clock()
     tables, every_table = plan_tables(len(bots), rules.sides)
@@ -70,6 +70,7 @@ def match(
         LocalMatch(MatchSpec(None, p.number, p.games, rules, clock, secret, attempt), p.table)
         for p in plan_matches(tables, games, rules)
     ]
+    planned = Planned(games, games * len(tables), finished=False)  # it may yet be interrupted
 
     with ExitStack() as stack:
         launcher = o.launcher(no_sandbox)
@@ -90,7 +91,7 @@ def match(
             run.count(each, result)
             if file:
                 table = [(run.names[bot], None) for bot in each.table]
-                recorder = Recorder(each.spec, table, seeded=seed is not None, revealed=True)
+                recorder = Recorder(each.spec, table, seed is not None, True, planned)
                 file.writelines(map(recorder.line, result.games))
             if notes:
                 notes.add(each.spec.id, result.games)

@@ -1,12 +1,13 @@
 """Finished games, as lists and as records. Nothing here can show a deck that is still to come."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from arena.ratings.shapes import labels
 from arena.service.bots import find_bot
 from arena.service.errors import NotFoundError
 from arena.service.progress import find_share, find_tournament
+from arena.service.reading import Share
 from arena.shapes.paging import Page, Window
 from arena.shapes.stages import ShownTie
 from arena.shapes.tournaments import Game
@@ -16,11 +17,10 @@ from arena.store.config import load_config
 from arena.store.database import Connection, transaction
 from arena.store.entrants import EntrantRow
 from arena.store.matches import FinishedMatch
-from arena.store.tournaments import TournamentRow
 from arena.words.names import name_key, split_version
 from referee.messages import Message
 from referee.plan.ids import GameId
-from referee.records.write import Recorder
+from referee.records.write import Planned, Recorder
 
 RECENT_MATCHES = 100
 _MATCHES_AT_A_TIME = 100
@@ -71,8 +71,7 @@ def read_record(game_id: str) -> dict[str, Any]:
             for match in matches.finished(connection, tournament_id, match_number, 1):
                 found = games.of_match(connection, match.id, game_number)
                 if found and match.number == match_number and share.has(match.entrants):
-                    field = entrants.of_tournament(connection, tournament_id)
-                    return _recorder(share.tournament, field, match).record(found[0])
+                    return _recorders(connection, share)(match).record(found[0])
             _refuse_if_pruned(connection, tournament_id)
     raise NotFoundError(Message("no_such_game", id=game_id))
 
@@ -82,7 +81,7 @@ def export(tournament_id: int) -> Iterator[str]:
     with transaction() as connection:
         share = find_share(connection, tournament_id)
         _refuse_if_pruned(connection, tournament_id)
-        field = entrants.of_tournament(connection, tournament_id)
+        recorder = _recorders(connection, share)
 
     def lines() -> Iterator[str]:
         first = 0
@@ -94,7 +93,7 @@ def export(tournament_id: int) -> Iterator[str]:
             for match in (each for each in some if share.has(each.entrants)):
                 with transaction() as connection:
                     played = games.of_match(connection, match.id)
-                yield "".join(map(_recorder(share.tournament, field, match).line, played))
+                yield "".join(map(recorder(match).line, played))
             first = some[-1].number + 1
 
     return lines()
@@ -114,10 +113,24 @@ def _refuse_if_pruned(connection: Connection, tournament_id: int) -> None:
         raise NotFoundError(why)
 
 
-def _recorder(tournament: TournamentRow, field: list[EntrantRow], match: FinishedMatch) -> Recorder:
-    table = [(field[each].bot, field[each].version) for each in match.entrants]
-    spec = tournament.spec(match.number, match.games, match.attempt, match.deals_of)
-    return Recorder(spec, table, tournament.seeded, tournament.revealed)
+def _recorders(connection: Connection, share: Share) -> Callable[[FinishedMatch], Recorder]:
+    """The plan that the records tell is of the reader's share, so that all of that is complete."""
+    tournament = share.tournament
+    field = entrants.of_tournament(connection, tournament.id)
+    by_table = matches.games_by_table(connection, tournament.id)
+    own = sum(count for table, count in by_table.items() if share.has(list(table)))
+    finished = tournament.state == "finished"
+    in_all = own if finished else tournament.games_planned
+
+    def recorder(match: FinishedMatch) -> Recorder:
+        table = [(field[each].bot, field[each].version) for each in match.entrants]
+        spec = tournament.spec(match.number, match.games, match.attempt, match.deals_of)
+        # Cancelling drops the matches that were still to come.
+        least = 0 if finished else tournament.games_per_table
+        planned = Planned(max(by_table[frozenset(match.entrants)], least), in_all, finished)
+        return Recorder(spec, table, tournament.seeded, tournament.revealed, planned)
+
+    return recorder
 
 
 def _position(field: Mapping[int, EntrantRow], bot: str, tournament_id: int) -> int:

@@ -1,5 +1,6 @@
 """Matches as plans and as results. Who plays which is in `arena.store.leases`."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -100,6 +101,15 @@ def finished(
         ORDER BY number LIMIT %s"""
     cursor = connection.cursor(row_factory=class_row(FinishedMatch))
     return cursor.execute(query, (tournament_id, first, limit)).fetchall()
+
+
+def games_by_table(connection: Connection, tournament_id: int) -> Counter[frozenset[int]]:
+    """Played or still to play. Two entrants may meet in several stages, in either order."""
+    query = "SELECT entrants, sum(games) FROM matches WHERE tournament_id = %s GROUP BY entrants"
+    counts = Counter[frozenset[int]]()
+    for table, games in connection.cursor(row_factory=tuple_row).execute(query, [tournament_id]):
+        counts[frozenset(table)] += games
+    return counts
 
 
 def pruned_at(connection: Connection, tournament_id: int) -> list[datetime | None]:

@@ -26,7 +26,8 @@ class PlanCount:
         bots = frozenset(f"{name}@{version}" if version else name for name, version in seats)
         if self._tables and _whole(plan) != _whole(self.plan):
             raise InconsistentError(Message("record_other_plan"))
-        table = self._tables.setdefault(bots, TableCount(sorted(bots), plan and plan.table))
+        planned = plan.table if plan else None
+        table = self._tables.setdefault(bots, TableCount(sorted(bots), planned))
         table.games += 1
         if plan and not table.games <= plan.table == table.planned:
             raise InconsistentError(Message("record_other_plan"))
@@ -45,8 +46,8 @@ class PlanCount:
     def is_complete(self) -> bool | None:
         """None for records that have no plan."""
         whole = all(table.games == table.planned for table in self.tables)
-        return self.plan and whole and not self.games_of_absent_tables
+        return whole and not self.games_of_absent_tables if self.plan else None
 
 
 def _whole(plan: RecordedPlan | None) -> tuple[int, bool] | None:
-    return plan and (plan.games, plan.finished)
+    return (plan.games, plan.finished) if plan else None
