@@ -112,7 +112,7 @@ def _remarks(rankings: Rankings) -> list[Message]:
         remarks.append(Message("table_house_stood_in", bots=house))
     if any(line.elo is None and not line.against for line in rankings.rankings):
         remarks.append(Message("table_unrated"))
-    return remarks
+    return remarks + rankings.second_leg_remarks()
 
 
 def _points(played: Sequence[tuple[str, RankingRow]]) -> Table:

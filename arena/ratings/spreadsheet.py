@@ -12,6 +12,7 @@ _COLUMNS = (
     *("rank", "rank_best", "rank_worst", "bot", "version", "owner", "games", "wins", "score"),
     *("faults", "elo", "elo_low", "elo_high", "group", "seconds_per_move"),
 )
+GAIN_COLUMNS = ("second_leg_gain", "second_leg_gain_low", "second_leg_gain_high")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -25,13 +26,15 @@ def rankings_csv(rankings: Rankings, language: str = "en") -> bytes:
     points = [f"{kind}_{way}" for way in ("for", "against") for kind in kinds]
     titles = [Message(f"rankings_column_{key}") for key in (*_COLUMNS, *points, "place")]
     titles[-1:-1] = [Message("marks_against", rival=label) for label in labels(rivals)]
+    titles += [Message(f"marks_column_{key}") for key in GAIN_COLUMNS]
     rows: list[Sequence[object]] = [[word(title, language) for title in titles]]
     for line in rankings.rankings:
         scores = {(each.bot, each.version): each.score for each in line.against}
         cells = [getattr(line, column) for column in _COLUMNS]
         for per_game in (line.points_for, line.points_against):
             cells += [getattr(per_game, kind, None) for kind in kinds]
-        rows.append([*cells, *(scores.get(rival) for rival in rivals), line.place])
+        cells += [*(scores.get(rival) for rival in rivals), line.place]
+        rows.append([*cells, *(getattr(line, column) for column in GAIN_COLUMNS)])
     return csv_of(rows)
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from arena.ratings import Entrant, Fit, RankingRow
 from arena.ratings.evidence import Match
-from arena.ratings.shapes import labels
+from arena.ratings.shapes import SecondLegs, labels
 from arena.service.deadline import is_late
 from arena.service.errors import ConflictError
 from arena.service.likeness import likenesses
@@ -88,6 +88,8 @@ def _merit(row: RankingRow, by_ties: bool) -> tuple[int, float]:
 def _fill_in(mark: Mark, row: RankingRow, overall: RankingRow) -> None:
     mark.bot, mark.version, mark.place = row.bot, row.version, row.place
     mark.games, mark.wins, mark.faults, mark.against = row.games, row.wins, row.faults, row.against
+    for key in SecondLegs.model_fields:
+        setattr(mark, key, getattr(row, key))
     for all_rivals in overall.against:
         mark.score = all_rivals.score
         mark.score_low, mark.score_high = all_rivals.score_low, all_rivals.score_high

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from arena.ratings.shapes import labels
-from arena.ratings.spreadsheet import csv_of
+from arena.ratings.spreadsheet import GAIN_COLUMNS, csv_of
 from arena.shapes.marks import Marks
 from arena.words.wording import word
 from referee.messages import Message
@@ -69,12 +69,14 @@ def _rows(marks: Marks, language: str) -> Iterator[list[_Cell]]:
 
     scores = ("score", "score_low", "score_high")
     by_rival = [cell for rival in labels(rivals) for cell in headers(scores, rival)]
-    yield [*headers(_BEFORE), *by_rival, *headers(_AFTER)]
+    yield [*headers(_BEFORE), *by_rival, *headers((*_AFTER, *GAIN_COLUMNS, "second_leg"))]
     for mark in marks.marks:
         met = {(each.bot, each.version): each for each in mark.against}
         cells = [getattr(mark, key) for key in _BEFORE]
         cells += [getattr(met.get(rival), key, None) for rival in rivals for key in scores]
         lists = mark.with_owners(mark.same_files), mark.with_owners(mark.same_play), mark.other_bots
         cells += [mark.submitted_at, *(", ".join(each) or None for each in lists)]
-        reason = word(mark.reason, language) if mark.reason else None
-        yield [*cells, reason, ", ".join(mark.groups) or None]
+        told = mark.reason, mark.second_leg_remark(mark.bot or "")
+        reason, remark = (word(each, language) if each else None for each in told)
+        gains = [getattr(mark, key) for key in GAIN_COLUMNS]
+        yield [*cells, reason, ", ".join(mark.groups) or None, *gains, remark]

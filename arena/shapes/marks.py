@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from arena.ratings import Against
+from arena.ratings.shapes import SecondLegs
 from arena.shapes.people import InGroups
 from arena.shapes.shape import Shape, Worded
 from arena.shapes.tournaments import State
@@ -12,7 +13,7 @@ STARTER = "starter#house"
 """In `same_play`, the Python bot that `arena new` and the editor give."""
 
 
-class Mark(InGroups):
+class Mark(InGroups, SecondLegs):
     """For one who did not play, `bot` and `version` are null and there is a `reason`."""
 
     name: str
@@ -64,6 +65,7 @@ class Mark(InGroups):
             Message("same_files_as", bots=same_files) if same_files else None,
             Message("same_moves_as_starter") if STARTER in self.same_play else None,
             Message("same_moves_as", bots=only_play) if only_play else None,
+            self.second_leg_remark(self.bot or ""),
             which_bot if self.other_bots else None,
         ]
         return [remark for remark in remarks if remark]
