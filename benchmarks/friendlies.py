@@ -22,7 +22,7 @@ def _replies(client: Client, bot: str, seed: int, until: float) -> list[float]:
     game = client.post(Friendly, "/play", {"bot": bot})
     while game.state != "over" and time.monotonic() < until:
         time.sleep(rng.uniform(*_THINKING))
-        path, since, sent = f"/play/{game.id}", game.frame_count, time.perf_counter()
+        path, since, sent = f"/play/{game.id}", game.since + len(game.frames), time.perf_counter()
         move = {"move": rng.choice(game.legal_moves)}
         answer = client.request("POST", f"{path}/moves", params={"since": since}, json=move)
         game = read_reply(Friendly, answer)
