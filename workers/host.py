@@ -15,6 +15,7 @@ from arena.bots.packages import packages_folder
 from arena.bots.program import program_of
 from arena.bots.runtimes import available_runtimes
 from arena.bots.source import read_folder, read_from_schema_1
+from arena.bots.withheld import shipped_players
 from arena.machine.environment import Environment
 from arena.shapes.config import Config
 from arena.shapes.operation import WorkerKind
@@ -22,6 +23,7 @@ from arena.store import workers
 from arena.store.database import Connection, UnavailableError
 from arena.store.entrants import EntrantRow
 from referee.launch import Launcher
+from referee.launch.sandbox import open_channels
 from referee.links.hosted import Hosted
 from referee.links.pool import Pool
 from referee.links.sockets import remove_abandoned_folders
@@ -59,7 +61,9 @@ class Host:
         problem = self._sandbox.now().problem
         self._sandbox.fetch_if_missing()
         known = self.slots, problem, self.runtimes
-        return workers.report(connection, self.name, self.kind, *known)
+        return workers.report(
+            connection, self.name, self.kind, *known, open_channels=open_channels()
+        )
 
     def may_run_participants(self, config: Config) -> bool:
         """Their code runs only in a sandbox, unless the organiser has allowed otherwise."""
@@ -89,6 +93,9 @@ class Host:
             build_seconds=config.build_seconds,
             packages_mb=packages_mb,
             indexes=config.indexes,
+            withheld=shipped_players()
+            if entrant.needs_sandbox and not config.coach_in_bots
+            else (),
         )
         if source.requirements:  # noted first, so that they are evicted even if its build fails
             self.copies.note_use(digest, [packages_folder(source.requirements, source.indexes)])

@@ -48,6 +48,7 @@ def _play(lease: Lease, host: Host, heartbeat: Heartbeat, guests: Mapping[int, R
     with transaction() as connection:
         tournament = tournaments.get(connection, lease.tournament_id)
         config = load_config(connection)
+        config.coach_in_bots = tournament.coach_in_bots
         field = entrants.of_tournament(connection, tournament.id)
     seated, kind = [field[each] for each in lease.entrants], KINDS[tournament.kind]
     # Once it has begun, a match counts whoever leaves, so that leaving cannot improve a rating.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from referee.launch.sandbox import Sandbox
 
@@ -18,6 +19,8 @@ class Allowance:
     packages_mb: int = 2000
     indexes: Sequence[str] = ()
     """The package indexes that a bot may name."""
+    withheld: Sequence[Path] = ()
+    """What the sandbox hides from the bot, and from its build."""
     is_local: bool = False
     """The user's own bot. It may name any index, and with no sandbox it builds as the user."""
 

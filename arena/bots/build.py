@@ -49,7 +49,8 @@ def built_copy(
                 path.chmod(0o777)  # for the sandbox's user; the folder above keeps others out
             _run(replace(build, folder=draft, is_build=True), allowance)
 
-    digest = hashlib.sha256(repr(build and build.command).encode())
+    # A build that could read what is now withheld may have kept a copy.
+    digest = hashlib.sha256(repr(build and (build.command, bool(build.withheld))).encode())
     for name, path in sorted(files.items()):
         with path.open("rb") as file:
             digest.update(name.encode() + b"\0" + hashlib.file_digest(file, "sha256").digest())

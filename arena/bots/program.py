@@ -44,14 +44,16 @@ def program_of(
     folder, command = source.folder, real(source.command)
     is_python = _PYTHON.fullmatch(source.command[0])
     if source.build:
-        build = Program(name, folder, real(source.build), environment, shown)
+        build = Program(
+            name, folder, real(source.build), environment, shown, withheld=allowance.withheld
+        )
         folder = built_copy(folder, build, allowance, tell)
     elif not is_python and needs_mending(folder, source.command):
         folder = built_copy(folder, None, allowance, tell)
     if source.by_lines:
         is_own = os.path.isfile(folder / command[0])  # noqa: PTH113 (a long word is no error)
         command = [*BRIDGE, os.path.join(".", command[0]) if is_own else command[0], *command[1:]]  # noqa: PTH118
-    return Program(name, folder, command, environment, shown)
+    return Program(name, folder, command, environment, shown, withheld=allowance.withheld)
 
 
 def _has_src_layout(folder: Path) -> bool:

@@ -1,5 +1,6 @@
 """Commands for one's bots in an arena."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -67,12 +68,17 @@ def upload(
 ) -> "Submission":
     """Packing here catches most mistakes before anything is sent. The arena checks it all again."""
     from arena.bots.archive import pack
+    from arena.bots.errors import BotError
     from arena.bots.lone_file import refuse_if_it_needs_neighbours
-    from arena.bots.samples import locate
+    from arena.bots.samples import SAMPLES, locate
     from arena.bots.source import open_source
     from arena.shapes.bots import Submission
     from arena.shapes.config import Config
+    from arena.shapes.people import Caller
 
+    is_sample = text in SAMPLES and not Path(text).exists()
+    if is_sample and not client.get(Caller, "/me").is_organiser:
+        raise BotError(Message("sample_is_not_yours", name=text))
     path = locate(text, note)
     limits = client.get(Config, "/config").size_limits
     with open_source(path, limits) as source:

@@ -26,6 +26,8 @@ class Status(Shape):
     referee: str | None
     sandbox: bool
     sandbox_problem: Worded | None
+    open_channels: Worded | None
+    """The ways between two sandboxes that some worker's machine cannot close."""
     pids: dict[str, int | None]
     restarts: dict[str, int]
     healthy: dict[str, bool]
@@ -53,10 +55,10 @@ def read_status(home_only: bool = False) -> Status:
     if not (running and running.ready and clean_url(running.url) == client.url):
         running = left = None
 
-    health, sandbox_problem, web_answers = None, None, True
+    health, workers, web_answers = None, [], True
     try:
         health = client.get(Health, "/health")
-        problem, sandbox_problem = health.problem, _sandbox_problem(client)
+        problem, workers = health.problem, _workers(client)
     except UnreachableError as error:
         if running is None:
             raise
@@ -71,7 +73,8 @@ def read_status(home_only: bool = False) -> Status:
         url=client.url,
         referee=known.referee or None,
         sandbox=bool(health and health.sandbox),
-        sandbox_problem=sandbox_problem,
+        sandbox_problem=next(filter(None, (each.sandbox_problem for each in workers)), None),
+        open_channels=next(filter(None, (each.open_channels for each in workers)), None),
         pids=known.pids,
         restarts=known.restarts,
         healthy={
@@ -90,7 +93,8 @@ def show_status(status: Status) -> None:
     """Print it for a person, with what needs doing last."""
     lack = word(status.sandbox_problem) if status.sandbox_problem else "no"
     say(f"Web site: {status.url}\nReferee:  {status.referee or 'unknown'}")
-    say(f"Sandbox:  {'yes' if status.sandbox else lack}\n")
+    has = word(status.open_channels) if status.open_channels else "yes"
+    say(f"Sandbox:  {has if status.sandbox else lack}\n")
     states = {part: "up" if well else "down" for part, well in status.healthy.items()}
     if status.disk_full:
         states["postgres"] = "disk full"
@@ -103,8 +107,7 @@ def show_status(status: Status) -> None:
         say(f"\n{word(status.problem)}")
 
 
-def _sandbox_problem(client: Client) -> Message | None:
+def _workers(client: Client) -> list[Worker]:
     with suppress(RefusedError):  # only the organiser may ask
-        workers = client.get(_Workers, "/queue").workers
-        return next(filter(None, (worker.sandbox_problem for worker in workers)), None)
-    return None
+        return client.get(_Workers, "/queue").workers
+    return []

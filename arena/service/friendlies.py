@@ -198,6 +198,8 @@ def _rivals(connection: Connection) -> dict[str, int | str]:
     A sample is NAME#house if a bot with other files has its name.
     """
     hosted = [each for each in entrants.active(connection) if not each.remote]
+    if not load_config(connection).coach_in_bots:
+        hosted = [each for each in hosted if each.coach != "needed"]
     digests = {name_key(each.bot): each.digest for each in hosted}
     rivals: dict[str, int | str] = {each.bot: each.version_id for each in hosted}
     for name in HOUSE_SAMPLES:

@@ -71,6 +71,8 @@ class Config(Terms):
     """Unfinished games against bots for each person."""
     coach: bool = True
     """Whether the site and the API give the coach's reviews and hints."""
+    coach_in_bots: bool = False
+    """Whether participants' hosted bots may use the coach's networks."""
     challenges_per_hour: Annotated[int, Field(ge=0, le=100_000)] = 20
     """Unrated matches for each participant; 0 turns them off."""
     allow_unsandboxed: bool = False

@@ -15,6 +15,8 @@ class Worker(Shape):
     slots: int
     playing: int
     sandbox_problem: Worded | None
+    open_channels: Worded | None = None
+    """The ways between two of its sandboxes that its machine cannot close."""
     seen_at: datetime
 
 

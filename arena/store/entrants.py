@@ -11,6 +11,8 @@ from arena.store.rows import fetch, stored
 from referee.messages import Message
 
 BotKind = Literal["hosted", "remote", "house"]
+CoachUse = Literal["unused", "unknown", "checking", "needed"]
+"""Unknown of a participant's version that has played only where it could read the networks."""
 ONLINE = "(b.kind <> 'remote' OR coalesce(b.seen_at > now() - interval '3 s', false))"
 """Whether bot `b` can play now. The public referee notes its guests every second."""
 
@@ -27,6 +29,7 @@ class EntrantRow:
     active: bool
     online: bool
     needs_sandbox: bool
+    coach: CoachUse
     runtimes: list[str]
     seconds_per_move: float
     """In its trial."""
@@ -43,7 +46,7 @@ class EntrantRow:
 _COLUMNS = f"""
     v.id AS version_id, v.number AS version, v.digest, b.id AS bot_id, b.name AS bot, b.kind,
     u.name AS owner, b.active_version_id IS NOT DISTINCT FROM v.id AS active,
-    {ONLINE} AS online, v.runtimes, v.seconds_per_move, v.from_schema_1,
+    {ONLINE} AS online, v.coach, v.runtimes, v.seconds_per_move, v.from_schema_1,
     b.kind = 'hosted' AND u.role <> 'organiser' AS needs_sandbox"""
 _TABLES = "versions v JOIN bots b ON b.id = v.bot_id JOIN users u ON u.id = b.owner_id"
 

@@ -10,7 +10,7 @@ from arena.store.database import Connection
 from referee.messages import Message
 
 _Row = TypeVar("_Row")
-_MESSAGE_COLUMNS = ("failure", "reason", "sandbox_problem")
+_MESSAGE_COLUMNS = ("failure", "reason", "sandbox_problem", "open_channels")
 
 
 def fetch(

@@ -7,7 +7,7 @@ from arena.shapes.bots import SubmissionState
 from arena.store import locks
 from arena.store.arrivals import ARRIVED
 from arena.store.database import Connection, one
-from arena.store.rows import column, fetch, first, stored
+from arena.store.rows import column, first, stored
 from referee.messages import Message
 
 
@@ -48,11 +48,11 @@ def find(connection: Connection, submission_id: int) -> SubmissionRow | None:
     return first(connection, SubmissionRow, f"{_SUBMISSIONS} WHERE s.id = %s", [submission_id])
 
 
-def lock_of_trial(connection: Connection, trial_id: int) -> SubmissionRow:
-    """With the bots locked, so that verdicts take turns."""
+def lock_of_trial(connection: Connection, trial_id: int) -> SubmissionRow | None:
+    """With the bots locked, so that verdicts take turns. None if it tries a stored version."""
     locks.take(connection, locks.Lock.BOTS)
     query = f"{_SUBMISSIONS} WHERE s.trial_id = %s"
-    return fetch(connection, SubmissionRow, query, [trial_id])[0]
+    return first(connection, SubmissionRow, query, [trial_id])
 
 
 def settle(connection: Connection, submission_id: int, reason: Message | None) -> None:

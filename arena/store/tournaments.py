@@ -64,6 +64,8 @@ class TournamentRow(Options):
     """How many have been planned."""
     entries_until: datetime | None
     """Set until its field is fixed: every bot enters with the version that it had by then."""
+    coach_in_bots: bool
+    """The setting, as it was when its field was fixed."""
     retries: int
     retry_at: datetime | None
     failure: Message | None
@@ -207,11 +209,14 @@ def fix_field(
     every_table: bool,
     games_planned: int,
     bot_id: int | None,
+    coach_in_bots: bool,
 ) -> TournamentRow:
     query = """UPDATE tournaments
-               SET entries_until = NULL, every_table = %s, games_planned = %s, bot_id = %s
+               SET entries_until = NULL, every_table = %s, games_planned = %s, bot_id = %s,
+                   coach_in_bots = %s
                WHERE id = %s RETURNING *"""
-    return _rows(connection, query, every_table, games_planned, bot_id, tournament_id)[0]
+    values = every_table, games_planned, bot_id, coach_in_bots, tournament_id
+    return _rows(connection, query, *values)[0]
 
 
 def begin_stage(connection: Connection, tournament_id: int, games: int) -> None:

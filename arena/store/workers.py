@@ -21,6 +21,7 @@ class WorkerRow:
     kind: WorkerKind
     slots: int
     sandbox_problem: Message | None
+    open_channels: Message | None
     runtimes: dict[str, str]
     full_disk: str | None
     """A folder that it needs, and that has no room. Meanwhile it takes no match."""
@@ -37,18 +38,20 @@ def report(
     sandbox_problem: Message | None,
     runtimes: Mapping[str, str],
     full_disk: str | None = None,
+    open_channels: Message | None = None,
 ) -> datetime:
     """Returns the time by the database's clock, which is the only one that all machines share."""
     query = """INSERT INTO workers
-                   (name, kind, slots, sandbox_problem, runtimes, full_disk, seen_at)
-               VALUES (%s, %s, %s, %s, %s, %s, now())
+                   (name, kind, slots, sandbox_problem, runtimes, full_disk, open_channels,
+                    seen_at)
+               VALUES (%s, %s, %s, %s, %s, %s, %s, now())
                ON CONFLICT (name) DO UPDATE
                SET seen_at = now(), sandbox_problem = excluded.sandbox_problem,
                    full_disk = excluded.full_disk
                RETURNING seen_at"""
     cursor = connection.cursor(row_factory=scalar_row)
     known = slots, stored(sandbox_problem), Jsonb(dict(runtimes)), full_disk
-    cursor.execute(query, (name, kind, *known))
+    cursor.execute(query, (name, kind, *known, stored(open_channels)))
     seen_at: datetime = cursor.fetchall()[0]
     return seen_at
 

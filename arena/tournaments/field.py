@@ -28,6 +28,10 @@ class Entries(NamedTuple):
     """Positions in `version_ids`."""
     left_out: Mapping[int, Message] = {}
     """Why each of these bots, by id, does not play."""
+    coach_in_bots: bool = False
+    """Whether participants' bots may read the coach's networks."""
+    unchecked: Sequence[int] = ()
+    """The ids of versions that might not play without them. The field waits for their trials."""
 
 
 def gather(connection: Connection, tournament: TournamentRow) -> Entries | None:
@@ -54,6 +58,11 @@ def gather(connection: Connection, tournament: TournamentRow) -> Entries | None:
         reasons = {bot.id: _why_left_out(bot, bot.id in entered, tournament) for bot in candidates}
         field = [row for row in entered.values() if reasons.get(row.bot_id, "outside") is None]
     field = joined(field, [_with_id(connection, id) for id in tournament.added_versions])
+    coach_in_bots = load_config(connection).coach_in_bots
+    if not coach_in_bots:
+        needing = [row for row in field if row.coach == "needed"]
+        reasons |= {row.bot_id: Message("left_out_needs_coach") for row in needing}
+        field = [row for row in field if row not in needing]
     if not named and tournament.format != "round-robin":
         field = _by_ladder(connection, field)
 
@@ -61,7 +70,20 @@ def gather(connection: Connection, tournament: TournamentRow) -> Entries | None:
     baselines = [_baseline(connection, version_id) for version_id in tournament.baselines]
     for row in [*field, *baselines]:
         left_out.pop(row.bot_id, None)
-    return seat(field, baselines, tournament.rules, tournament)._replace(left_out=left_out)
+    refuse_if_needing_coach(baselines, coach_in_bots)
+    doubtful = [] if coach_in_bots else [*field, *baselines]
+    return seat(field, baselines, tournament.rules, tournament)._replace(
+        left_out=left_out,
+        coach_in_bots=coach_in_bots,
+        unchecked=[row.version_id for row in doubtful if row.coach != "unused"],
+    )
+
+
+def refuse_if_needing_coach(rows: Sequence[EntrantRow], coach_in_bots: bool) -> None:
+    """For bots that cannot be left out, and would forfeit every game."""
+    for row in rows:
+        if row.coach == "needed" and not coach_in_bots:
+            raise ConflictError(Message("bot_needs_coach", bot=f"{row.bot}@{row.version}"))
 
 
 def _awaits_uploads(connection: Connection, tournament: TournamentRow, until: datetime) -> bool:

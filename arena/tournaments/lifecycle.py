@@ -14,7 +14,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from arena.shapes.tournaments import State
-from arena.store import entrants, matches, tournaments
+from arena.store import coach_use, entrants, matches, tournaments
+from arena.store.config import load_config
 from arena.store.database import Connection, is_outage
 from arena.store.tournaments import TournamentRow
 from arena.tournaments import closing
@@ -22,6 +23,7 @@ from arena.tournaments.field import Entries
 from arena.tournaments.formats.format import Stage
 from arena.tournaments.kinds import KINDS
 from arena.tournaments.kinds.kind import Draft
+from arena.tournaments.kinds.trial import draft_trial
 from arena.tournaments.stages import field_of, stage_results
 from arena.words.errors import ConflictError, cause_of
 from referee.messages import Message
@@ -126,13 +128,24 @@ def retry(connection: Connection, tournament: TournamentRow) -> None:
         raise ConflictError(Message("not_failed", id=tournament.id, state=state))
 
 
+def try_without_coach(connection: Connection, version_ids: Sequence[int]) -> None:
+    """Queue a trial of each stored version that has none yet, with the networks withheld."""
+    config = load_config(connection).model_copy(update={"coach_in_bots": False})
+    for row in entrants.with_ids(connection, coach_use.begin_checks(connection, version_ids)):
+        create(connection, draft_trial(f"{row.bot}@{row.version}", row.version_id, config))
+
+
 def _entries(connection: Connection, tournament: TournamentRow) -> Entries | None:
     """The field of one that was created without it, once its time has come and its kind agrees."""
     assert tournament.entries_until
     moved = closing.follow_deadlines(connection, tournament)
     if moved or tournament.entries_until > datetime.now(UTC):
         return None
-    return KINDS[tournament.kind].entries(connection, tournament)
+    entries = KINDS[tournament.kind].entries(connection, tournament)
+    if entries and entries.unchecked:
+        try_without_coach(connection, entries.unchecked)
+        return None
+    return entries
 
 
 def _fix_field(
@@ -150,7 +163,8 @@ def _fix_field(
     even_games(games, tournament.rules)  # refuses too many
     every_table = opening is None or opening.every_table
     bot_id = rows[0].bot_id if kind.for_first_entrant else None
-    return tournaments.fix_field(connection, tournament.id, every_table, games, bot_id)
+    fixed = every_table, games, bot_id, entries.coach_in_bots
+    return tournaments.fix_field(connection, tournament.id, *fixed)
 
 
 def _plan_next_stage(

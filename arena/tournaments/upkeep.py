@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from arena.store import ladder, locks, submissions, tournaments
+from arena.store import coach_use, ladder, locks, submissions, tournaments
 from arena.store.config import load_config
 from arena.store.database import Connection, UnavailableError, transaction
 from arena.store.tournaments import TournamentRow
@@ -18,13 +18,14 @@ _log = logging.getLogger(__name__)
 
 def is_due(connection: Connection) -> bool:
     """Whether `keep_up` has anything to do."""
-    if any(_due_steps(connection)) or tournaments.unpaired(connection):
+    if any(_due_steps(connection)) or tournaments.unpaired(connection) or _unchecked(connection):
         return True
     return bool(newcomers(connection, load_config(connection)))
 
 
 def keep_up() -> None:
     """Queue placements, drop what no longer matters, retry what failed and plan what is queued."""
+    _alone(_queue_checks)
     _alone(_queue_placements)
     with transaction() as connection:
         steps = list(_due_steps(connection))
@@ -63,6 +64,15 @@ def _retry(connection: Connection, tournament: TournamentRow) -> None:
 
 def _take_step(tournament_id: int, step: _Step, connection: Connection) -> None:
     step(connection, tournaments.get(connection, tournament_id, lock=True))
+
+
+def _unchecked(connection: Connection) -> list[int]:
+    return [] if load_config(connection).coach_in_bots else coach_use.active_and_unknown(connection)
+
+
+def _queue_checks(connection: Connection) -> None:
+    if version_ids := _unchecked(connection):
+        lifecycle.try_without_coach(connection, version_ids)
 
 
 def _queue_placements(connection: Connection) -> None:

@@ -30,8 +30,17 @@ def located_error(cause: Message | None) -> Message | None:
     return Message("error_at_line", file=file, line=own[-1][2], error=error[0].strip()[:300])
 
 
+def wanted_the_coach(output: str) -> bool:
+    """Whether a bot failed at reading the networks that its sandbox withholds."""
+    return bool(
+        re.search(r"Permission denied.{0,300}weights\.npz|weights\.npz.{0,9}Permission", output)
+    )
+
+
 def advice_on(output: str) -> Message | None:
     """For a traceback, a process's last output, or what a bot gave in place of a move."""
+    if wanted_the_coach(output):
+        return Message("advice_coach_withheld")
     if missing := re.search(r"ModuleNotFoundError: No module named '(\w+)", output):
         return Message("advice_missing_module", module=missing[1])
     if "Read-only file system" in output or "EROFS" in output:

@@ -82,10 +82,11 @@ def draft_placement(connection: Connection, newcomer: EntrantRow, config: Config
         rules,
         config.clock,
         games_per_table=max(budget // tables // unit, 1) * unit,
-        entries=Entries([newcomer.version_id, *rivals]),
+        entries=Entries([newcomer.version_id, *rivals], coach_in_bots=config.coach_in_bots),
         ladder_key=config.ladder_key,
     )
 
 
 def _can_play(entrant: EntrantRow, config: Config) -> bool:
-    return entrant.online and not (entrant.remote and config.teams)
+    has_all_it_needs = config.coach_in_bots or entrant.coach == "unused"
+    return has_all_it_needs and entrant.online and not (entrant.remote and config.teams)

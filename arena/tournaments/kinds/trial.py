@@ -1,7 +1,10 @@
-"""A trial: a new upload plays itself, and becomes active if it forfeits no game."""
+"""A trial: a new upload plays itself, and becomes active if it forfeits no game.
+
+A stored version that could read the coach's networks has one more, to see whether it needs them.
+"""
 
 from arena.shapes.config import Config
-from arena.store import bots, submissions
+from arena.store import bots, coach_use, entrants, submissions
 from arena.store.database import Connection
 from arena.store.leases import Urgency
 from arena.store.tournaments import Options, TournamentRow
@@ -10,7 +13,7 @@ from arena.tournaments.formats.format import Format
 from arena.tournaments.formats.one_stage import AgainstItself
 from arena.tournaments.kinds.kind import Draft, Kind, back_off
 from referee.messages import Message, lines
-from referee.play.advice import located_error
+from referee.play.advice import located_error, wanted_the_coach
 from referee.results import MatchResult
 
 _GAMES = 4
@@ -22,7 +25,8 @@ def draft_trial(name: str, version_id: int, config: Config) -> Draft:
     sides = config.rules.sides
     games = -(-_GAMES // sides) * sides
     terms = config.rules, config.clock, games
-    return Draft("trial", name, *terms, Entries([version_id]), options=Options(fresh_deals=True))
+    entries = Entries([version_id], coach_in_bots=config.coach_in_bots)
+    return Draft("trial", name, *terms, entries, options=Options(fresh_deals=True))
 
 
 class Trial(Kind):
@@ -47,14 +51,21 @@ class Trial(Kind):
         self, connection: Connection, tournament: TournamentRow, objection: Message | None
     ) -> float | None:
         submission = submissions.lock_of_trial(connection, tournament.id)
-        if submission.state != "pending":
+        if submission and submission.state != "pending":
             return None
         if tournament.state == "failed":  # the arena's own failure rejects nobody
             return back_off(tournament.retries, _LONGEST_WAIT_SECONDS)
+        [tried] = entrants.of_tournament(connection, tournament.id)
+        if submission is None:
+            needed = objection and wanted_the_coach(repr(objection))
+            coach_use.note(connection, tried.version_id, "needed" if needed else "unused")
+            return None
         if tournament.state == "cancelled":
             objection = objection or Message("trial_cancelled")
         submissions.settle(connection, submission.id, objection)
         if objection is None:
+            could_read = tournament.coach_in_bots and tried.needs_sandbox
+            coach_use.note(connection, tried.version_id, "unknown" if could_read else "unused")
             bots.note_speed(connection, submission.version_id, tournament.id)
             chosen = submission.version_id, submission.arrived_at
             bots.activate(connection, submission.bot_id, *chosen)

@@ -1,6 +1,7 @@
 """Two sandboxes at once can tell each other nothing, and one bot's own processes still can."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -116,6 +117,19 @@ def test_a_bots_own_processes_still_lock_and_wait_for_each_other(tmp_path, journ
     )
     assert result.tallies[0].output == "[60, 60, 60, 60, True, None, True, None] False\n"
     assert not faults(result)
+
+
+def test_what_is_withheld_is_out_of_reach_by_every_path(tmp_path):
+    (tmp_path / "lib/folder").mkdir(parents=True)
+    for name in ("file", "folder/inside", "other"):
+        (tmp_path / "lib" / name).write_text(f"{name}!")
+    (tmp_path / "link").symlink_to("lib")
+    shown, withheld = [tmp_path / "lib", tmp_path / "link"], ("lib/file", "link/folder")
+    command = ["sh", "-c", f"cd {tmp_path}; chmod 644 */file; cat */file */folder/* */other"]
+    program = Program("p", BOTS, command, {}, shown, withheld=[tmp_path / n for n in withheld])
+    process = launcher().start(program, "", "")
+    process.exit_status(60)
+    assert re.findall(r"(\w+)!", process.stop()) == ["other", "other"]
 
 
 def test_a_machine_that_forbids_the_go_between_says_what_stays_open():
