@@ -161,8 +161,13 @@ def _set_apart(table: Table) -> set[int]:
 
 
 def _cells(row: Row, table: Table, *kinds: Kind) -> list[str]:
-    """Those that are filled."""
-    return [row.cell(at) for kind in kinds for at in table.columns.get(kind, []) if row.cell(at)]
+    """Those that are filled. A group or a team may be one merged cell beside all of its people."""
+    cells = (
+        row.cell(at) or (row.merged.get(at) if kind in ("group", "team") else None)
+        for kind in kinds
+        for at in table.columns.get(kind, [])
+    )
+    return list(filter(None, cells))
 
 
 def _person(row: Row, table: Table) -> Person:
@@ -222,7 +227,7 @@ def _about_the_whole(found: Preview, chosen: Chosen, choices: ImportChoices) -> 
 
 
 def _about_groups(rows: Sequence[ListRow]) -> Iterator[Message]:
-    """A list may show groups by its sheets or by merged cells, and neither is read as one."""
+    """A list may show groups by its sheets, or only beside the first person of each."""
     without = [row.place for row in rows if row.person and not row.person.groups]
     if 0 < len(without) < len(rows):
         yield Message("list_rows_without_group", count=len(without), first=without[0])

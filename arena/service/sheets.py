@@ -5,7 +5,8 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping
 from datetime import date, time, timedelta
 from itertools import chain, islice
 from json import detect_encoding
@@ -26,6 +27,7 @@ _END = "\x1a"  # the mark at the end of a DOS file; a quote that never closes ta
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202c\xad"))
 _EMPTY_CELL = re.compile(rb'<c r="[^<>]*(?:/>|></c>)')
 _EMPTY_ROW = re.compile(rb'<row r="[^<>]*(?:/>|></row>)')
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,2})([0-9]+):[A-Z]+([0-9]+)"')
 _ROW = re.compile(rb"<(?:\w+:)?row\b")
 # What a Mac's or MS-DOS's accented letters become in Windows-1252. No name looks like these.
 _MISREAD = re.compile(
@@ -57,6 +59,8 @@ class Row(NamedTuple):
     number: int
     cells: list[str]
     sheet: str | None = None
+    merged: Mapping[int, str] = {}
+    """By position, the text of a merged cell that begins in a row above."""
 
     def cell(self, at: int) -> str:
         return self.cells[at] if at < len(self.cells) else ""
@@ -100,7 +104,7 @@ def text_rows(content: bytes, separator: str) -> Iterator[Row]:
         for number, cells in enumerate(reader, 1):
             if cells != [_END] and _END in "".join(cells):
                 raise csv.Error
-            tidied = list(map(tidy, cells))
+            tidied = list(map(tidy, cells[:_MOST_COLUMNS]))
             if any(tidied) and cells != [_END]:
                 yield Row(number, tidied)
     except csv.Error:
@@ -119,7 +123,7 @@ def workbook_rows(content: bytes, most: int) -> list[list[Row]]:
                 for only in (True, False)
             )
             return [
-                _of_one_width(list(islice(_sheet_rows(sheet, typed, len(values) > 1), most)))
+                _completed(list(islice(_sheet_rows(sheet, typed, len(values) > 1), most)), sheet)
                 for sheet, typed in zip(values, formulas, strict=True)
                 if sheet.sheet_state == "visible"
             ]
@@ -147,9 +151,23 @@ def _without_empty_rows(content: bytes) -> bytes:
     return lean.getvalue()
 
 
-def _of_one_width(rows: list[Row]) -> list[Row]:
+def _completed(rows: list[Row], sheet: Any) -> list[Row]:
+    """All of one width, and with the cells that are merged down into them."""
+    from openpyxl.utils import column_index_from_string
+
     width = max((len(row.cells) for row in rows), default=0)
-    return [row._replace(cells=row.cells + [""] * (width - len(row.cells))) for row in rows]
+    numbers, merged = [row.number for row in rows], [dict[int, str]() for _ in rows]
+    with sheet._get_source() as source:  # a read-only sheet does not list its merged cells
+        ranges = _MERGED.findall(source.read())[:_MOST_STORED_ROWS]
+    for letters, top, bottom in ranges:
+        at, first = column_index_from_string(letters.decode()) - 1, bisect_left(numbers, int(top))
+        if numbers[first : first + 1] == [int(top)]:
+            for below in merged[first + 1 : bisect_right(numbers, int(bottom))]:
+                below[at] = rows[first].cell(at)
+    return [
+        row._replace(cells=row.cells + [""] * (width - len(row.cells)), merged=above)
+        for row, above in zip(rows, merged, strict=True)
+    ]
 
 
 def _sheet_rows(values: Any, formulas: Any, is_named: bool) -> Iterator[Row]:

@@ -5,7 +5,7 @@ import zipfile
 from datetime import date
 
 import pytest
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 
 from arena.service import people
 from arena.service.callers import authenticate
@@ -231,7 +231,7 @@ def test_a_curly_apostrophe_makes_no_second_person(store):
     assert imported("name,id\nÍñigo O\u2019Neill,012").people == []
 
 
-def test_groups_that_only_sheets_or_merged_cells_show_are_said_to_be_missing():
+def test_groups_that_only_sheets_or_first_rows_show_are_said_to_be_missing():
     (note,) = understood(workbook([["name"], ["Ana"]], [["name"], ["Bo"]])).notes
     assert "not read as groups" in word(note)
     (note,) = understood(b"group,name\nA,Ana\n,Bo\n,Cy\nB,Di").notes
@@ -356,3 +356,12 @@ def test_empty_rows_that_are_only_styled_do_not_count_toward_the_limit_on_rows()
     assert read(styled_to(40_000, saved)) == CLASS
     with pytest.raises(TooLargeError, match="over 30,000 rows in use"):
         read(styled_to(40_000, saved, '<row r="{0}"><c r="A{0}"><f>""</f></c></row>'))
+
+
+def test_a_merged_cell_gives_its_group_or_team_to_each_of_its_rows():
+    rows = [["A", "Ana", "Oros"], [None, "Bo", None], [None, "Cy", None], [None, "Di", None]]
+    book = load_workbook(io.BytesIO(workbook([["Grupo", "Nombre", "Pareja"], *rows])))
+    book.worksheets[1].merge_cells("A2:A4"), book.worksheets[1].merge_cells("C2:C3")
+    book.save(file := io.BytesIO())
+    found = [(person.group, person.team) for person in people_in(file.getvalue())]
+    assert found == [("A", "Oros"), ("A", "Oros"), ("A", None), (None, None)]

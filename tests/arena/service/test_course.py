@@ -112,16 +112,6 @@ def test_no_mark_goes_to_a_baselines_owner_or_to_a_namesake_of_the_erased(store,
     }
 
 
-def test_erasing_changes_only_the_titles_that_speak_of_them(store):
-    change_config(ORGANISER, {"placement_games": 2})
-    active_bot("Final", ana := member("Ana Peña", id="Z-42")), active_bot("la Final")
-    start(name="Final"), start(name="ANA PEÑA, z-42"), start("Final", "la Final", name="v. final")
-    play_out(None)
-    erased = erase_user(ORGANISER, ana.name).placeholder
-    titles = {name for (name,) in sql(store, "SELECT name FROM tournaments")}
-    assert titles == {"Final", f"{erased}, {erased}", f"v. {erased}", "erased#1@1", "la Final@1"}
-
-
 def test_new_names_show_at_once_and_taken_ones_are_refused(store):
     change_config(ORGANISER, {"placement_games": 2})
     ana, bo = member("Ana", id="1"), participant("Bo")
@@ -176,7 +166,8 @@ def test_pruning_leaves_ratings_and_named_tournaments_whole(store):
     kept = sql(store, "SELECT summary FROM matches ORDER BY id")
     assert prune(ORGANISER, Pruning(older_than=0)).games == 4
     assert sql(store, "SELECT summary FROM matches ORDER BY id") == kept
-    totals = [games.list_games(each, [], Window(9, 0)).total for each in (final, final + 1)]
+    (placement,) = sql(store, "SELECT min(id) FROM tournaments WHERE kind = 'placement'")[0]
+    totals = [games.list_games(each, [], Window(9, 0)).total for each in (final, placement)]
     assert totals == [2, 0] and sql(store, "SELECT count(*) FROM games") == [(2,)]
 
 
@@ -185,7 +176,7 @@ def test_erasure_leaves_no_trace_in_any_table_and_stops_nobody_elses_games(store
     her = member("Zuleika", id="Z-4242", group="A")
     active_bot("zuleikabot", her, files="her code"), active_bot("other", participant("Bo"))
     save(take(upload("zuleikafails", her, files="her bad code").trial), faults=CRASH)
-    final = start(name="Resit of Zuleika")
+    final = start(name="Resit")
     with pytest.raises(ConflictError, match=f"Tournament {final} has yet to play"):
         erase_user(ORGANISER, "Zuleika")
     play_out(final)

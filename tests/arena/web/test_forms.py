@@ -33,6 +33,8 @@ class Form(NamedTuple):
     typed: dict = {}
     """By the field's name: text, True to tick it, or a file's (name, text)."""
     stores: bool = True
+    then: str = ""
+    """The button that acts, if the first only leads to a preview."""
 
 
 def invitation(classroom):
@@ -137,9 +139,13 @@ FORMS = {
         "/organiser/class-list",
         "organiser",
         PEOPLE_PAGE,
-        "Import",
+        "Read the list",
         LINK,
         {"file": ("class.csv", f"Nombre;ID;Grupo\n{PEOPLE[0][::-1]};001;A\n=1+1;002;A")},
+        then="Import",
+    ),
+    "title": Form(
+        "/organiser/titles", "organiser", "/tournaments/{failed}", "Rename", "Saved", stores=False
     ),
     "group": Form(f"{PEOPLE_PAGE}/{{name}}", "organiser", someone, "Save", "Saved", {"group": "B"}),
     "extend": Form(
@@ -261,6 +267,9 @@ def filled(page, classroom, form):
     page.goto(classroom.url + address.format(**classroom.places))
     button = page.get_by_role("button", name=form.button, exact=True).last
     fill(page, button, form.typed)
+    if form.then:
+        press(page, button)
+        return page.get_by_role("button", name=form.then, exact=True)
     return button
 
 
