@@ -19,10 +19,10 @@ _THINKING = (0.5, 2.0)  # seconds for each move, which is quicker than anyone pl
 def _replies(client: Client, bot: str, seed: int, until: float) -> list[float]:
     """Seconds from sending each move to having the next turn."""
     rng, waits = random.Random(seed), []
-    game = client.post(Friendly, "/play", {"bot": bot})
+    game, since = client.post(Friendly, "/play", {"bot": bot}), 0
     while game.state != "over" and time.monotonic() < until:
         time.sleep(rng.uniform(*_THINKING))
-        path, since, sent = f"/play/{game.id}", game.since + len(game.frames), time.perf_counter()
+        path, since, sent = f"/play/{game.id}", since + len(game.frames), time.perf_counter()
         move = {"move": rng.choice(game.legal_moves)}
         answer = client.request("POST", f"{path}/moves", params={"since": since}, json=move)
         game = read_reply(Friendly, answer)

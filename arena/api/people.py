@@ -9,7 +9,7 @@ from arena.service import people, sign_in
 from arena.shapes.paging import Page
 from arena.shapes.people import Invitation, Me, Person, Revoked, User
 from arena.shapes.shape import Shape
-from arena.shapes.sign_in import Credential, Enrolled, Link, Slip
+from arena.shapes.sign_in import Access, Enrolled, Link, Slip
 
 router = APIRouter(tags=["People"], responses=refusals(401, 403))
 
@@ -28,7 +28,7 @@ def show_caller(caller: SignedIn) -> Me:
 
 
 @router.post("/me/reset", responses=refusals(409))
-def reset_own_token(caller: SignedIn) -> Credential:
+def reset_own_token(caller: SignedIn) -> Access:
     """A participant's new token and link. Their old token and their password stop working."""
     return people.reset_own_token(caller)
 
@@ -50,7 +50,7 @@ def add_user(caller: Organiser, body: Person) -> Enrolled:
 
 
 @router.post("/users/{name}/reset", responses=refusals(404, 409))
-def reset_user(caller: Organiser, name: str) -> Credential:
+def reset_user(caller: Organiser, name: str) -> Access:
     return people.reset_user(caller, name)
 
 
@@ -76,5 +76,5 @@ def withdraw_invitation(caller: Organiser) -> Invitation:
 
 
 @router.post("/join", status_code=201, responses=refusals(409))
-def join(body: Joining) -> Credential:
+def join(body: Joining) -> Access:
     return people.join(body.invitation, body.name)

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
+from arena.cli.people import say_who_reads
 from arena.words.errors import ArenaError
 from arena.words.terminal import note, printable, say
 from arena.words.wording import word
@@ -69,12 +70,16 @@ def import_users(
     if not is_asked:
         for each in (_columns_read(done), *done.notes):
             note(each)
+    for person in done.people:
+        person.link = address + person.link
+    if done.people:
+        say_who_reads(client)
     if json:
         say_json(done)
         return
     for person in done.people:  # not a table, which would fold the links
         known = [person.name, person.id or "-", ", ".join(person.groups) or "-"]
-        say(f"{'  '.join(known)}  {address}/sign-in#{person.token}")
+        say(f"{'  '.join(known)}  {person.link}")
     note(done.summary)
     if done.people and not url:
         note(Message("list_links_once", url=address))

@@ -15,7 +15,7 @@ from referee.messages import Message
 
 if TYPE_CHECKING:
     from arena.cli.client import Client
-    from arena.shapes.sign_in import Credential
+    from arena.shapes.sign_in import Access
 
 app = typer.Typer()
 users = typer.Typer(no_args_is_help=True, epilog="Example: arena user add Ana")
@@ -75,7 +75,7 @@ def new_link(json: o.Json = False) -> None:
     """Make yourself a sign-in link, to choose a new password. A participant's token changes too."""
     from arena.cli.client import connect, is_logged_in, remember
     from arena.shapes.people import Caller
-    from arena.shapes.sign_in import Credential, Link
+    from arena.shapes.sign_in import Access, Link
 
     client = connect()
     if client.get(Caller, "/me").is_organiser:
@@ -87,8 +87,8 @@ def new_link(json: o.Json = False) -> None:
             say(f"Your sign-in link, which works once:\n\n  {own.link}")
         return
     stays = is_logged_in(client)
-    user = client.post(Credential, "/me/reset")
-    _show_credential(client, user, json)
+    user = client.post(Access, "/me/reset")
+    _show_access(client, user, json)
     if stays:  # last, so that a full disk cannot lose the token
         remember(client.url, user.token)
         if not json:
@@ -110,7 +110,7 @@ def add(
 
     person = {"name": name, "id": id, "groups": groups or [], "email": email, "team": team}
     client = connect()
-    _show_credential(client, client.post(Enrolled, "/users", person), json)
+    _show_access(client, client.post(Enrolled, "/users", person), json)
     say_who_reads(client)
 
 
@@ -145,10 +145,10 @@ def list_users(json: o.Json = False) -> None:
 def reset(name: Name, json: o.Json = False) -> None:
     """Give a participant a new link and token. The old ones, and their password, stop working."""
     from arena.cli.client import connect, segment
-    from arena.shapes.sign_in import Credential
+    from arena.shapes.sign_in import Access
 
     client = connect()
-    _show_credential(client, client.post(Credential, f"/users/{segment(name)}/reset"), json)
+    _show_access(client, client.post(Access, f"/users/{segment(name)}/reset"), json)
 
 
 @users.command(epilog="Example: arena user revoke Ana")
@@ -210,12 +210,10 @@ def say_who_reads(client: "Client") -> None:
         note(Message("only_members_read"))
 
 
-def _show_credential(client: "Client", user: "Credential", json: bool) -> None:
+def _show_access(client: "Client", user: "Access", json: bool) -> None:
     user.link = client.url + user.link
     if json:
         say_json(user)
     else:
-        say(
-            f"{user.name}'s link, which works once, to choose a password:\n\n  {user.link}\n"
-        )
+        say(f"{user.name}'s link, which works once, to choose a password:\n\n  {user.link}\n")
         say(f"The token, for `arena login URL`:\n\n  {user.token}\n\nNeither is shown again.")

@@ -26,6 +26,12 @@ def read_config() -> ShownConfig:
     return ShownConfig(**config.model_dump(), readers_chosen=chosen, runtimes=runtimes)
 
 
+def who_reads() -> Message | None:
+    """What to tell an organiser who enrols people, unless they have chosen `readers`."""
+    with transaction() as connection:
+        return None if is_chosen(connection, "readers") else Message("only_members_read")
+
+
 def change_config(
     caller: Caller, changes: Mapping[str, Any], waiting: Waiting | None = None
 ) -> ShownConfig:

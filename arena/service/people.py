@@ -16,7 +16,7 @@ from arena.shapes.people import (
     Revoked,
     User,
 )
-from arena.shapes.sign_in import Credential, Enrolled
+from arena.shapes.sign_in import Access, Enrolled
 from arena.store import roster, sign_ins, users
 from arena.store.config import load_config
 from arena.store.database import Connection, transaction
@@ -75,20 +75,20 @@ def represented(caller: Caller, name: str) -> Caller:
         return user
 
 
-def reset_user(caller: Caller, name: str) -> Credential:
+def reset_user(caller: Caller, name: str) -> Access:
     """A new token and a new link. Whatever let them in before stops working."""
     caller.require_organiser()
     with transaction() as connection:
         user = _find(connection, name)
         token = _set_token(connection, user)
-        return Credential(name=user.name, token=token, link=new_link(connection, user.id))
+        return Access(name=user.name, token=token, link=new_link(connection, user.id))
 
 
-def reset_own_token(caller: Caller) -> Credential:
+def reset_own_token(caller: Caller) -> Access:
     """As `reset_user`, by a participant who still has their token."""
     with transaction() as connection:
         token = _set_own_token(connection, caller)
-        return Credential(name=caller.name, token=token, link=new_link(connection, caller.id))
+        return Access(name=caller.name, token=token, link=new_link(connection, caller.id))
 
 
 def replace_own_token(caller: Caller) -> str:
@@ -123,14 +123,14 @@ def invited_at(caller: Caller) -> datetime | None:
         return users.invited_at(connection)
 
 
-def join(invitation: str, name: str) -> Credential:
+def join(invitation: str, name: str) -> Access:
     with transaction() as connection:
         if not users.is_invitation(connection, token_hash(invitation)):
             raise ForbiddenError(Message("invitation_wrong"))
         if users.count(connection) > MOST_INVITED:
             raise ConflictError(Message("arena_full"))
         joined = _add(connection, Person(name=name), Message("or_sign_in"))
-    return Credential(name=joined.name, token=joined.token, link=joined.link)
+    return Access(name=joined.name, token=joined.token, link=joined.link)
 
 
 def find_participant(connection: Connection, name: str) -> Caller:

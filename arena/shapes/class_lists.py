@@ -5,8 +5,9 @@ from typing import Literal
 
 from pydantic import computed_field
 
-from arena.shapes.people import Enrolled, Person
+from arena.shapes.people import Person
 from arena.shapes.shape import Shape, Worded
+from arena.shapes.sign_in import Enrolled
 from referee.messages import Message, lines
 
 Kind = Literal["name", "surname", "id", "email", "group", "team", "status", "role"]

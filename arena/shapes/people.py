@@ -134,10 +134,6 @@ class Credential(Shape):
     """Shown this once. The arena keeps only its hash."""
 
 
-class Enrolled(Credential, Person):
-    """A new person. Their sign-in link is /sign-in#TOKEN."""
-
-
 class NewExtension(Shape):
     """For one person, or for one group."""
 

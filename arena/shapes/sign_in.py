@@ -1,6 +1,6 @@
 """Sign-in links."""
 
-from arena.shapes.people import Person
+from arena.shapes.people import Credential, Person
 from arena.shapes.shape import Shape
 
 
@@ -14,10 +14,9 @@ class Slip(Link, Person):
     """A link, with what tells its owner from their namesakes."""
 
 
-class Credential(Link):
-    token: str
-    """For the command. Shown this once, like the link: the arena keeps only their hashes."""
+class Access(Link, Credential):
+    """Both ways in: a link for the site, and a token for the command."""
 
 
-class Enrolled(Credential, Person):
+class Enrolled(Access, Person):
     """A new person."""

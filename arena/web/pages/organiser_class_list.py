@@ -46,13 +46,6 @@ def import_class_list(visit: Visiting, form: Posted) -> Response:
     return page(visit, "class_list.html", found=found, choices=choices, content=parts, tried=tried)
 
 
-@router.get("")
-def slips_page(visit: Visiting) -> Response:
-    """The links of the import that led here. Only its sender can read them, and for a day."""
-    visit.organiser()
-    return page(visit, "slips.html", people=visit.sent.news.get("people", []))
-
-
 def _content(form: FormData) -> bytes:
     if "content" not in form:
         return chosen_file(form).file.read()

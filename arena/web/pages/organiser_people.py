@@ -3,6 +3,7 @@
 from fastapi import Response
 
 from arena.service import bots, extensions, people
+from arena.service.config import who_reads
 from arena.shapes.people import Person, split_groups
 from arena.web.fields import text
 from arena.web.outcome import go_to
@@ -25,6 +26,7 @@ def people_page(visit: Visiting) -> Response:
         visit,
         "people.html",
         users=users,
+        closes=who_reads(),
         invited_at=invited_at,
         groups=groups,
         owned=owned,

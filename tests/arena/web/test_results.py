@@ -256,7 +256,7 @@ def test_a_file_handed_in_for_someone_is_a_version_of_their_bot_whatever_it_is_c
 def test_a_browser_may_keep_only_the_files_whose_address_follows_them(site):
     address = re.search(r'href="(/static/site.css[^"]*)"', site.get("/").text)[1]
     assert "immutable" in site.get(address).headers["cache-control"]
-    assert "cache-control" not in site.get("/static/icon.svg").headers
+    assert site.get("/static/icon.svg").headers["cache-control"] == "no-store"
 
 
 def test_a_groups_only_bot_is_not_said_to_be_at_1500(site):
@@ -287,7 +287,9 @@ def test_a_class_is_listed_as_a_school_would_and_its_slips_come_by_group(site):
     rows = [f"{name};{'BA'[number % 2]}" for number, name in enumerate(names)]
     key = re.search(r'name="key" value="(\w+)"', site.get("/organiser/people").text)[1]
     files = {"file": ("clase.csv", "\n".join(["Nombre;Grupo", *rows]).encode())}
-    slips = site.post("/organiser/class-list", data={"key": key}, files=files).text
+    slips = site.post(
+        "/organiser/class-list", data={"key": key, "action": "import"}, files=files
+    ).text
     by_group = names[1::2] + names[::2]
     assert re.findall(r'"no"><b>(.*?)</b>', slips) == by_group
     assert [mark.name for mark in show_marks(ORGANISER, start()).marks] == by_group
