@@ -9,7 +9,7 @@ from arena.service.class_matching import NUMBERED, ROOM, base_key, match
 from arena.service.errors import InvalidError
 from arena.shapes.class_lists import ImportChoices, Imported, Preview
 from arena.shapes.people import Caller, Enrolled, Person
-from arena.store import roster
+from arena.store import locks, roster
 from arena.store.database import transaction
 from arena.words.names import name_key
 from referee.messages import Message
@@ -25,12 +25,13 @@ def preview_class(caller: Caller, content: bytes, choices: ImportChoices) -> Pre
     return found
 
 
+@locks.retried
 def import_class(caller: Caller, content: bytes, choices: ImportChoices) -> Imported:
     """Add the new, and update the known. While any row is wrong or in doubt, nothing is stored."""
     caller.require_organiser()
     found = read_class_list(content, choices)
     with transaction() as connection:
-        roster.lock(connection)
+        locks.alone(connection)  # so that a name that is found free stays free
         members = roster.members(connection)
         _plan(found, list(members.values()), caller, choices)
         if found.refusal:

@@ -31,7 +31,7 @@ def erase_user(caller: Caller, name: str) -> Erased:
     with transaction() as connection:
         locks.alone(connection)  # an upload on its way lands before this, or never
         user = find_participant(connection, name)
-        ids = erasure.lock_tournaments(connection, user.id)
+        ids = erasure.unsettled_tournaments(connection, user.id)
         unsettled = [tournaments.get(connection, each) for each in ids]
         if named := [row.id for row in unsettled if row.kind == "named" and not row.revealed]:
             raise ConflictError(Message("erasure_must_wait", name=user.name, id=named[0]))

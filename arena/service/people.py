@@ -17,7 +17,7 @@ from arena.shapes.people import (
     User,
 )
 from arena.shapes.sign_in import Access, Enrolled
-from arena.store import roster, sign_ins, users
+from arena.store import locks, roster, sign_ins, users
 from arena.store.config import load_config
 from arena.store.database import Connection, transaction
 from arena.words.errors import nearest
@@ -57,7 +57,7 @@ def change_user(caller: Caller, name: str, change: PersonChange) -> Person:
     """Rename a participant, or change what else is known of them."""
     caller.require_organiser()
     with transaction() as connection:
-        roster.lock(connection)
+        locks.alone(connection)  # so that a name that is found free stays free
         user = find_participant(connection, name)
         wanted = roster.find(connection, user.id).changed(**change.model_dump(exclude_none=True))
         person = _free(connection, wanted, user.id)
@@ -149,7 +149,7 @@ def _find(connection: Connection, name: str) -> Caller:
 
 
 def _add(connection: Connection, wanted: Person, way_out: Message) -> Enrolled:
-    roster.lock(connection)
+    locks.alone(connection)  # so that a name that is found free stays free
     return enrol(connection, _free(connection, wanted, way_out=way_out))
 
 

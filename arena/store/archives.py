@@ -43,11 +43,6 @@ def read(digest: str) -> Iterator[bytes]:
         start += _SLICE
 
 
-def lock_all(connection: Connection) -> None:
-    """Until the transaction ends no upload is stored, so none comes to need what is removed."""
-    connection.execute("LOCK TABLE archives IN EXCLUSIVE MODE")
-
-
 def remove_unused(connection: Connection) -> None:
     """Delete those that no version has. Call `locks.alone` first."""
     query = """DELETE FROM archives

@@ -16,7 +16,7 @@ from arena.words.errors import ArenaError
 from referee.messages import Message
 
 _CONTENTS = "escoba-arena-backup.json"
-_NOT_KEPT = ("migrations", "password_attempts", "sent_forms", "sessions", "workers")
+_NOT_KEPT = ("arrivals", "migrations", "password_attempts", "sent_forms", "sessions", "workers")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError)
 
 
@@ -104,8 +104,7 @@ def _tables(connection: Connection) -> dict[str, list[str]]:
 def _clear(connection: Connection) -> None:
     if schema_version(connection) == 0:
         return
-    apply_migrations(connection)
-    connection.execute("LOCK TABLE users, bots IN EXCLUSIVE MODE")
+    apply_migrations(connection)  # from here on it is alone, so nobody is added
     query = "SELECT (SELECT count(*) FROM bots) + (SELECT count(*) - 1 FROM users) AS things"
     if one(connection, query)["things"]:
         raise ArenaError(Message("restore_not_empty"))

@@ -43,19 +43,15 @@ _STEPS = (
 )
 
 
-def lock_tournaments(connection: Connection, user_id: int) -> list[int]:
-    """Returns the ids of those that may yet play one of this person's bots, by name or as entrant.
-
-    Their bots' ended trials and placements, which will be renamed, are locked in the same pass:
-    a rename takes those in order of id, and then the bot.
-    """
-    unsettled = f"""
-        (state IN ('queued', 'running', 'failed') OR retry_at IS NOT NULL)
-        AND (id IN ({_ENTERED}) OR baselines && ARRAY({_VERSIONS})
-             OR named_bots && ARRAY({_BOTS}))"""
-    query = f"""SELECT id, {unsettled} AS unsettled FROM tournaments
-                WHERE ({unsettled}) OR bot_id IN ({_BOTS}) ORDER BY id FOR NO KEY UPDATE"""
-    return [row["id"] for row in connection.execute(query, {"user": user_id}) if row["unsettled"]]
+def unsettled_tournaments(connection: Connection, user_id: int) -> list[int]:
+    """The ids of those that may yet play one of this person's bots, by name or as entrant."""
+    query = f"""
+        SELECT id FROM tournaments
+        WHERE (state IN ('queued', 'running', 'failed') OR retry_at IS NOT NULL)
+          AND (id IN ({_ENTERED}) OR baselines && ARRAY({_VERSIONS})
+               OR named_bots && ARRAY({_BOTS}))
+        ORDER BY id"""
+    return column(connection, query, {"user": user_id})
 
 
 def unfinished_matches(
@@ -69,7 +65,6 @@ def unfinished_matches(
 
 def erase(connection: Connection, user_id: int) -> None:
     """Their bots must be retired and out of every unfinished match, and be renamed after this."""
-    archives.lock_all(connection)
     values = {"user": user_id, "gone": stored(Message("erased_text"))}
     for query in _STEPS:
         connection.execute(query, values)

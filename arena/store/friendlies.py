@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import psycopg
 from psycopg.types.json import Jsonb
 
+from arena.store import locks
 from arena.store.database import Connection, UnavailableError, connect, current_url, one
 from arena.store.rows import column, fetch, first, stored
 from referee.messages import Message
@@ -72,7 +73,9 @@ def add(
 
 def get(connection: Connection, key: str, lock: bool = False) -> FriendlyRow | None:
     """None if there is none, or it has expired."""
-    return first(connection, _row, f"{_ROWS} AND f.key = %s {'FOR UPDATE OF f' * lock}", [key])
+    if lock:
+        locks.take(connection, locks.Lock.FRIENDLY, key)
+    return first(connection, _row, f"{_ROWS} AND f.key = %s", [key])
 
 
 def of_visitor(connection: Connection, visitor: Visitor) -> list[FriendlyRow]:
@@ -100,7 +103,7 @@ def count_in_play(connection: Connection) -> tuple[int, int]:
 
     It drops those that have expired, and holds off other starts until the transaction ends.
     """
-    connection.execute("SELECT pg_advisory_xact_lock(hashtext('start a friendly'))")
+    locks.take(connection, locks.Lock.NEW_FRIENDLY)
     connection.execute(f"DELETE FROM friendlies f WHERE NOT {_KEPT}")
     query = f"SELECT count(*) AS n, count(browser) AS guests FROM friendlies f WHERE {_IN_PLAY}"
     counts = one(connection, query)
@@ -166,8 +169,7 @@ def watching() -> Iterator[Callable[[float], list[str] | None]]:
             heard = list(connection.notifies(timeout=seconds, stop_after=1))
             heard += connection.notifies(timeout=0)
             dealt = [each.payload for each in heard if each.payload]
-            query = "SELECT pg_try_advisory_lock(hashtext('answer friendlies'))"
-            return dealt if column(connection, query)[0] else None
+            return dealt if locks.lead(connection, "answer friendlies") else None
 
         try:
             connection.execute(f"LISTEN {_CHANNEL}")

@@ -41,7 +41,8 @@ _ROWS = {
 }
 _ARENA = 0x_E5C0BA  # every release agrees on this number, and holds it alone to migrate
 _ALONE = 0
-_P, _T = ParamSpec("_P"), TypeVar("_T")
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 _log = logging.getLogger(__name__)
 
 

@@ -13,15 +13,12 @@ def rename_bot(connection: Connection, bot_id: int, new: str) -> bool:
     """Its trials and placements, each named bot@version, follow. False if the name is taken.
 
     That of a sample which has been a baseline is taken too: results go by name, so two entrants
-    of one tournament could be given each other's.
+    of one tournament could be given each other's. Call `locks.alone` first.
     """
     query = """SELECT 1 FROM bots house, bots own WHERE house.kind = 'house' AND house.name = %s
                AND own.id = %s AND own.name_key <> house.name"""
     if column(connection, query, [name_key(new), bot_id]):
         return False
-    # Tournaments before the bot, as a worker locks them for a verdict.
-    query = f"SELECT FROM tournaments WHERE {_ITS_OWN} ORDER BY id FOR NO KEY UPDATE"
-    connection.execute(query, [bot_id])
     query = "UPDATE bots SET name = %s, name_key = %s WHERE id = %s"
     try:
         with connection.transaction():
@@ -52,8 +49,6 @@ def present_name(connection: Connection, key: str, tournament_id: int | None) ->
 
 def _keep_former_name(connection: Connection, bot_id: int) -> None:
     """None is kept of a bot whose owner was erased: it may name them."""
-    # The lock that the rename needs, before the foreign key's weaker one: two could deadlock.
-    connection.execute("SELECT FROM bots WHERE id = %s FOR UPDATE", [bot_id])
     query = """INSERT INTO former_names (name_key, bot_id)
                SELECT name_key, id FROM bots WHERE id = %s
                ON CONFLICT (name_key, bot_id) DO UPDATE SET left_at = DEFAULT"""

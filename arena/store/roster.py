@@ -8,7 +8,6 @@ from arena.store.database import Connection
 from arena.store.rows import fetch
 from arena.words.names import name_key
 
-_LOCK = 0x_C1A55
 _PERSON = "name, student_id AS id, groups, email, team"
 
 
@@ -25,11 +24,6 @@ class Spellings:
         groups = [self._groups.setdefault(name_key(each), each) for each in person.groups]
         team = person.team and self._teams.setdefault(name_key(person.team), person.team)
         return person.changed(groups=groups, team=team)
-
-
-def lock(connection: Connection) -> None:
-    """Whoever adds or changes people takes turns, so that what they found free stays free."""
-    connection.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
 
 
 def members(connection: Connection) -> dict[int, Person]:

@@ -45,7 +45,7 @@ def filled(disk):
 
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
-    """Its home is on a small disk. Its bubblewrap is a link, and no other can be fetched."""
+    """Its home and temporary folder are on small disks. Its only bubblewrap is a link."""
     programs, cache = tmp_path_factory.mktemp("bin"), tmp_path_factory.mktemp("cache")
     (programs / "bwrap").symlink_to(bubblewrap(print))
     for name in ("unshare", "setpriv"):
@@ -60,7 +60,8 @@ def arena(tmp_path_factory):
     }
     with (
         small_disk(tmp_path_factory.mktemp("disk")) as disk,
-        Arena(disk / "home", variables) as arena,
+        small_disk(tmp_path_factory.mktemp("tmp")) as temporary,
+        Arena(disk / "home", {**variables, "TMPDIR": str(temporary)}) as arena,
     ):
         arena.up("--workers", 1).api("PATCH", "/config", {"target": 3, "placement_games": 0})
         arena.add_bots({"a": FIRST_MOVE, "b": LAST_MOVE})
@@ -96,6 +97,31 @@ def test_a_full_disk_is_named_and_costs_no_tournament_and_no_trial(arena):
     for ended in map(arena.ended, (tournament, waiting)):
         assert (ended["state"], ended["games"]) == ("finished", 2)
         assert [line["faults"] for line in ended["rankings"]] == [0, 0]
+
+
+def test_a_full_temporary_folder_is_named_and_costs_no_tournament(arena):
+    folder = arena.env["TMPDIR"]
+    with filled(Path(folder)):
+        tournament = arena.start("a", "b", games=2)
+        progress = f"/tournaments/{tournament}/progress"
+        wait_until(lambda: folder in str(arena.api("GET", progress)["waiting_for"]))
+        health, status = arena.api("GET", "/health"), arena.json("status")
+        assert health["disk_full"] and folder in health["problem"]
+        assert [part for part, well in status["healthy"].items() if not well] == ["worker"]
+        for code in (ANY_MOVE, ANY_MOVE + "#" * 200_000):  # held in memory at first, and not
+            assert "disk" in arena.upload("e", code, status=503)["error"]["message"]
+    ended = arena.ended(tournament)
+    assert ended["state"] == "finished" and [line["faults"] for line in ended["rankings"]] == [0, 0]
+    wait_until(lambda: not arena.api("GET", "/health")["disk_full"])
+
+
+def test_a_backup_onto_a_full_disk_names_it_and_keeps_the_earlier_one(arena, tmp_path):
+    with small_disk(tmp_path):
+        (file := tmp_path / "arena.backup").write_text("last week's")
+        with filled(tmp_path):
+            done = arena.run("backup", file, check=False)
+        assert done.returncode == 1 and f"the disk that holds {tmp_path} is full" in done.stderr
+        assert list(tmp_path.iterdir()) == [file] and file.read_text() == "last week's"
 
 
 def test_without_bubblewrap_a_participants_bot_waits_until_it_is_back(arena):

@@ -22,10 +22,11 @@ from arena.service import people, tournaments
 from arena.service.config import change_config
 from arena.shapes.people import Person
 from arena.store import leases
-from arena.store.database import transaction
+from arena.store.database import current_url, transaction
 from arena.tournaments import upkeep
 from arena.web.intake import Intake, Lane
 from tests.harness import Arena, free_port, sql, wait_until
+from tests.sessions import session_for
 from tests.stored import ORGANISER, active_bot, save, start
 from tests.uploads import FIRST_MOVE
 
@@ -56,7 +57,7 @@ def upload_of(http, name, size, by_form):
     token, code = people.add_user(ORGANISER, Person(name=name)).token, FIRST_MOVE + "#" * size
     http.cookies.clear()
     if by_form:
-        http.cookies.set(f"arena_token_{http.base_url.port}", token)
+        http.cookies.set(f"arena_session_{http.base_url.port}", session_for(current_url(), token))
         key = re.search(r'name="key" value="(\w+)"', http.get("/submit").text)[1]
         sent = {"data": {"key": key, "name": name}, "files": {"file": ("bot.py", code)}}
         return as_bytes(http.build_request("POST", "/submit", **sent))

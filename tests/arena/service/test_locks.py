@@ -1,0 +1,186 @@
+"""Every pair of writers races, a write at a time, over one person, her bots and their games."""
+
+import logging
+import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from itertools import combinations_with_replacement
+from pathlib import Path
+
+import psycopg
+import pytest
+
+import arena
+from arena.service import bots, challenges, editor_drafts, friendlies, people, sign_in, submissions
+from arena.service import tournaments as named
+from arena.service.config import change_config
+from arena.service.enrolment import import_class
+from arena.service.erasure import erase_user
+from arena.service.extensions import extend
+from arena.service.reading import reader
+from arena.service.storage import prune
+from arena.shapes.challenges import NewChallenge
+from arena.shapes.class_lists import ImportChoices
+from arena.shapes.friendlies import NewFriendly
+from arena.shapes.people import NewExtension, PersonChange
+from arena.shapes.storage import Pruning
+from arena.store import locks, rewriting
+from arena.store.database import UnavailableError, transaction
+from arena.store.friendlies import Visitor
+from arena.store.locks import Lock
+from arena.tournaments import attempts, upkeep
+from arena.words.errors import ArenaError
+from referee.messages import verbatim
+from referee.results import Fault
+from tests.harness import sql
+from tests.stored import ORGANISER, active_bot, participant, play_out, save, start, take, upload
+from tests.uploads import FIRST_MOVE
+
+WRITES = re.compile(r"\b(INSERT|UPDATE|DELETE|LOCK)\b|advisory")
+CLASS_LIST = b"Name,Group\nAna,Lab 1\nBo,Lab 2\nCy,Lab 2\n"
+
+
+@pytest.fixture
+def writers(store, tmp_path, monkeypatch):
+    """Each can succeed, by itself, on the arena as this leaves it."""
+    monkeypatch.setattr(rewriting, "rewrite", lambda _: True)  # slow, and after the transaction
+    monkeypatch.setattr(sign_in, "_hashed", str)
+    ana, bo, file = participant("Ana"), participant("Bo"), tmp_path / "bot.py"
+    file.write_text(FIRST_MOVE)
+    people.change_user(ORGANISER, "Ana", PersonChange(group="Lab 2"))
+    play_out(upload("sota", ana, files="first").trial)
+    crash = Fault(0, "crash", 0, 0, verbatim("It crashed."))
+    save(take(upload("sota", ana, files="rejected").trial), faults=(crash,))
+    active_bot("rey", bo), active_bot("as")
+    trial, match = take(upload("sota", ana).trial), take(final := start("rey", "as"))
+    link, visitor = sign_in.own_link(ana).link, Visitor(ana.id)
+    game = friendlies.start(visitor, NewFriendly(bot="sota"))
+    change_config(ORGANISER, {"placement_games": 2})
+
+    def hand_in(who, name):
+        submissions.begin_upload(who)
+        submissions.submit(who, datetime.now(UTC), file, "bot.py", name, True)
+
+    return {
+        "upload": lambda: hand_in(ana, "sota"),
+        "upload a new bot": lambda: hand_in(bo, None),
+        "draft": lambda: editor_drafts.save(ana, None, FIRST_MOVE),
+        "verdict": lambda: save(trial),
+        "result": lambda: save(match),
+        "failure": lambda: attempts.put_back(trial, attempts.MOST_FAILURES),
+        "upkeep": upkeep.keep_up,
+        "start": lambda: start("rey", gauntlet=["random", "greedy"]),
+        "cancel": lambda: [named.cancel(ORGANISER, n) for n in (final, trial.tournament_id)],
+        "challenge": lambda: challenges.challenge(ana, NewChallenge(mine="sota", rival="greedy")),
+        "deal": lambda: friendlies.start(visitor, NewFriendly(bot="greedy")),
+        "give up": lambda: friendlies.give_up(game),
+        "activate": lambda: bots.activate(ana, "sota@1"),
+        "retire": lambda: bots.retire(ana, "sota"),
+        "rename": lambda: bots.rename(ana, "sota", "caballo"),
+        "remote": lambda: bots.register_remote(ana, "lejos"),
+        "sign in": lambda: sign_in.with_link(link, "quince de oros", "her browser"),
+        "new links": lambda: sign_in.renew_unused_links(ORGANISER),
+        "reset": lambda: people.reset_user(ORGANISER, "Ana"),
+        "revoke": lambda: people.revoke_user(ORGANISER, "Ana"),
+        "join": lambda: people.join(people.set_invitation(ORGANISER, True).token, "Di"),
+        "change": lambda: people.change_user(ORGANISER, "Ana", PersonChange(name="Anna")),
+        "import": lambda: import_class(ORGANISER, CLASS_LIST, ImportChoices(same=["all"])),
+        "extend": lambda: extend(ORGANISER, NewExtension(group="Lab 2", until="2099-01-01T10:00Z")),
+        "config": lambda: change_config(ORGANISER, {"target": 11}),
+        "prune": lambda: prune(ORGANISER, Pruning(older_than=0)),
+        "erase": lambda: erase_user(ORGANISER, "Ana"),
+    }
+
+
+@pytest.fixture
+def race(store, monkeypatch):
+    """Runs two at once. Neither gets a write ahead, unless the other has ended or must wait."""
+    execute, turn, counts = psycopg.Cursor.execute, threading.Condition(), {}
+    watcher = psycopg.connect(store, autocommit=True)
+    blocked = """SELECT FROM pg_stat_activity
+                 WHERE datname = current_database() AND wait_event_type = 'Lock'"""
+
+    def in_step(cursor, query, *args, **options):
+        me = threading.get_ident()
+        if me in counts and WRITES.search(str(query)):
+            with turn:
+                counts[me] += 1
+                turn.notify()
+                while not turn.wait_for(lambda: min(counts.values()) >= counts[me], 0.002):
+                    if watcher.execute(blocked).rowcount:
+                        break
+        return execute(cursor, query, *args, **options)
+
+    def run(work, both_ready):
+        counts[threading.get_ident()] = 0
+        reader.set(ORGANISER)
+        both_ready.wait()
+        try:
+            work()
+        except ArenaError as refusal:  # such as of a bot that the other has just renamed
+            return refusal
+        finally:
+            counts[threading.get_ident()] = float("inf")
+
+    monkeypatch.setattr(psycopg.Cursor, "execute", in_step)
+    with watcher, ThreadPoolExecutor(2) as threads:
+        yield lambda *both: list(threads.map(run, both, [threading.Barrier(2)] * 2))
+
+
+def snapshot(url):
+    """SQL that puts every table back as it is now."""
+    tables = [
+        name for (name,) in sql(url, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    ]
+    copies = [f"CREATE TABLE kept.{each} AS TABLE {each}" for each in tables]
+    sql(url, ";".join(["CREATE SCHEMA kept", *copies]))
+    back = "DELETE FROM {0}; INSERT INTO {0} OVERRIDING SYSTEM VALUE TABLE kept.{0}"
+    return ";".join(["SET LOCAL session_replication_role = replica", *map(back.format, tables)])
+
+
+def test_no_two_writers_deadlock_or_take_locks_out_of_order(store, writers, race, caplog):
+    put_back = snapshot(store)
+    for pair in combinations_with_replacement(writers, 2):
+        refusals = race(*map(writers.get, pair))
+        assert None in refusals, pair
+        assert not any(isinstance(each, UnavailableError) for each in refusals), pair
+        assert pair != ("prune", "erase") or refusals == [None, None]
+        said = [each for each in caplog.records if each.levelno >= logging.ERROR]
+        assert [each.message for each in said if each.name != attempts.__name__] == [], pair
+        with transaction() as connection:
+            connection.execute(put_back)
+
+
+def test_a_lock_out_of_order_is_logged_unless_it_is_held_or_the_taker_is_alone(store, caplog):
+    with transaction() as connection:
+        for lock in (Lock.SETTINGS, Lock.BOTS, Lock.SETTINGS):
+            locks.take(connection, lock)
+    with transaction() as connection:
+        locks.alone(connection)
+        locks.take(connection, Lock.BOTS), locks.take(connection, Lock.SETTINGS)
+    assert caplog.messages == []
+    with transaction() as connection:
+        locks.take(connection, Lock.BOTS), locks.take(connection, Lock.SETTINGS)
+    assert len(caplog.messages) == 1 and "SETTINGS" in caplog.text
+
+
+def test_an_operation_that_a_deadlock_undid_is_done_again(store, race, caplog):
+    @locks.retried
+    def touch(*users):
+        with transaction() as connection:
+            for user in users:
+                connection.execute("UPDATE users SET name = name || '!' WHERE id = %s", [user.id])
+
+    ana, bo = participant("Ana"), participant("Bo")
+    assert race(lambda: touch(ana, bo), lambda: touch(bo, ana)) == [None, None]
+    assert "deadlock" in caplog.text
+    assert sql(store, "SELECT name FROM users WHERE id > 1 ORDER BY id") == [("Ana!!",), ("Bo!!",)]
+
+
+def test_only_one_module_waits_for_locks():
+    waits = re.compile(
+        r"pg_\w*advisory|LOCK TABLE|FOR (NO KEY |KEY )?(UPDATE|SHARE)(?!.*SKIP LOCK)"
+    )
+    files = Path(arena.__file__).parent.rglob("*.py")
+    assert [file.name for file in files if waits.search(file.read_text("utf-8"))] == ["locks.py"]
