@@ -9,6 +9,7 @@ from arena.api import (
     challenges,
     course,
     friendlies,
+    languages,
     marks,
     operation,
     people,
@@ -21,6 +22,7 @@ from arena.api.errors import refusals
 PREFIX = "/api/v1"
 ROUTERS = (
     operation.router,
+    languages.router,
     people.router,
     bots.router,
     tournaments.router,

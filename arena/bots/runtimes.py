@@ -1,11 +1,13 @@
 """The interpreters and compilers that bots may name, and what a sandbox must show of each."""
 
+import os
 import platform
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,17 +15,20 @@ from typing import NamedTuple
 
 from arena.bots.errors import MachineError
 from arena.bots.source import Source
+from arena.bots.toolchains import LANGUAGE_OF, TOOLCHAINS, which
+from arena.words.wording import word
 from referee.launch import Program
 from referee.launch.sandbox import Sandbox
 from referee.messages import Message
 
 OTHER_RUNTIMES = ("node", "java", "ruby", "perl", "php", "bash")
-COMPILERS = ("gcc", "g++", "clang", "clang++", "make", "javac", "rustc")
+COMPILERS = ("gcc", "g++", "clang", "clang++", "make", "javac", "rustc", "cargo", "go")
 
 
 class Runtime(NamedTuple):
     program: Path
     shown: list[Path]
+    environment: dict[str, str]
 
 
 def needed_runtimes(source: Source) -> list[str]:
@@ -34,7 +39,7 @@ def needed_runtimes(source: Source) -> list[str]:
 
 def find_runtime(name: str) -> Runtime:
     """Raises `MachineError` if this machine lacks it."""
-    if not (found := shutil.which(name)):
+    if not (found := which(name)):
         raise MachineError(Message("runtime_not_installed", name=name))
     link = Path(found).absolute()
     real = link.resolve()
@@ -43,9 +48,22 @@ def find_runtime(name: str) -> Runtime:
     # A conda environment, a JDK or a toolchain is a whole folder.
     homes = [folder for folder in real.parents if (folder / "conda-meta").is_dir()][:1]
     home = real.parent.parent
-    if any((home / mark).exists() for mark in ("release", "lib/rustlib", "libexec/gcc")):
+    if any(
+        (home / mark).exists() for mark in ("release", "lib/rustlib", "libexec/gcc", "pkg/tool")
+    ):
         homes.append(home)
-    return Runtime(program, [program, *homes])
+    environment = {"GOTOOLCHAIN": "local"} if name == "go" else {}  # or it would try to download
+    if homes and found != shutil.which(name):  # off the PATH, where it looks for its linker
+        folders = link.parent, Path(sys.executable).parent, "/usr/local/bin", os.defpath
+        environment["PATH"] = os.pathsep.join(map(str, folders))
+    return Runtime(program, [program, *homes], environment)
+
+
+def fetch_runtimes(source: Source, tell: Callable[[str], None]) -> None:
+    """Those that a bot needs and this machine lacks, if they can be fetched."""
+    for name in needed_runtimes(source):
+        if name in LANGUAGE_OF and not which(name):
+            TOOLCHAINS[LANGUAGE_OF[name]].fetch(tell, lambda progress: tell(word(progress)))
 
 
 @cache
@@ -76,7 +94,7 @@ def available_runtimes() -> dict[str, str]:
 
     found = {"python": f"{platform.python_version()} (NumPy {version('numpy')})"}
     for name in OTHER_RUNTIMES + COMPILERS:
-        if shutil.which(name) and (number := _version(find_runtime(name).program)):
+        if which(name) and (number := _version(find_runtime(name).program)):
             found[name] = number
     return found
 
@@ -84,11 +102,10 @@ def available_runtimes() -> dict[str, str]:
 def _version(program: Path) -> str | None:
     real = program.resolve()
     release = real.parent.parent / "release"
-    if real.stem == "rustup":  # its toolchains are in a user's home, which no sandbox shows
-        return None
     if program.stem in ("java", "javac") and release.is_file():  # much quicker than asking
         said = release.read_text().partition("JAVA_VERSION=")[2]
     else:
-        said = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+        option = "version" if program.stem == "go" else "--version"
+        said = subprocess.run([program, option], capture_output=True, text=True).stdout
     number = re.search(r'\d+\.\d+(\.\d+)?|(?<=^")\d+', said)
     return number[0] if number else None

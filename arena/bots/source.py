@@ -17,7 +17,7 @@ from referee.messages import Message
 
 _DEEPEST_WRAPPING = 8
 _PROJECT_SCRIPT = re.compile(r"(setup|conftest|test_.*)\.py")
-_COMPILED_LANGUAGES = (".c", ".cc", ".cpp", ".java", ".rs")
+_COMPILED_LANGUAGES = (".c", ".cc", ".cpp", ".java", ".rs", ".go")
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,8 @@ app = typer.Typer()
 def new(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder, which names the bot.")],
     language: Annotated[
-        Literal["python", "node", "cpp", "java"], Option(help="What it is written in.")
+        Literal["python", "node", "cpp", "java", "rust", "go"],
+        Option(help="What it is written in."),
     ] = "python",
     json: o.Json = False,
 ) -> None:

@@ -18,6 +18,7 @@ from arena.cli import (
     course,
     demo,
     kit,
+    languages,
     local,
     marks,
     people,
@@ -38,7 +39,7 @@ _PANELS = {
     "Write a bot": "match compare review",
     "Compete": "login logout submit rankings challenge bots logs activate retire rename",
     "Play from your own machine": "remote connect",
-    "Organise": "user config tournament marks download prune",
+    "Organise": "user config language tournament marks download prune",
     "Records": "export verify replay",
     "Host": "up down status backup restore worker referee web",
 }
@@ -86,6 +87,7 @@ for module in (
     people,
     course,
     config,
+    languages,
     stack,
     backup,
 ):

@@ -6,6 +6,7 @@ import subprocess
 
 from arena.bots.contents import SizeLimits
 from arena.bots.program import BRIDGE, program_of
+from arena.bots.runtimes import fetch_runtimes
 from arena.bots.samples import locate
 from arena.bots.source import open_source
 from arena.words.terminal import note
@@ -14,6 +15,7 @@ from arena.words.terminal import note
 def run_connected(bot: str, address: str, token: str) -> int:
     """Returns the bot's exit status."""
     with open_source(locate(bot, note), SizeLimits()) as source:
+        fetch_runtimes(source, note)
         program = program_of(source, source.name, note)
         command = list(program.command)
         if source.by_lines:

@@ -14,7 +14,14 @@ from referee.messages import Message
 
 _TEMPLATES = Path(__file__).with_name("templates")
 PYTHON_STARTER = _TEMPLATES / "python" / "bot.py.in"
-MAIN_FILES = {"python": "bot.py", "node": "bot.js", "cpp": "bot.cpp", "java": "Bot.java"}
+MAIN_FILES = {
+    "python": "bot.py",
+    "node": "bot.js",
+    "cpp": "bot.cpp",
+    "java": "Bot.java",
+    "rust": "bot.rs",
+    "go": "bot.go",
+}
 
 
 def create_bot(folder: Path, language: str, fetch_packages: bool = True) -> None:

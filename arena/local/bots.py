@@ -9,6 +9,7 @@ from arena.bots.allowance import LOCAL
 from arena.bots.contents import SizeLimits
 from arena.bots.errors import BotError
 from arena.bots.program import program_of
+from arena.bots.runtimes import fetch_runtimes
 from arena.bots.samples import locate
 from arena.bots.source import Source, open_source
 from arena.local.sandbox import for_the_sandbox
@@ -48,6 +49,7 @@ def sandbox_hint(launcher: Launcher, kinds: Iterable[str]) -> Message | None:
 
 
 def _program(source: Source, name: str, launcher: Launcher) -> Program:
+    fetch_runtimes(source, note)
     try:
         return program_of(source, name, note, replace(LOCAL, sandbox=launcher.sandbox))
     except BotError as error:

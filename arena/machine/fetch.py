@@ -2,7 +2,7 @@
 
 import asyncio
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from filelock import FileLock
@@ -26,8 +26,15 @@ def fetched(package: str, major: str | None = None, program: str = "") -> Path |
     return prefix / "bin" if whole else None
 
 
-def fetch(package: str, tell: Tell, major: str | None = None, program: str = "") -> Path:
-    """The folder of a package's programs, fetching it unless that was done before."""
+def fetch(
+    package: str,
+    tell: Tell,
+    major: str | None = None,
+    program: str = "",
+    also: Sequence[str] = (),
+    progress: Callable[[Message], None] = lambda _: None,
+) -> Path:
+    """The folder of a package's programs, fetching it and `also` unless that was done before."""
     if folder := fetched(package, major, program):
         return folder
     prefix = _prefix(package, major)
@@ -38,7 +45,8 @@ def fetch(package: str, tell: Tell, major: str | None = None, program: str = "")
             shutil.rmtree(prefix, ignore_errors=True)
             channel = Environment().conda_channel
             try:
-                asyncio.run(_install(f"{package} {major}.*" if major else package, channel, prefix))
+                specs = [f"{package} {major}.*" if major else package, *also]
+                asyncio.run(_install(specs, channel, prefix, progress))
             except Exception as error:  # rattler's many errors share no base
                 cause = str(error).strip().partition("\n")[0]
                 raise FetchError(Message("fetch_failed", package=package, cause=cause)) from None
@@ -50,14 +58,26 @@ def _prefix(package: str, major: str | None) -> Path:
     return Environment().cache / "programs" / (f"{package}-{major}" if major else package)
 
 
-async def _install(spec: str, channel: str, prefix: Path) -> None:
+async def _install(
+    specs: list[str], channel: str, prefix: Path, progress: Callable[[Message], None]
+) -> None:
     import rattler
 
     downloads = prefix.parent / "downloads"
     records = await rattler.solve(
         [channel],
-        [spec],
+        specs,
         gateway=rattler.Gateway(cache_dir=downloads / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
-    await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=False)
+    megabytes = sum(record.size or 0 for record in records) >> 20
+    installing = asyncio.ensure_future(
+        rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=False)
+    )
+    shown = None
+    while not installing.done():
+        if (done := len(list(prefix.glob("conda-meta/*.json")))) != shown:
+            progress(Message("fetch_progress", done=done, total=len(records), megabytes=megabytes))
+        shown = done
+        await asyncio.wait([installing], timeout=1)
+    installing.result()

@@ -13,6 +13,7 @@ from arena.bots.errors import BotError
 from arena.bots.packages import refuse_other_indexes
 from arena.bots.runtimes import needed_runtimes
 from arena.bots.source import open_source
+from arena.bots.toolchains import LANGUAGE_OF
 from arena.broker import doorbell
 from arena.sdk.hooks import HOOK_RAISED
 from arena.service.bots import claim
@@ -23,14 +24,14 @@ from arena.service.progress import waiting_for
 from arena.service.storage import refuse_over_quota
 from arena.shapes.bots import Submission
 from arena.shapes.people import Caller
-from arena.store import archives, bots, ladder, locks, logs, submissions, users, workers
+from arena.store import archives, bots, ladder, languages, locks, logs, submissions, users, workers
 from arena.store.config import load_config
 from arena.store.database import Connection, transaction
 from arena.store.submissions import SubmissionRow
 from arena.tournaments import lifecycle
 from arena.tournaments.kinds.trial import draft_trial
 from arena.words.wording import word
-from referee.messages import Message, lines
+from referee.messages import Message, lines, sentences
 
 
 @locks.retried
@@ -140,8 +141,13 @@ def _refuse_unknown_runtimes(connection: Connection, needed: list[str]) -> None:
     alive = [worker for worker in workers.alive(connection) if worker.kind == "worker"]
     if needed and alive:
         offered = {name for worker in alive for name in worker.runtimes}
-        if missing := sorted(set(needed) - offered - set(bots.proven_runtimes(connection))):
-            raise ConflictError(Message("runtime_missing", missing=missing, has=sorted(offered)))
+        added = languages.added(connection)
+        coming = {program for program, language in LANGUAGE_OF.items() if language in added}
+        if missing := sorted(set(needed) - offered - coming - {*bots.proven_runtimes(connection)}):
+            lacks = Message("runtime_missing", missing=missing, has=sorted(offered))
+            name = LANGUAGE_OF.get(missing[0])
+            way_out = Message("language_can_be_added", name=name) if name else None
+            raise ConflictError(sentences(lacks, way_out))
 
 
 def _sandbox_problem(connection: Connection) -> Message | None:

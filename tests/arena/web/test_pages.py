@@ -121,6 +121,7 @@ PAGES = {
     "person": Page("/organiser/people/{name}", "organiser", with_an_extension),
     "group": Page("/", address=with_a_group),
     "no links": Page("/organiser/class-list", "organiser"),
+    "languages": Page("/organiser/languages", "organiser"),
     "storage": Page("/organiser/storage", "organiser"),
     "settings": Page("/organiser/settings", "organiser"),
     "queue": Page("/organiser/queue", "organiser"),

@@ -1,0 +1,65 @@
+"""Commands for the languages that an arena's bots may be written in."""
+
+import time
+from typing import Annotated
+
+import typer
+from typer import Argument
+
+from arena.cli import options as o
+from arena.cli.output import say_json, show_table
+from arena.words.errors import ArenaError
+from arena.words.terminal import note, say
+from arena.words.wording import word
+from referee.messages import Message
+
+app = typer.Typer()
+languages = typer.Typer(no_args_is_help=True, epilog="Example: arena language add rust")
+app.add_typer(languages, name="language", help="What bots may be written in, besides Python.")
+_POLL_SECONDS = 0.5
+
+
+@languages.command("list", epilog="Example: arena language list")
+def list_languages(json: o.Json = False) -> None:
+    """Show which languages the workers have."""
+    from arena.cli.client import connect
+    from arena.shapes.languages import Languages
+
+    shown = connect().get(Languages, "/languages")
+    if json:
+        say_json(shown)
+        return
+    rows = [
+        (
+            it.name,
+            ", ".join(it.programs),
+            it.state,
+            word(it.detail) if it.detail else it.version or "",
+        )
+        for it in shown.languages
+    ]
+    show_table(["Language", "Programs", "State", ""], rows)
+
+
+@languages.command(epilog="Example: arena language add rust")
+def add(
+    name: Annotated[str, Argument(help="rust, go, java, node or cpp.")], json: o.Json = False
+) -> None:
+    """Have the workers fetch a toolchain from conda-forge. They go on if you stop waiting."""
+    from arena.cli.client import connect, segment
+    from arena.shapes.languages import Language, Languages
+
+    client, told = connect(), None
+    shown = client.post(Language, f"/languages/{segment(name)}")
+    while shown.state == "fetching":
+        if shown.detail and shown.detail != told:
+            note(told := shown.detail)
+        time.sleep(_POLL_SECONDS)
+        listed = client.get(Languages, "/languages").languages
+        shown = next(each for each in listed if each.name == shown.name)
+    if shown.state == "failed" and shown.detail:
+        raise ArenaError(shown.detail)
+    if json:
+        say_json(shown)
+    else:
+        say(shown.detail or Message("language_ready", name=shown.name, version=shown.version))

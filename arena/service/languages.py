@@ -1,0 +1,43 @@
+"""The organiser adds a language, and the workers fetch what they lack of it."""
+
+from arena.bots.toolchains import TOOLCHAINS
+from arena.service.errors import NotFoundError
+from arena.shapes.languages import Language, Languages
+from arena.shapes.people import Caller
+from arena.store import languages, workers
+from arena.store.database import transaction
+from arena.store.languages import LanguageRow
+from arena.store.workers import WorkerRow
+from referee.messages import Message
+
+
+def list_languages(caller: Caller) -> Languages:
+    """Only the organiser learns how a fetch is going: a failure names the machine's own things."""
+    with transaction() as connection:
+        added, alive = languages.added(connection), workers.alive(connection)
+    shown = [_language(name, added.get(name), alive) for name in TOOLCHAINS]
+    if not caller.is_organiser:
+        shown = [each.model_copy(update={"detail": None}) for each in shown]
+    return Languages(languages=shown)
+
+
+def add_language(caller: Caller, name: str) -> Language:
+    caller.require_organiser()
+    name = name.lower()
+    if name not in TOOLCHAINS:
+        raise NotFoundError(Message("no_such_language", name=name[:40], known=list(TOOLCHAINS)))
+    with transaction() as connection:
+        languages.add(connection, name)
+        return _language(name, languages.added(connection)[name], workers.alive(connection))
+
+
+def _language(name: str, row: LanguageRow | None, alive: list[WorkerRow]) -> Language:
+    programs = list(TOOLCHAINS[name].programs)
+    found = Language(name=name, programs=programs, state="absent", version=None, detail=None)
+    if alive and all(each in worker.runtimes for worker in alive for each in programs):
+        found.state, found.version = "ready", alive[0].runtimes[programs[0]]
+    elif row and not alive:
+        found.state, found.detail = "waiting", Message("language_waits")
+    elif row:
+        found.state, found.detail = "failed" if row.failed else "fetching", row.news
+    return found

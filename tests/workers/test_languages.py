@@ -1,0 +1,98 @@
+"""Adding a language, on a worker in this process whose machine has no compiler."""
+
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+
+from arena.bots.toolchains import TOOLCHAINS
+from arena.kit.new import MAIN_FILES, create_bot
+from arena.machine.folders import cache_folder
+from arena.service import submissions
+from arena.service.config import change_config
+from arena.service.errors import NotFoundError
+from arena.service.languages import add_language, list_languages
+from arena.stack.programs import bubblewrap
+from arena.store.database import transaction
+from arena.words.errors import ConflictError
+from arena.words.wording import word
+from tests.harness import wait_until
+from tests.stored import ORGANISER, participant, take
+from tests.uploads import zip_of
+from workers import playing
+from workers.host import Host
+
+
+@pytest.fixture
+def host(store, tmp_path, monkeypatch):
+    """Its cache is empty but for the downloads, which it shares."""
+    (downloads := cache_folder() / "programs/downloads").mkdir(parents=True, exist_ok=True)
+    for folder in ("bin", "cache/programs"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "cache/programs/downloads").symlink_to(downloads)
+    bwrap = shutil.which(bubblewrap(print))
+    (tmp_path / "bin/bwrap").symlink_to(bwrap)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("ARENA_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("ARENA_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("ARENA_LEASE_SECONDS", "60")
+    change_config(ORGANISER, {"target": 1})
+    yield Host("worker", 1)
+    shutil.rmtree(tmp_path / "cache")
+
+
+def shown(host, name, caller=ORGANISER):
+    with transaction() as connection:
+        host.report(connection)
+    return next(each for each in list_languages(caller).languages if each.name == name)
+
+
+def settled(host, name):
+    wait_until(lambda: shown(host, name).state != "fetching", timeout=500)
+    return shown(host, name)
+
+
+def hand_in(folder):
+    files = {path.name: path.read_bytes() for path in folder.iterdir()}
+    (upload := folder.with_suffix(".zip")).write_bytes(zip_of(files))
+    arrival = datetime.now(UTC)
+    return submissions.submit(ORGANISER, arrival, upload, upload.name, None, True).id
+
+
+def verdict(host, submission):
+    playing.play(take(runtimes=host.runtimes), host, lambda: False, guests={})
+    return submissions.show_submission(ORGANISER, submission)
+
+
+@pytest.mark.parametrize("name", ["rust", "go"])
+def test_a_starter_waits_out_a_failed_fetch_and_then_passes(host, tmp_path, monkeypatch, name):
+    create_bot(starter := tmp_path / "starter", name)
+    assert shown(host, name).state == "absent"
+    with pytest.raises(ConflictError, match=f"arena language add {name}"):
+        hand_in(starter)
+
+    with monkeypatch.context() as broken:
+        broken.setenv("ARENA_CONDA_CHANNEL", (tmp_path / "no-channel").as_uri())
+        add_language(ORGANISER, name)
+        assert "tries again" in word(settled(host, name).detail)
+    assert shown(host, name, participant("Ana")).detail is None
+    submission = hand_in(starter)
+    assert take(runtimes=host.runtimes) is None
+
+    half_done = tmp_path / "cache/programs" / TOOLCHAINS[name].package / "conda-meta"
+    half_done.mkdir(parents=True, exist_ok=True)
+    (half_done / "cut-off.json").write_text("{")
+    add_language(ORGANISER, name)
+    assert settled(host, name).state == "ready"
+    passed = verdict(host, submission)
+    assert passed.state == "active", word(passed.reason)
+
+    source = starter / MAIN_FILES[name]
+    source.write_text(f"\n\n???\n{source.read_text()}")
+    assert f"{source.name}:3:" in word(verdict(host, hand_in(starter)).reason)
+
+
+def test_a_language_waits_for_a_worker_and_an_unknown_one_is_told_the_choices(store):
+    assert add_language(ORGANISER, "Go").state == "waiting"
+    with pytest.raises(NotFoundError, match="rust, go, java, node, cpp"):
+        add_language(ORGANISER, "cobol")
