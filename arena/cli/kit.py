@@ -67,10 +67,11 @@ def connect(
     bot: Annotated[str, Argument(help="A path, or a sample's name.")],
     address: Annotated[str, Option(envvar="REFEREE_ADDRESS", help="The referee's.")] = "",
     token: Annotated[str, Option(envvar="REFEREE_TOKEN", help="The bot's.")] = "",
+    no_sandbox: o.NoSandbox = False,
 ) -> None:
     """Run a bot here, for a referee that waits for it. It is built first, if need be."""
     from arena.kit.connect import run_connected
 
     if not (address and token):
         raise UsageError(Message("connect_needs_variables"))
-    raise typer.Exit(run_connected(bot, address, token))
+    raise typer.Exit(run_connected(bot, address, token, o.launcher(no_sandbox)))

@@ -3,29 +3,60 @@
 import os
 import signal
 import subprocess
+import sys
+import time
+from dataclasses import replace
 
-from arena.bots.contents import SizeLimits
-from arena.bots.program import BRIDGE, program_of
-from arena.bots.runtimes import fetch_runtimes
-from arena.bots.samples import locate
-from arena.bots.source import open_source
+from arena.bots.program import BRIDGE
+from arena.kit.relay import relay_to
+from arena.local.bots import local_programs
+from arena.words.errors import ArenaError, UsageError
 from arena.words.terminal import note
+from referee.launch import Launcher, Program
+from referee.messages import Message, lines
+
+_POLL_SECONDS = 0.1
 
 
-def run_connected(bot: str, address: str, token: str) -> int:
+def run_connected(bot: str, address: str, token: str, launcher: Launcher) -> int:
     """Returns the bot's exit status."""
-    with open_source(locate(bot, note), SizeLimits()) as source:
-        fetch_runtimes(source, note)
-        program = program_of(source, source.name, note)
+    with local_programs([bot], launcher) as (_, [program]):
+        if program is None:
+            raise UsageError(Message("play_needs_a_path"))
         command = list(program.command)
-        if source.by_lines:
+        if tuple(command[: len(BRIDGE)]) == BRIDGE:
             command.insert(len(BRIDGE), "--remote")
-        elif (program.folder / command[0]).is_file():
-            command[0] = str(program.folder / command[0])
-        variables = {"REFEREE_ADDRESS": address, "REFEREE_TOKEN": token, "PYTHONUNBUFFERED": "1"}
-        environment = {**os.environ, **program.environment, **variables}
-        with subprocess.Popen(command, cwd=program.folder, env=environment) as process:
-            signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the bot too
-            signal.signal(signal.SIGTERM, lambda *_: process.terminate())
-            status = process.wait()
+        program = replace(program, command=command)
+        if launcher.sandbox:
+            status = _run_sandboxed(program, address.strip(), token, launcher)
+        else:
+            status = _run_as_the_user(program, address, token)
     return 128 - status if status < 0 else status
+
+
+def _run_sandboxed(program: Program, address: str, token: str, launcher: Launcher) -> int:
+    note(Message("try_no_sandbox"))  # at once, since its faults are told only to the referee
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with relay_to(address) as relay:
+        process = launcher.start(program, relay, token)
+        try:
+            while (status := process.exit_status()) is None:
+                if breach := process.breach():
+                    raise ArenaError(lines(breach, Message("try_no_sandbox")))
+                time.sleep(_POLL_SECONDS)
+        finally:
+            process.stop()
+    return status
+
+
+def _run_as_the_user(program: Program, address: str, token: str) -> int:
+    """It has the terminal too, for a debugger."""
+    command = list(program.command)
+    if (program.folder / command[0]).is_file():
+        command[0] = str(program.folder / command[0])
+    variables = {"REFEREE_ADDRESS": address, "REFEREE_TOKEN": token, "PYTHONUNBUFFERED": "1"}
+    environment = {**os.environ, **program.environment, **variables}
+    with subprocess.Popen(command, cwd=program.folder, env=environment) as process:
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the bot too
+        signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+        return process.wait()

@@ -83,7 +83,7 @@ class _Stream:
         outbox: SimpleQueue[bytes | None] = SimpleQueue()
         outbox.put(join_request(PROTOCOL_VERSION, self._token, MAX_TURNS, answers_rest=True))
         joined = False
-        with self._dial() as channel:
+        with dial(self._address) as channel:
             call: grpc.StreamStreamMultiCallable[bytes, bytes] = channel.stream_stream(METHOD)
             try:
                 for response in call(iter(outbox.get, None)):
@@ -108,18 +108,19 @@ class _Stream:
             print(f"Connected as {name}. Waiting for games.", file=sys.stderr)
         self._handler.on_join()
 
-    def _dial(self) -> grpc.Channel:
-        address = self._address
-        options = [("grpc.use_local_subchannel_pool", 1)]  # or a new dial inherits a back-off
-        if address.startswith(("unix:", "127.0.0.1:", "localhost:")):
-            options += [("grpc.enable_http_proxy", 0), ("grpc.http2.bdp_probe", 0)]
-            return grpc.insecure_channel(address, options)
-        if not address.startswith("https://"):
-            return grpc.insecure_channel(address.removeprefix("http://"), options + _PINGS)
-        authority = os.environ.get("REFEREE_CA_FILE")
-        try:
-            roots = Path(authority).read_bytes() if authority else None
-        except OSError as error:
-            sys.exit(f"Cannot read REFEREE_CA_FILE, {authority}: {error.strerror}.")
-        target = address.removeprefix("https://").rstrip("/")
-        return grpc.secure_channel(target, grpc.ssl_channel_credentials(roots), options + _PINGS)
+
+def dial(address: str) -> grpc.Channel:
+    """A channel to the referee at this address, which may begin with https://."""
+    options = [("grpc.use_local_subchannel_pool", 1)]  # or a new dial inherits a back-off
+    if address.startswith(("unix:", "127.0.0.1:", "localhost:")):
+        options += [("grpc.enable_http_proxy", 0), ("grpc.http2.bdp_probe", 0)]
+        return grpc.insecure_channel(address, options)
+    if not address.startswith("https://"):
+        return grpc.insecure_channel(address.removeprefix("http://"), options + _PINGS)
+    authority = os.environ.get("REFEREE_CA_FILE")
+    try:
+        roots = Path(authority).read_bytes() if authority else None
+    except OSError as error:
+        sys.exit(f"Cannot read REFEREE_CA_FILE, {authority}: {error.strerror}.")
+    target = address.removeprefix("https://").rstrip("/")
+    return grpc.secure_channel(target, grpc.ssl_channel_credentials(roots), options + _PINGS)

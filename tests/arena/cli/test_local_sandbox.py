@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from arena.local.sandbox import local_launcher
+from referee.links.lobby import Lobby
+from referee.links.server import make_server
 from tests.uploads import FIRST_MOVE, folder_of, zip_of
 
 BRIEF = "--target", 1, "--jobs", 1
@@ -45,6 +47,24 @@ def test_a_bot_has_nothing_of_the_users_unless_they_say_so(cli, monkeypatch, com
         ):
             said = cli.run(*command, *more, input="1\n" * 99).stderr
             assert f"{seen} writing" in said and unseen not in said and "sandbox" not in said
+
+
+def test_a_connected_bot_reaches_its_referee_and_nothing_else(cli, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "k")
+    server = make_server(Lobby({}.get, grace=1, invites_back=False).admit, streams=2)
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    code = PROBE.format(secret=__file__, address=("127.0.0.1", port)) + FIRST_MOVE
+    command = "connect", folder_of(Path("theirs"), {"bot.py": code}), "--token", "wrong"
+    try:
+        for more, unseen in ((), "reached"), (["--no-sandbox"], "denied"):
+            done = cli.run(*command, "--address", f"127.0.0.1:{port}", *more, check=False)
+            said = done.stdout + done.stderr
+            assert done.returncode == 1 and "refused this bot (UNAUTHENTICATED)" in said
+            assert "writing" in said and unseen not in said
+            assert ("add --no-sandbox" in said) == (not more)
+    finally:
+        server.stop(0)
 
 
 @pytest.mark.parametrize(
