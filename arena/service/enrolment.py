@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from arena.service.callers import new_token, token_hash
 from arena.service.class_list import read_class_list
 from arena.service.class_matching import NUMBERED, ROOM, base_key, match
 from arena.service.errors import InvalidError
+from arena.service.sign_in import enrol
 from arena.shapes.class_lists import ImportChoices, Imported, Preview
-from arena.shapes.people import Caller, Enrolled, Person
+from arena.shapes.people import Caller, Person
 from arena.store import locks, roster
 from arena.store.database import transaction
 from arena.words.names import name_key
@@ -40,11 +40,7 @@ def import_class(caller: Caller, content: bytes, choices: ImportChoices) -> Impo
         for row in found.with_outcome("changed"):
             assert row.before and row.person
             roster.change(connection, user_ids[row.before.name], row.person)
-        enrolled = []
-        for person in found.people:
-            token = new_token("user")
-            roster.add(connection, person, token_hash(token))
-            enrolled.append(Enrolled(**dict(person), token=token))
+        enrolled = [enrol(connection, person) for person in found.people]
     return Imported.model_validate(dict(found) | {"people": enrolled})
 
 
