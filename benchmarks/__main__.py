@@ -29,7 +29,7 @@ BENCHMARKS = {
     "class": warm.class_of_12,
     "class-30": warm.class_of_30,
     "slow-start": warm.slow_starters,
-    "compare": warm.compare,
+    "grading": warm.grading,
     "four": warm.four_bots,
     "points": comparing.games_needed,
     "play": friendlies.play,

@@ -69,12 +69,19 @@ class Scratch:
         self._supervisor = psutil.Process(running.supervisor)
         self.command = partial(command, environment=environment, python=python)
 
-    def add_bots(self, script: str, count: int) -> list[str]:
+    def participant(self, name: str) -> Client:
+        added = self.client.request("POST", "/users", json={"name": name})
+        return Client(self.client.url, added.json()["token"])
+
+    def add_bots(self, script: str, count: int, owned: bool = False) -> list[str]:
+        """The organiser's, or each a participant's."""
         names, code = [f"{script}-{n}" for n in range(count)], (BOTS / f"{script}.py").read_bytes()
-        queries = [{"filename": f"{name}.py", "place": False} for name in names]
-        # Plain JSON, since the arena may be an earlier release.
+        queries = [{"filename": f"{name}.py", "place": owned} for name in names]
+        owners = [self.participant(name) if owned else self.client for name in names]
+        # Plain JSON, since the arena may be another checkout's.
         sent = [
-            self.client.request("POST", "/submissions", params=q, content=code) for q in queries
+            owner.request("POST", "/submissions", params=query, content=code)
+            for owner, query in zip(owners, queries, strict=True)
         ]
         for submission in (response.json() for response in sent):
             while submission["state"] == "pending":
@@ -84,7 +91,7 @@ class Scratch:
                 sys.exit(submission["reason"])
         return names
 
-    def tournament(self, bots: list[str], games: int) -> Timed:
+    def tournament(self, bots: list[str], games: int, *options: str) -> Timed:
         """From the command to its printed rankings."""
         peak, done = [0], threading.Event()
 
@@ -94,7 +101,7 @@ class Scratch:
 
         threading.Thread(target=watch_memory, daemon=True).start()
         started = time.perf_counter()
-        shown = self.command("tournament", "run", *bots, "--games", games)
+        shown = self.command("tournament", "run", *bots, "--games", games, *options)
         seconds = time.perf_counter() - started
         done.set()
         if any(line["faults"] for line in shown["rankings"]):

@@ -14,7 +14,6 @@ from psycopg.types.json import Jsonb
 from arena.cli.client import Client
 from arena.shapes.bots import Submission
 from arena.shapes.config import Config
-from arena.shapes.people import Credential
 from arena.store.database import Connection, connect
 from arena.store.ladder import games_played
 from arena.store.rows import column
@@ -29,7 +28,7 @@ def trials() -> Iterator[str]:
     with scratch_arena() as arena:
         arena.command("config", "placement_games", 0)
         arena.command("config", "bots_per_participant", _SLOW_UPLOADS)
-        hog, other = (_participant(arena, name) for name in ("hog", "other"))
+        hog, other = (arena.participant(name) for name in ("hog", "other"))
         idle = median(_trial_seconds(other, f"idle {run}") for run in range(3))
         slow = [_upload(hog, "ponderer", f"slow-{n}", "") for n in range(_SLOW_UPLOADS)]
         busy = median(_trial_seconds(other, f"busy {run}") for run in range(3))
@@ -71,10 +70,6 @@ def _ladder_games(arena: Scratch) -> int:
     """As stored. The rankings count them only once they are fitted."""
     with connect(arena.database_url) as connection:
         return games_played(connection, Config().ladder_key)
-
-
-def _participant(arena: Scratch, name: str) -> Client:
-    return Client(arena.client.url, arena.client.post(Credential, "/users", {"name": name}).token)
 
 
 def _upload(client: Client, script: str, name: str, remark: str) -> Submission:

@@ -1,58 +1,60 @@
-"""What warm bots gain: the same work by this tree and by release 7415a4b, one after the other."""
+"""A class's tournaments, against a baseline that is played first.
 
-import shutil
+BENCHMARK_PEER may name another built checkout. The baseline is then the same work, done by that.
+"""
+
+import os
 import sys
-import tempfile
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from benchmarks.release import RELEASE, released_python
-from benchmarks.scratch import BOTS, command, own_environment, scratch_arena
+from benchmarks.scratch import scratch_arena
 from benchmarks.workload import scaled
 
-_GAMES = 100
-_COMPARED_GAMES = 1000
+_PEER = os.environ.get("BENCHMARK_PEER")
+_BASELINE = str(Path(_PEER).resolve() / ".venv/bin/python") if _PEER else sys.executable
 
 
-def _ratio(what: str, games: int, before: float, now: float) -> str:
-    rates = f"{games / now:,.0f} games a second, against {games / before:,.0f} in {RELEASE}"
-    return f"{what}: {before / now:.2f}x ({rates})"
+def _seconds(
+    python: str, script: str, bots: int, games: int, options: Sequence[str] = (), warm: bool = True
+) -> float:
+    with scratch_arena(python=python) as arena:
+        settings = {"placement_games": 0} | ({} if warm else {"warm_memory_mb": 0})
+        arena.client.request("PATCH", "/config", json=settings)
+        return arena.tournament(arena.add_bots(script, bots, owned=True), games, *options).seconds
+
+
+def _ratio(bots: int, games: int, baseline: str, before: float, now: float) -> str:
+    rates = f"{games / now:,.0f} games a second, against {games / before:,.0f}"
+    return f"{bots} bots: {before / now:.2f}x ({rates} {'in the peer' if _PEER else baseline})"
 
 
 def _round_robin(script: str, bots: int, games: int) -> Iterator[str]:
-    seconds = []
-    for python in (released_python(), sys.executable):
-        with scratch_arena(python=python) as arena:
-            seconds.append(arena.tournament(arena.add_bots(script, bots), games).seconds)
-    yield _ratio(f"{bots} bots", games * bots * (bots - 1) // 2, *seconds)
+    before = _seconds(_BASELINE, script, bots, games, warm=bool(_PEER))
+    now = _seconds(sys.executable, script, bots, games)
+    yield _ratio(bots, games * bots * (bots - 1) // 2, "with no warm bots", before, now)
 
 
 def class_of_12() -> Iterator[str]:
-    return _round_robin("trivial", scaled(12), _GAMES)
+    return _round_robin("trivial", scaled(12), 100)
 
 
 def class_of_30() -> Iterator[str]:
-    return _round_robin("trivial", scaled(30), _GAMES)
+    return _round_robin("trivial", scaled(30), 100)
 
 
 def slow_starters() -> Iterator[str]:
-    return _round_robin("loader", scaled(10), _GAMES)
+    return _round_robin("loader", scaled(10), 100)
 
 
 def four_bots() -> Iterator[str]:
     return _round_robin("trivial", 4, 2000)
 
 
-def compare() -> Iterator[str]:
-    """A slow starter against `random`, with bounds so close that both stop at the same game."""
-    seconds = []
-    with tempfile.TemporaryDirectory() as home:
-        words = ["compare", shutil.copy(BOTS / "loader.py", home), "random", "--seed", 1]
-        words += ["--elo1", 0.1, "--max-games", _COMPARED_GAMES]
-        for python in (released_python(), sys.executable):
-            started = time.perf_counter()
-            shown = command(*words, environment=own_environment(home), python=python)
-            seconds.append(time.perf_counter() - started)
-            if shown["games"] != _COMPARED_GAMES:
-                sys.exit("The comparison ended early, so the times would mean nothing.")
-    yield _ratio(f"{_COMPARED_GAMES:,} games", _COMPARED_GAMES, *seconds)
+def grading() -> Iterator[str]:
+    """What it costs to keep entrants apart on the same deals."""
+    bots, games, gauntlet = scaled(30), 400, ["--gauntlet", "greedy"]
+    graded = [*gauntlet, "--same-deals"]
+    before = _seconds(_BASELINE, "trivial", bots, games, graded if _PEER else gauntlet)
+    now = _seconds(sys.executable, "trivial", bots, games, graded)
+    yield _ratio(bots, bots * games, "on deals of their own", before, now)
