@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 
 from arena.bots.contents import MB
 from arena.service import sheets
@@ -27,6 +27,8 @@ from referee.messages import Message
 MOST_PEOPLE = 5000
 _MOST_ROWS = MOST_PEOPLE + 100  # with titles and headers
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_ERROR = re.compile(r"#(N/[AD]|[¡¿]?[A-Z/0]+[!?])")  # of a formula, in English or Spanish
+_NO_VALUE = re.compile(r"n/[ad]|nan|null|none|-+", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"^(\d+)\.0$")  # as a program that took the ids for numbers writes one
 _NO_LONE_NAME = re.compile(r"[;|]|,\S|,.*[,\d]")  # but "Peña, Ana" is one
 
@@ -106,7 +108,8 @@ def _named(table: Table, chosen: Chosen) -> Table:
         return table
     rows = [row for row in table.body if not is_total(row)] or table.body
     filled = {at for row in rows for at, cell in enumerate(row.cells) if cell}
-    if len(filled) == 1 and not table.header and "name" not in chosen:
+    are_ids = 2 * sum("".join(row.cells).isdigit() for row in rows) > len(rows)
+    if len(filled) == 1 and not (table.header or are_ids) and "name" not in chosen:
         return table._replace(columns={"name": list(filled)})
     first = [cell[:40] for cell in (table.header or rows[0]).cells[:8]]
     return table._replace(problem=Message("list_needs_header", first=first))
@@ -172,7 +175,7 @@ def _cells(row: Row, table: Table, *kinds: Kind) -> list[str]:
 
 def _person(row: Row, table: Table) -> Person:
     for cell in _cells(row, table, "name", "surname", "id", "group", "team"):
-        if isinstance(cell, Converted) or _ROUNDED.fullmatch(cell):
+        if isinstance(cell, Converted) or _ROUNDED.fullmatch(cell) or _ERROR.fullmatch(cell):
             raise UsageError(Message("list_cell_converted", text=str(cell)))
         if isinstance(cell, Spilt):
             raise UsageError(Message("list_open_quote"))
@@ -185,7 +188,8 @@ def _person(row: Row, table: Table) -> Person:
         raise UsageError(Message("list_no_name"))
     if len(table.titles) == 1 and _NO_LONE_NAME.search(name):
         raise UsageError(Message("list_needs_header", first=name[:100]))
-    student_id = _WHOLE_NUMBER.sub(r"\1", next(iter(_cells(row, table, "id")), ""))
+    ids = filterfalse(_NO_VALUE.fullmatch, _cells(row, table, "id"))
+    student_id = _WHOLE_NUMBER.sub(r"\1", next(ids, ""))
     if student_id.startswith("#") and _is_brightspace(table):
         student_id = student_id[1:]
     return Person(

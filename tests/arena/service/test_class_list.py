@@ -153,6 +153,9 @@ def test_a_lone_column_is_names(header):
         ("Ana\t007\nBo\t012", "no header says"),
         ("name,id,group\nPeña, Ana,007,A", "Row 2: It has more cells"),
         ("name,id\nAna,1\n,2", "Row 3: It has no name"),
+        ("Matrícula\n7001\n7002", "no header says"),
+        ("name,id\nAna,#N/A", "Row 2: The spreadsheet has turned a cell into #N/A"),
+        ("name;id;grupo\nAna;1;#¡REF!", "Row 2: The spreadsheet has turned"),
         ("name;id\nAna;1,23E+11", "Row 2: The spreadsheet has turned"),
         (workbook([HEADER, ["Ana", "1", date(2030, 2, 1)]]), "Row 2 of .* has turned"),
         ("name,id\n" + "x" * 101 + ",1", "Row 2: .* 1 to 100 characters"),
@@ -174,6 +177,12 @@ def test_a_lone_column_is_names(header):
 def test_what_is_ambiguous_is_refused_by_row(saved, said):
     with pytest.raises(InvalidError, match=said):
         read(saved)
+
+
+@pytest.mark.parametrize("written", ["n/a", "N/D", "NaN", "NULL", "--"])
+def test_a_word_for_no_value_is_nobodys_id(written):
+    saved = f"name,id\nAna Peña,{written}\nNan,{written}"
+    assert read(saved) == [("Ana Peña", None, None), ("Nan", None, None)]
 
 
 def test_a_list_past_a_limit_is_refused():
