@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.bots.errors import BotError
 from referee.messages import Message
-from referee.records.encoding import decode_text
+from referee.records.encoding import decode_typed
 
 _LARGEST = 100_000
 
@@ -14,8 +14,7 @@ _LARGEST = 100_000
 def read_text(path: Path, largest: int = _LARGEST) -> str:
     if path.stat().st_size > largest:
         raise BotError(Message("bot_text_too_long", file=path.name, kilobytes=largest // 1000))
-    text = decode_text(path.read_bytes()).replace("\xa0", " ")  # as pasted from a web page
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    return decode_typed(path.read_bytes())
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from arena.service.errors import InvalidError
 from arena.shapes.config import Config, ShownConfig, Waiting
 from arena.shapes.people import Caller
 from referee.messages import Message
-from referee.records.encoding import decode_text
+from referee.records.encoding import decode_typed
 
 
 def export_config() -> str:
@@ -39,7 +39,7 @@ def import_config(caller: Caller, content: bytes, waiting: Waiting | None = None
     """Change the settings that the file holds, all or none."""
     caller.require_organiser()
     try:
-        values = tomllib.loads(decode_text(content))
+        values = tomllib.loads(decode_typed(content))
     except (ValueError, RecursionError) as error:
         raise InvalidError(Message("config_not_toml", cause=str(error))) from None
     if not values:

@@ -24,6 +24,12 @@ def decode_text(data: bytes) -> str:
     return data.decode(detect_encoding(data), _STRAY_BYTES)
 
 
+def decode_typed(data: bytes) -> str:
+    """`decode_text` for a file that was typed, or pasted from a web page, on any system."""
+    text = decode_text(data).replace("\xa0", " ")
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
 def text_stream(stream: IO[bytes], start: bytes) -> IO[str]:
     """`decode_text` for a file that is too large to read whole. `start` is its first bytes."""
     return io.TextIOWrapper(stream, detect_encoding(start), _STRAY_BYTES)

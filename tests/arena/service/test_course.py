@@ -83,6 +83,11 @@ def test_exported_settings_bring_another_arena_to_the_same(store):
     assert import_config(ORGANISER, changed.encode("utf-16")) == after != before
 
 
+def test_settings_are_read_as_any_editor_saved_them(store):
+    shown = import_config(ORGANISER, "# Ajustes\rtarget\xa0= 15\rbank = 3\r\x1a".encode())
+    assert (shown.target, shown.bank) == (15, 3)
+
+
 def test_an_exported_closing_time_keeps_its_hour_even_if_its_date_is_edited(store):
     for typed, kept in [
         ("2030-06-01 18:00", "2031-01-20 18:00 CET"),
