@@ -13,7 +13,7 @@ from typer import Argument, Option
 from arena.cli import options as o
 from arena.cli.output import console, say_json
 from arena.words.errors import ArenaError, UsageError
-from arena.words.terminal import note, say
+from arena.words.terminal import say
 from arena.words.wording import word
 from referee.messages import Message, lines, verbatim
 
@@ -122,6 +122,9 @@ def replay(
     language: Annotated[
         Literal["en", "es"] | None, Option(help="Of the page; by default, this machine's.")
     ] = None,
+    notes: Annotated[
+        bool, Option("--notes", help="Put the bots' private notes in the page.")
+    ] = False,
     json: o.Json = False,
 ) -> None:
     """Step through a game. Rounds and moves count from 0, as in faults."""
@@ -134,7 +137,7 @@ def replay(
     record = find_game(source, game)
     try:
         if html:
-            _write_page(record, html, source, language)
+            _write_page(record, html, source, language, notes)
         if json:
             say(dumps(record.model_dump()))  # one line, so that it is a file of records
         elif html:
@@ -175,7 +178,9 @@ def _holds_records(path: Path) -> bool:
         return False
 
 
-def _write_page(record: "Record", page: Path, source: str, language: str | None) -> None:
+def _write_page(
+    record: "Record", page: Path, source: str, language: str | None, with_notes: bool
+) -> None:
     from arena.local.notes import NoteFile
     from arena.replay.page import standalone
 
@@ -183,11 +188,8 @@ def _write_page(record: "Record", page: Path, source: str, language: str | None)
         raise UsageError(Message("page_would_replace_records"))
     spoken = (locale.getlocale()[0] or "").lower()
     language = language or ("es" if spoken.startswith(("es", "spanish")) else "en")
-    beside = NoteFile(Path(source))
-    notes = beside.read().get(record.id, [])
+    notes = NoteFile(Path(source)).read().get(record.id, []) if with_notes else []
     page.write_text(standalone(record, language, notes), encoding="utf-8", errors="replace")
-    if notes:
-        note(Message("page_holds_notes", file=str(beside.path)))
 
 
 def _step_through(record: "Record") -> None:

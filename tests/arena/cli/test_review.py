@@ -65,8 +65,9 @@ def test_a_local_matchs_notes_are_in_its_review_and_its_page_but_not_in_its_reco
         m["note"].startswith(f"porque sí: r{m['round']}m{m['move']}.") for m in worst["talker"]
     )
     assert "\n           y más" in cli.run(*shlex.split(worst["talker"][0]["show"])[1:]).stdout
-    done = cli.run("replay", records, "--html", "game.html")
-    assert "porque" in (tmp_path / "game.html").read_text("utf-8") and notes.name in done.stderr
+    for asked in ([], ["--notes"]):
+        cli.run("replay", records, "--html", "game.html", *asked)
+        assert ("porque" in (tmp_path / "game.html").read_text("utf-8")) == bool(asked)
 
     notes.write_bytes(notes.read_bytes()[:-9])
     assert f"{notes.name} cannot be read" in cli.run("review", records, check=False).stderr
