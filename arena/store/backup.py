@@ -118,9 +118,11 @@ def _copy(table: str, columns: list[str], direction: str) -> sql.Composed:
 
 
 def _resume_sequence(connection: Connection, table: str, column: str) -> None:
-    """If the column is numbered by itself, go on from its highest number."""
+    """If the column is numbered by itself, go on from the highest number in its own range."""
     sequence = one(connection, "SELECT pg_get_serial_sequence(%s, %s) AS name", [table, column])
     if sequence["name"]:
-        query = sql.SQL("SELECT setval(%s, max({})) FROM {}")
+        query = sql.SQL("""SELECT setval(seqrelid, highest)
+                           FROM pg_sequence, (SELECT max({}) AS highest FROM {}) AS found
+                           WHERE seqrelid = %s::regclass AND highest >= seqstart""")
         names = sql.Identifier(column), sql.Identifier(table)
         connection.execute(query.format(*names), [sequence["name"]])

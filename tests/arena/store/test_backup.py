@@ -7,8 +7,10 @@ import pytest
 
 from arena.store import migrate
 from arena.store.backup import read_backup, write_backup
+from arena.store.database import use
 from arena.words.errors import ArenaError
 from tests.harness import Arena, sql
+from tests.stored import start, upload
 from tests.uploads import ANY_MOVE, zip_of
 
 RELEASED = Path(__file__).parents[2] / "released"
@@ -96,3 +98,13 @@ def test_a_backup_restores_once_an_old_table_refers_to_a_new_one(new_database, m
     assert sql(second, "INSERT INTO clubs DEFAULT VALUES RETURNING number") == [(3,)]
     keys = "SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint WHERE contype = 'f'"
     assert sorted(sql(second, keys)) == sorted(sql(first, keys))
+
+
+def test_after_a_restore_trials_still_take_no_tournaments_number(store, new_database):
+    backup, restored = io.BytesIO(), new_database()
+    number = start(at="2099-01-01T10:00Z")
+    write_backup(store, backup)
+    read_backup(restored, backup, "file")
+    use(restored)
+    upload("sota")
+    assert start(at="2099-01-01T10:00Z") == number + 1
