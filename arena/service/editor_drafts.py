@@ -6,9 +6,9 @@ the starter, for a new bot.
 
 from typing import NamedTuple
 
-from arena.service.errors import NotFoundError, TooLargeError
+from arena.service.errors import NotFoundError, TooLargeError, UnauthenticatedError
 from arena.shapes.people import Caller
-from arena.store import editor_drafts
+from arena.store import editor_drafts, users
 from arena.store.database import transaction
 from arena.words.names import name_key
 from referee.messages import Message
@@ -42,6 +42,8 @@ def save(caller: Caller, base: int | None, code: str) -> None:
     if len(content) > LONGEST_BYTES:
         raise TooLargeError(Message("draft_too_long", kb=LONGEST_BYTES // 1000))
     with transaction() as connection:
+        if not users.lock(connection, caller.id):  # revoked or erased while it was on its way
+            raise UnauthenticatedError(Message("members_only"))
         if base is not None and not editor_drafts.owns(connection, caller.id, base):
             raise NotFoundError(Message("http_404"))
         editor_drafts.write(connection, caller.id, base, content)

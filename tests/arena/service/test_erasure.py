@@ -3,9 +3,9 @@
 import psycopg
 import pytest
 
-from arena.service import people, titles
+from arena.service import editor_drafts, people, titles
 from arena.service.erasure import erase_user
-from arena.service.errors import ConflictError
+from arena.service.errors import ConflictError, UnauthenticatedError
 from arena.shapes.people import PersonChange
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, play_out, start, upload
@@ -60,3 +60,12 @@ def test_a_long_reader_stops_no_erasure_and_the_organiser_is_told(store, monkeyp
         reader.execute("SELECT 1")
         assert erase_user(ORGANISER, "Zuleika").warning.code == "erasure_left_in_files"
     assert sql(store, "SELECT name FROM users WHERE erased") == [("erased#2",)]
+
+
+def test_a_draft_that_was_on_its_way_is_not_kept_after_its_author_is_erased(store):
+    ana = participant("Ana")
+    editor_drafts.save(ana, None, "# by Ana")
+    erase_user(ORGANISER, "Ana")
+    with pytest.raises(UnauthenticatedError):
+        editor_drafts.save(ana, None, "# by Ana Peña")
+    assert sql(store, "SELECT code FROM editor_drafts") == []
