@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from cachetools import LRUCache, cached
 
 from arena.ratings import RankingRow
+from arena.ratings.shapes import SecondLegs
 from arena.service.bots import find_bot
 from arena.service.ladder import LadderState, fitted_ladder, read_state
 from arena.service.placings import placed_rankings
@@ -20,6 +21,7 @@ from arena.store.tournaments import TournamentRow
 _OF_OWN_GAMES = {
     *("bot", "version", "owner", "games", "wins", "score", "faults"),
     *("points_for", "points_against", "seconds_per_move", "against"),
+    *SecondLegs.model_fields,
 }
 
 

@@ -48,11 +48,12 @@ def is_hidden(get, who, id):
     return statuses == {404} and id not in listed and not faults
 
 
-def test_an_entrant_reads_their_own_result_and_games_only_once_it_has_finished(get):
+def test_an_entrant_reads_their_own_result_and_games_only_once_it_has_finished(get, store):
     id = grading()
     save(take(id), faults=CRASHES)
     assert all(is_hidden(get, who, id) for who in BOTS)
     save(take(id), faults=CRASHES)
+    sql(store, """UPDATE matches SET summary = summary || '{"second_legs": [[2,1,1], [0,0,0]]}'""")
 
     for path in routes(id):
         answer = get("Ana", path)
@@ -61,6 +62,7 @@ def test_an_entrant_reads_their_own_result_and_games_only_once_it_has_finished(g
     (own,) = shown["rankings"]
     assert (own["bot"], own["games"], own["score"], shown["only_own"]) == ("sota", 2, 1, True)
     assert own["place"] is own["rank"] is own["elo"] is None, "these would tell of the others"
+    assert own["second_leg_gain"] == 0.5
     assert [each["id"] for each in get("Ana", "/tournaments").json()["items"]] == [id]
     assert get("Ana", "/bots/sota/logs").json()["faults"]
 
