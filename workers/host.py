@@ -15,7 +15,9 @@ from arena.bots.packages import packages_folder
 from arena.bots.program import program_of
 from arena.bots.runtimes import available_runtimes
 from arena.bots.source import read_folder, read_from_schema_1
+from arena.bots.toolchains import fetched_toolchains
 from arena.bots.withheld import shipped_players
+from arena.machine.disks import full_folder
 from arena.machine.environment import Environment
 from arena.shapes.config import Config
 from arena.shapes.operation import WorkerKind
@@ -29,6 +31,7 @@ from referee.links.pool import Pool
 from referee.links.sockets import remove_abandoned_folders
 from workers.copies import Copies
 from workers.sandboxing import SandboxWatch
+from workers.toolchains import Fetcher
 from workers.warmth import WorkerBudget
 
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
@@ -46,21 +49,35 @@ class Host:
         self.machine = _BOOT_ID.read_text().strip() if _BOOT_ID.exists() else socket.gethostname()
         self.lease_seconds = environment.lease_seconds
         self.copies = Copies(environment.home / "bots", environment.cache)
-        self.runtimes = available_runtimes()
+        self._folders = environment.home, environment.cache
+        self._toolchains, self._runtimes = fetched_toolchains(), available_runtimes()
+        self._fetcher = Fetcher(self.name)
         # A sandboxed bot cannot write .pyc files, and starts much sooner with them.
         for folder in (*referee.__path__, *arena.sdk.__path__, *arena.bots.__path__):
             compileall.compile_dir(folder, quiet=2)
         remove_abandoned_folders()
-        self._sandbox = SandboxWatch(hidden=(environment.home, environment.cache))
+        self._sandbox = SandboxWatch(hidden=self._folders)
         self.pool = Pool(WorkerBudget(slots, processes) if processes else None)
         self._slots_a_pool = 1 if processes else slots
         self._version_ids: dict[tuple[str, Path], int] = {}  # by each program's name and folder
+
+    @property
+    def runtimes(self) -> dict[str, str]:
+        """Each of a worker's processes sees for itself that a toolchain has been fetched."""
+        if (toolchains := fetched_toolchains()) != self._toolchains:
+            self._runtimes, self._toolchains = available_runtimes(), toolchains
+        return self._runtimes
+
+    def full_disk(self) -> str | None:
+        """A folder that bots need, and that has no room. A match would fail, so take none."""
+        return full_folder(*self._folders)
 
     def report(self, connection: Connection) -> datetime:
         """Say that this process is alive, and what it can run. Returns the database's time."""
         problem = self._sandbox.now().problem
         self._sandbox.fetch_if_missing()
-        known = self.slots, problem, self.runtimes
+        self._fetcher.fetch_what_is_lacking(connection, self.runtimes)
+        known = self.slots, problem, self.runtimes, self.full_disk()
         return workers.report(
             connection, self.name, self.kind, *known, open_channels=open_channels()
         )

@@ -107,6 +107,8 @@ class Scheduler:
     def _start_a_match(self, since: datetime) -> bool:
         host, lobby = self._host, self._lobby
         self._playing = {t: lease for t, lease in self._playing.items() if t.is_alive()}
+        if host.full_disk():
+            return False
         held = self._playing.values()
         busy = [bot for lease in held for bot in lease.remote_bots]
         # A match takes a core only while its hosted bots think, and quick ones mostly wait for

@@ -63,7 +63,7 @@ class Slots:
         taken = Counter(_LANES[lane] for lane in self._taken[:] if lane)
         is_quiet = leases.has_cores_to_spare(taken.total(), host.slots)
         able = Abilities(trusted, host.runtimes, warm=host.warm_versions(), further_trials=is_quiet)
-        if not had_room_lately(connection):  # a match that cannot be saved would be played in vain
+        if host.full_disk() or not had_room_lately(connection):  # it would be played in vain
             return None, able
         if taken["any"] < host.slots:
             return "any", able

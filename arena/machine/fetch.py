@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from arena.machine.environment import Environment
+from arena.machine.folders import cache_folder
 from arena.words.errors import ArenaError
 from arena.words.wording import word
 from referee.messages import Message
@@ -55,7 +56,7 @@ def fetch(
 
 
 def _prefix(package: str, major: str | None) -> Path:
-    return Environment().cache / "programs" / (f"{package}-{major}" if major else package)
+    return cache_folder() / "programs" / (f"{package}-{major}" if major else package)
 
 
 async def _install(

@@ -67,7 +67,7 @@ def show_queue(caller: Caller) -> Queue:
         return Queue(
             workers=[Worker(**vars(worker)) for worker in workers.alive(connection)],
             tournaments=[_progress(connection, each) for each in queue.backlogs(connection)],
-            problem=_disk_problem(connection),
+            problem=_disk_problem(connection)[1],
         )
 
 
@@ -75,7 +75,7 @@ def health() -> Health:
     """Raises `UnavailableError` if the database takes no new connection."""
     check_new_connection()
     with transaction() as connection:
-        alive, problem = workers.alive(connection), _disk_problem(connection)
+        alive, (part, problem) = workers.alive(connection), _disk_problem(connection)
     kinds = [worker.kind for worker in alive]
     return Health(
         release=version("escoba-arena"),
@@ -84,18 +84,20 @@ def health() -> Health:
         referees=kinds.count("referee"),
         sandbox=bool(alive) and not any(worker.sandbox_problem for worker in alive),
         disk_full=problem is not None,
+        disk_of=part,
         problem=problem,
     )
 
 
-def _disk_problem(connection: Connection) -> Message | None:
+def _disk_problem(connection: Connection) -> tuple[str | None, Message | None]:
+    """Which part of the arena has no room, and what to do about it."""
     if not has_room(connection):
-        return Message("database_disk_full")
+        return "postgres", Message("database_disk_full")
     for worker in workers.alive(connection):
-        if worker.full_disk:
-            return Message("worker_disk_full", folder=worker.full_disk, worker=worker.name)
+        if folder := worker.full_disk:
+            return worker.kind, Message("worker_disk_full", folder=folder, worker=worker.name)
     folder = full_folder()
-    return Message("upload_disk_full", folder=folder) if folder else None
+    return ("web", Message("upload_disk_full", folder=folder)) if folder else (None, None)
 
 
 def _progress(connection: Connection, backlog: queue.Backlog) -> Progress:

@@ -38,5 +38,7 @@ class Health(Shape):
     sandbox: bool
     """Whether every worker has one."""
     disk_full: bool = False
-    """Whether the database has no room, so that no match starts."""
+    """Whether some part has no room, so that matches wait or uploads are refused."""
+    disk_of: str | None = None
+    """That part: postgres, worker, referee or web."""
     problem: Worded | None = None

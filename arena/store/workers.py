@@ -47,7 +47,7 @@ def report(
                VALUES (%s, %s, %s, %s, %s, %s, %s, now())
                ON CONFLICT (name) DO UPDATE
                SET seen_at = now(), sandbox_problem = excluded.sandbox_problem,
-                   full_disk = excluded.full_disk
+                   runtimes = excluded.runtimes, full_disk = excluded.full_disk
                RETURNING seen_at"""
     cursor = connection.cursor(row_factory=scalar_row)
     known = slots, stored(sandbox_problem), Jsonb(dict(runtimes)), full_disk

@@ -22,9 +22,8 @@ def host(store, tmp_path, monkeypatch):
     monkeypatch.setenv("ARENA_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("ARENA_LEASE_SECONDS", "60")
     change_config(ORGANISER, {"target": 1})
-    host = Host("worker", 1)
-    host.runtimes = {"python": "3"}
-    return host
+    monkeypatch.setattr(Host, "runtimes", {"python": "3"})
+    return Host("worker", 1)
 
 
 def hand_in(folder, files, name="sota"):
