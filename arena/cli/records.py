@@ -99,7 +99,10 @@ def _completeness(verifier: "Verifier") -> Message:
     if count.plan is None:
         return Message("verified_no_plan")
     games = {"games": verifier.games, "planned": count.plan.games}
-    whole = Message("verified_complete" if count.is_complete else "verified_unfinished", **games)
+    if count.is_complete:
+        whole = Message("verified_complete", **games)
+    else:
+        whole = Message("verified_unfinished", **games)
     return lines(*_tables(count, only_short=False), whole)
 
 
