@@ -26,7 +26,7 @@ def rankings_csv(rankings: Rankings, language: str = "en") -> bytes:
     points = [f"{kind}_{way}" for way in ("for", "against") for kind in kinds]
     titles = [Message(f"rankings_column_{key}") for key in (*_COLUMNS, *points, "place")]
     titles[-1:-1] = [Message("marks_against", rival=label) for label in labels(rivals)]
-    titles += [Message(f"marks_column_{key}") for key in GAIN_COLUMNS]
+    titles += [Message(f"marks_column_second_leg_gain{end}") for end in ("", "_low", "_high")]
     rows: list[Sequence[object]] = [[word(title, language) for title in titles]]
     for line in rankings.rankings:
         scores = {(each.bot, each.version): each.score for each in line.against}
