@@ -36,27 +36,31 @@ class Background:
             if len(self._waiting) >= self._most_waiting:
                 return None
             try:
-                future = self._started().submit(job)
+                future = self._started(job).submit(job)
             except BrokenExecutor:  # it was killed
                 self._process = None
-                future = self._started().submit(job)
+                future = self._started(job).submit(job)
             self._jobs[key] = future
             self._waiting.append(future)
             return future
 
-    def _started(self) -> ProcessPoolExecutor:
+    def _started(self, first_job: object) -> ProcessPoolExecutor:
         if self._process is None:
-            self._process = process_apart(_NICENESS)
+            self._process = process_apart(_NICENESS, first_job)
         return self._process
 
 
-def process_apart(niceness: int) -> ProcessPoolExecutor:
-    """One new process, of lower priority, that ends with this one."""
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare, (niceness,))
+def process_apart(niceness: int, needs: object = None) -> ProcessPoolExecutor:
+    """One new process, of lower priority, that ends with this one.
+
+    It imports what unpickling `needs` takes before it steps back. Afterwards, on a busy machine,
+    that second of work would last a minute.
+    """
+    spawn = multiprocessing.get_context("spawn")
+    return ProcessPoolExecutor(1, spawn, _prepare, (niceness, needs))
 
 
-def _prepare(niceness: int) -> None:
+def _prepare(niceness: int, _needs: object) -> None:
     os.setsid()  # or its work would count against the share of the web server's session
     step_back(niceness)
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     end_with_parent()
