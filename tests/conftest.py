@@ -1,17 +1,21 @@
+# ruff: noqa: E402
 import os
 import signal
+import sys
 import uuid
 
 import pytest
+from psycopg.conninfo import conninfo_to_dict
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads, or its idle threads spin
+sys.dont_write_bytecode = False
+pytest.register_assert_rewrite("tests.harness")
 
 from arena.service.callers import set_organiser_token
 from arena.store import database
 from arena.store.migrate import migrate
-
-pytest.register_assert_rewrite("tests.harness")
-
-from tests.harness import Arena, private_servers, sql  # noqa: E402
-from tests.programs import NotToBeHad, find_chromium, put_on_path  # noqa: E402
+from tests.harness import Arena, private_servers, sql
+from tests.programs import NotToBeHad, find_chromium, put_on_path
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -22,6 +26,8 @@ def _away_from_the_users_arena(tmp_path_factory):
             shared = name in ("ARENA_CACHE", "ARENA_CONDA_CHANNEL")
             if name.startswith(("ARENA_", "REFEREE_")) and not shared:
                 patch.delenv(name)
+        # Or each process would compile whatever has been edited.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("ARENA_HOME", str(tmp_path_factory.mktemp("unused-home")))
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         yield
@@ -36,11 +42,11 @@ def servers(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def new_database(servers):
-    """Makes an empty database and returns its URL."""
+    """Makes a database, by default an empty one, and returns its URL."""
 
-    def create():
+    def create(template="template1"):
         name = f"test_{uuid.uuid4().hex}"
-        sql(servers.database_url, f"CREATE DATABASE {name}")
+        sql(servers.database_url, f"CREATE DATABASE {name} TEMPLATE {template}")
         return servers.database_url.replace("/postgres?", f"/{name}?")
 
     return create
@@ -51,14 +57,21 @@ def database_url(new_database):
     return new_database()
 
 
+@pytest.fixture(scope="session")
+def migrated(new_database):
+    """The name of a database with today's schema and no ladder, to be copied."""
+    migrate(url := new_database())
+    sql(url, "INSERT INTO settings VALUES ('placement_games', '0')")
+    return conninfo_to_dict(url)["dbname"]
+
+
 @pytest.fixture
-def store(database_url, servers, monkeypatch):
+def store(new_database, migrated, servers, monkeypatch):
     """This process's operations get an empty arena, with no ladder. See tests/stored.py."""
+    database_url = new_database(migrated)
     monkeypatch.setenv("ARENA_DATABASE_URL", database_url)
     monkeypatch.setenv("ARENA_REDIS_URL", servers.redis_url)
-    migrate(database_url)
     database.use(None)
-    sql(database_url, "INSERT INTO settings VALUES ('placement_games', '0')")
     set_organiser_token("the organiser's token")
     yield database_url
     database.close()

@@ -4,7 +4,6 @@ import json
 import os
 import socket
 import subprocess
-import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,9 +19,8 @@ from arena.stack.postgres import Postgres
 from arena.stack.redis import Redis
 from arena.stack.servers import private_database, stop_together, wait_until_ready
 from tests.cluster import give_empty_cluster
+from tests.command import ARENA, run_command
 from tests.sessions import session_for
-
-ARENA = [sys.executable, "-m", "arena"]
 
 
 def wait_until(condition, timeout=60, interval=0.05):
@@ -34,19 +32,6 @@ def wait_until(condition, timeout=60, interval=0.05):
             return value
         assert asked < deadline, f"{condition} did not hold within {timeout} s"
         time.sleep(max(interval, min(5 * (time.monotonic() - asked), 5 * interval)))
-
-
-class PatientClient(httpx.Client):
-    """The coach gives way to all other work, so on a busy machine it says to ask again."""
-
-    def request(self, method, url, **options):
-        ask = super().request
-
-        def answered():
-            response = ask(method, url, **options)
-            return (method, response.status_code) != ("GET", 429) and response
-
-        return wait_until(answered)
 
 
 def free_port():
@@ -105,12 +90,8 @@ class Arena:
 
     def run(self, *args, token=None, check=True, env=None, **options):
         """Run `arena ARGS` as the organiser, or as the token's holder. Output is text."""
-        done = subprocess.run(
-            [*ARENA, *map(str, args)],
-            env=self.environment(token, env),
-            capture_output=True,
-            **{"encoding": "utf-8", **options},
-        )
+        variables = self.environment(token, env)
+        done = run_command([*map(str, args)], variables, apart=bool(env), **options)
         assert not check or done.returncode == 0, f"{args}: {done.stdout}\n{done.stderr}"
         return done
 
@@ -155,7 +136,7 @@ class Arena:
         """A client for paths such as /api/v1/health. With no token it is a stranger."""
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         options = {"timeout": 60, "trust_env": False, "verify": False}  # certificates load slowly
-        return PatientClient(base_url=self.url, headers=headers, **options)
+        return httpx.Client(base_url=self.url, headers=headers, **options)
 
     def browser(self, token):
         """A client for pages, signed in as the token's holder."""

@@ -123,9 +123,14 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a Windows pipe may not hold every name
+    run()
+
+
+def run(arguments: list[str] | None = None) -> None:
+    """One command, by default the command line's. It ends by raising `SystemExit`."""
     try:
         try:
-            app(prog_name="arena")
+            app(arguments, prog_name="arena")
         finally:
             sys.stdout.flush()
     except MessageError as error:

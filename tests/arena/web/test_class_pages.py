@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.arena.web.conftest import PHONE
-from tests.harness import ARENA, Arena
+from tests.command import ARENA
+from tests.harness import Arena
 from tests.uploads import FIRST_MOVE
 
 
