@@ -27,7 +27,7 @@ class Status(Shape):
     sandbox: bool
     sandbox_problem: Worded | None
     open_channels: Worded | None
-    """The ways between two sandboxes that some worker's machine cannot close."""
+    """Each worker whose machine leaves a way open between two sandboxes, and which."""
     pids: dict[str, int | None]
     restarts: dict[str, int]
     healthy: dict[str, bool]
@@ -74,7 +74,7 @@ def read_status(home_only: bool = False) -> Status:
         referee=known.referee or None,
         sandbox=bool(health and health.sandbox),
         sandbox_problem=next(filter(None, (each.sandbox_problem for each in workers)), None),
-        open_channels=next(filter(None, (each.open_channels for each in workers)), None),
+        open_channels=_open_channels(workers),
         pids=known.pids,
         restarts=known.restarts,
         healthy={
@@ -105,6 +105,15 @@ def show_status(status: Status) -> None:
     show_table(["Part", "Health", "Pid", "Restarts"], rows)
     if status.problem:
         say(f"\n{word(status.problem)}")
+
+
+def _open_channels(workers: list[Worker]) -> Message | None:
+    told = [
+        Message("channels_open_at", worker=each.name, channels=each.open_channels)
+        for each in workers
+        if each.open_channels and not each.sandbox_problem
+    ]
+    return lines(*told) if told else None
 
 
 def _workers(client: Client) -> list[Worker]:

@@ -17,6 +17,7 @@ from arena.store.config import load_config
 from arena.store.database import Connection, transaction
 from arena.store.entrants import EntrantRow
 from arena.store.matches import FinishedMatch
+from arena.store.tournaments import TournamentRow
 from arena.words.names import name_key, split_version
 from referee.messages import Message
 from referee.plan.ids import GameId
@@ -64,6 +65,7 @@ def worst_losses(name: str, version: int, limit: int) -> list[Game]:
 
 
 def read_record(game_id: str) -> dict[str, Any]:
+    """It tells no plan: one game is not meant to be all of them."""
     if (parsed := GameId.parse(game_id)) and isinstance(parsed.tournament, int):
         tournament_id, match_number, game_number = parsed.tournament, parsed.match, parsed.game
         with transaction() as connection:
@@ -71,7 +73,8 @@ def read_record(game_id: str) -> dict[str, Any]:
             for match in matches.finished(connection, tournament_id, match_number, 1):
                 found = games.of_match(connection, match.id, game_number)
                 if found and match.number == match_number and share.has(match.entrants):
-                    return _recorders(connection, share)(match).record(found[0])
+                    field = entrants.of_tournament(connection, tournament_id)
+                    return _recorder(share.tournament, field, match).record(found[0])
             _refuse_if_pruned(connection, tournament_id)
     raise NotFoundError(Message("no_such_game", id=game_id))
 
@@ -81,7 +84,8 @@ def export(tournament_id: int) -> Iterator[str]:
     with transaction() as connection:
         share = find_share(connection, tournament_id)
         _refuse_if_pruned(connection, tournament_id)
-        recorder = _recorders(connection, share)
+        field = entrants.of_tournament(connection, tournament_id)
+        plan_of = _plans(connection, share)
 
     def lines() -> Iterator[str]:
         first = 0
@@ -93,7 +97,8 @@ def export(tournament_id: int) -> Iterator[str]:
             for match in (each for each in some if share.has(each.entrants)):
                 with transaction() as connection:
                     played = games.of_match(connection, match.id)
-                yield "".join(map(recorder(match).line, played))
+                recorder = _recorder(share.tournament, field, match, plan_of(match))
+                yield "".join(map(recorder.line, played))
             first = some[-1].number + 1
 
     return lines()
@@ -113,24 +118,26 @@ def _refuse_if_pruned(connection: Connection, tournament_id: int) -> None:
         raise NotFoundError(why)
 
 
-def _recorders(connection: Connection, share: Share) -> Callable[[FinishedMatch], Recorder]:
-    """The plan that the records tell is of the reader's share, so that all of that is complete."""
+def _recorder(
+    tournament: TournamentRow,
+    field: list[EntrantRow],
+    match: FinishedMatch,
+    planned: Planned | None = None,
+) -> Recorder:
+    table = [(field[each].bot, field[each].version) for each in match.entrants]
+    spec = tournament.spec(match.number, match.games, match.attempt, match.deals_of)
+    return Recorder(spec, table, tournament.seeded, tournament.revealed, planned)
+
+
+def _plans(connection: Connection, share: Share) -> Callable[[FinishedMatch], Planned]:
+    """The plan that an export tells is of the reader's share, so that all of that is complete."""
     tournament = share.tournament
-    field = entrants.of_tournament(connection, tournament.id)
     by_table = matches.games_by_table(connection, tournament.id)
     own = sum(count for table, count in by_table.items() if share.has(list(table)))
     finished = tournament.state == "finished"
-    in_all = own if finished else tournament.games_planned
-
-    def recorder(match: FinishedMatch) -> Recorder:
-        table = [(field[each].bot, field[each].version) for each in match.entrants]
-        spec = tournament.spec(match.number, match.games, match.attempt, match.deals_of)
-        # Cancelling drops the matches that were still to come.
-        least = 0 if finished else tournament.games_per_table
-        planned = Planned(max(by_table[frozenset(match.entrants)], least), in_all, finished)
-        return Recorder(spec, table, tournament.seeded, tournament.revealed, planned)
-
-    return recorder
+    # Cancelling drops the matches that were still to come.
+    least, in_all = (0, own) if finished else (tournament.games_per_table, tournament.games_planned)
+    return lambda match: Planned(max(by_table[frozenset(match.entrants)], least), in_all, finished)
 
 
 def _position(field: Mapping[int, EntrantRow], bot: str, tournament_id: int) -> int:

@@ -55,10 +55,16 @@ class GoBetween:
         self._listener = self._call("syscall", number, _SET_FILTER, _NEW_LISTENER, program)
 
     def serve(self) -> None:
+        """Returns when nobody is left who could call."""
         waiting: list[_Call] = []
+        listening = select.poll()
+        listening.register(self._listener, select.POLLIN)
         while True:
             pause = min((call.due - time.monotonic() for call in waiting), default=None)
-            if select.select([self._listener], [], [], pause and max(pause, 0))[0]:
+            for _, events in listening.poll(pause and 1000 * max(pause, 0)):
+                if events & select.POLLHUP:
+                    os.close(self._listener)
+                    return
                 notice = ctypes.create_string_buffer(_NOTICE.size)
                 with suppress(OSError):  # its caller has gone
                     self._call("ioctl", self._listener, _RECEIVE, notice)

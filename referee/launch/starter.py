@@ -24,11 +24,11 @@ class Starter(NamedTuple):
 
 
 _starters: dict[int, Starter] = {}  # by pid, since no thread outlives a fork
-_making = threading.Lock()
+_making: dict[int, threading.Lock] = {}  # likewise, since a fork may copy one that is held
 
 
 def starter() -> Starter:
-    with _making:
+    with _making.setdefault(os.getpid(), threading.Lock()):
         if os.getpid() not in _starters:
             _starters[os.getpid()] = _with_go_between() or Starter(ThreadPoolExecutor(1), False)
         return _starters[os.getpid()]

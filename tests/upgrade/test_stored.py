@@ -126,6 +126,21 @@ def test_the_home_of_release_3_shows_all_that_it_showed(tmp_path, database_url, 
     assert (me["name"], me["group"]) == ("Carla Ruiz", "B")
 
 
+def test_a_stored_bot_that_calls_the_coach_is_left_out_and_forfeits_nothing(tmp_path):
+    with tarfile.open(RELEASED / "release-3.tar.gz") as files:
+        files.extractall(tmp_path, filter="tar")
+    with Arena(tmp_path) as arena:
+        with private_database(Home(tmp_path), print) as url:
+            sql(url, dump("release-3"))
+        played = arena.ended(arena.up().start("oraculo", "sota", "caballo", games=2))
+        lines = {line["bot"]: (line["games"], line["faults"]) for line in played["rankings"]}
+        assert lines == {"sota": (2, 0), "caballo": (2, 0)}
+        [left_out] = played["left_out"]
+        assert left_out["bot"] == "oraculo" and "needs the coach's networks" in left_out["reason"]
+        [ladder] = [each for each in arena.settled_ladder()["rankings"] if each["bot"] == "oraculo"]
+        assert (ladder["games"], ladder["faults"]) == (4, 0)
+
+
 @pytest.mark.parametrize("release", [2, 3])
 def test_the_records_of_a_release_verify(tmp_path, release):
     records = RELEASED / f"release-{release}.jsonl"

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from arena.coach.network import SHIPPED
-from tests.harness import Arena
+from referee.launch.starter import starter
+from tests.harness import Arena, wait_until
 from tests.uploads import FIRST_MOVE, zip_of
 
 COACHED = """
@@ -29,7 +30,7 @@ def choose(turn):
     spec = MatchSpec(1, 0, 2, turn.rules, TimeControl(), deals.new_secret("known"), deals_of=0)
     game = int(turn.game_id.rpartition("-")[2])
     dealt = Round.deal(turn.rules, deals.deck(spec.key, game // 2, 0), 0)
-    if spec.leg_of(game) == 0 or any(turn.scores) or turn.game_id.split("-")[1] != "0":
+    if spec.leg_of(game) == 0 or any(turn.scores) or not turn.game_id.startswith("1-0-"):
         return max(turn.legal_moves, key=lambda move: len(move.takes))
     for play in turn.history:
         dealt.play(play.move)
@@ -87,6 +88,8 @@ def test_records_say_which_games_were_taken_out(arena, tmp_path):
     assert (status, complete) == (1, False) and "greedy@1, honest@1: 149 of 160 games" in said
     status, complete, said = verified(lines[:160])
     assert (status, complete) == (1, False) and "160 games are of tables" in said
+    one_game = arena.api("GET", f"/games/{arena.graded['id']}-0-0")
+    assert verified([json.dumps(one_game)]) == (0, None, "")
     unplanned = [json.dumps({**json.loads(line), "planned": None}) for line in lines[:2]]
     assert verified(unplanned) == (0, None, "")
     assert "its plan is not that of the games before it" in verified(unplanned + lines[2:])[2]
@@ -128,3 +131,20 @@ def test_a_stored_version_that_needs_the_networks_is_left_out_and_forfeits_nothi
         ("/tournaments", {"gauntlet": ["oracle"]}),
     ):
         assert "oracle@1 needs" in arena.api("POST", path, body, status=409)["error"]["message"]
+
+
+def test_status_names_a_worker_that_cannot_close_a_channel(arena):
+    """Below our own go-between it can have none, as in a container that forbids one."""
+
+    def names():
+        return {worker["name"] for worker in arena.api("GET", "/queue")["workers"]}
+
+    assert arena.json("status")["open_channels"] is None
+    before = names()
+    with starter().thread.submit(arena.spawn, "worker", "--workers", 1).result() as worker:
+        try:
+            [name] = wait_until(lambda: names() - before)
+            said = " ".join(arena.run("status").stdout.split())
+        finally:
+            worker.terminate()
+    assert f"On {name}: This machine" in said and said.count("file locks and futexes") == 1

@@ -56,6 +56,9 @@ class Trial(Kind):
         if tournament.state == "failed":  # the arena's own failure rejects nobody
             return back_off(tournament.retries, _LONGEST_WAIT_SECONDS)
         [tried] = entrants.of_tournament(connection, tournament.id)
+        if submission is None and tournament.state == "cancelled":  # it is tried again
+            coach_use.note(connection, tried.version_id, "unknown")
+            return None
         if submission is None:
             needed = objection and wanted_the_coach(repr(objection))
             coach_use.note(connection, tried.version_id, "needed" if needed else "unused")

@@ -5,6 +5,8 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from queue import SimpleQueue
@@ -14,6 +16,7 @@ import pytest
 from arena.bots.runtimes import python_paths
 from arena.stack.programs import bubblewrap
 from referee.launch import Launcher, Limits, Program
+from referee.launch.go_between import GoBetween
 from referee.launch.sandbox import Sandbox, open_channels
 from tests.bots.signaller import CHANNELS
 from tests.matches import BOTS, faults, honest, play, written
@@ -141,3 +144,11 @@ def test_a_machine_that_forbids_the_go_between_says_what_stays_open():
     )
     said = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[3])
     assert (said, open_channels()) == (b"channels_open_locks\n", None)
+
+
+def test_a_go_between_ends_with_its_last_caller():
+    with ThreadPoolExecutor(1) as caller:
+        serving = threading.Thread(target=caller.submit(GoBetween).result().serve, daemon=True)
+        serving.start()
+    serving.join(60)
+    assert not serving.is_alive()
