@@ -27,10 +27,10 @@ from referee.plan import deals
 from referee.plan.matches import MatchSpec, TimeControl
 
 def choose(turn):
-    spec = MatchSpec(1, 0, 2, turn.rules, TimeControl(), deals.new_secret("known"), deals_of=0)
-    game = int(turn.game_id.rpartition("-")[2])
+    tournament, match, game = map(int, turn.game_id.split("-"))
+    spec = MatchSpec(1, match, 2, turn.rules, TimeControl(), deals.new_secret("known"))
     dealt = Round.deal(turn.rules, deals.deck(spec.key, game // 2, 0), 0)
-    if spec.leg_of(game) == 0 or any(turn.scores) or not turn.game_id.startswith("1-0-"):
+    if spec.leg_of(game) == 0 or any(turn.scores) or tournament != 1:
         return max(turn.legal_moves, key=lambda move: len(move.takes))
     for play in turn.history:
         dealt.play(play.move)
@@ -63,7 +63,8 @@ def test_a_bot_that_knows_the_cards_in_its_second_legs_is_remarked_on(arena):
     number, remark = arena.graded["id"], "percentage points more when it met a deal again"
     for key, path in (("rankings", ""), ("marks", "/marks")):
         lines = {m["bot"]: m for m in arena.api("GET", f"/tournaments/{number}{path}")[key]}
-        assert [bot for bot in lines if lines[bot]["second_leg_stands_out"]] == ["peeker"]
+        assert [bot for bot in lines if lines[bot]["second_leg_stands_out"]] == ["peeker"], lines
+        assert lines["peeker"]["faults"] == 0
         assert lines["peeker"]["second_leg_gain_low"] > 0.1
         assert lines["honest"]["second_leg_gain_low"] < 0 < lines["honest"]["second_leg_gain_high"]
         printed = " ".join(arena.run(key, "--tournament", number).stdout.split())
@@ -86,7 +87,7 @@ def test_records_say_which_games_were_taken_out(arena, tmp_path):
     assert verified(arena.run(*export, token=arena.bea).stdout.splitlines()) == (0, True, "")
     status, complete, said = verified(lines[:-11])
     assert (status, complete) == (1, False) and "greedy@1, honest@1: 149 of 160 games" in said
-    status, complete, said = verified(lines[:160])
+    status, complete, said = verified([line for line in lines if "peeker" in line])
     assert (status, complete) == (1, False) and "160 games are of tables" in said
     one_game = arena.api("GET", f"/games/{arena.graded['id']}-0-0")
     assert verified([json.dumps(one_game)]) == (0, None, "")
