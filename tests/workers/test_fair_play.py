@@ -63,14 +63,14 @@ def test_a_bot_that_knows_the_cards_in_its_second_legs_is_remarked_on(arena):
     number, remark = arena.graded["id"], "percentage points more when it met a deal again"
     for key, path in (("rankings", ""), ("marks", "/marks")):
         lines = {m["bot"]: m for m in arena.api("GET", f"/tournaments/{number}{path}")[key]}
-        assert [bot for bot in lines if lines[bot]["second_leg_stands_out"]] == ["peeker"], lines
+        assert [bot for bot in lines if lines[bot]["second_leg_stands_out"]] == ["peeker"]
         assert lines["peeker"]["faults"] == 0
         assert lines["peeker"]["second_leg_gain_low"] > 0.1
         assert lines["honest"]["second_leg_gain_low"] < 0 < lines["honest"]["second_leg_gain_high"]
         printed = " ".join(arena.run(key, "--tournament", number).stdout.split())
         assert printed.count(remark) == 1 and "peeker scored" in printed
-    with arena.http(arena.token) as http:
-        assert http.get(f"/tournaments/{number}").text.count(remark) == 1
+    with arena.browser(arena.token) as pages, arena.http(arena.token) as http:
+        assert pages.get(f"/tournaments/{number}").text.count(remark) == 1
         assert http.get(f"/api/v1/tournaments/{number}/marks.csv").text.count(remark) == 1
 
 
