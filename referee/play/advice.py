@@ -7,7 +7,7 @@ from referee.messages import Message
 # Python, Java, Node, Go and Rust
 _OVERFLOW = re.compile("RecursionError|StackOverflow|Maximum call stack|stack overflow")
 _PYTHON_FRAME = re.compile(r'^ *File "([^<"][^"]*)", line (\d+)', re.MULTILINE)
-_NOT_THE_AUTHORS = re.compile(r"/arena/|/referee/|/lib/python|/packages/[0-9a-f]{24}/", re.I)
+_NOT_THE_AUTHORS = re.compile(r"/arena/|(^|/)referee/|/lib/python|/packages/[0-9a-f]{24}/", re.I)
 _NODE_PLACE = re.compile(r"^(\S.*\.[cm]?js):(\d+)$", re.MULTILINE)
 _ERROR = re.compile(r"^[\w.]*(?:Error|Exception)\b.*", re.MULTILINE)
 

@@ -73,7 +73,7 @@ def test_a_home_shows_all_that_it_showed_and_finishes_what_was_open(tmp_path, se
         assert "el-caballo" in [line["bot"] for line in arena.settled_ladder()["rankings"]]
         assert arena.api("GET", "/me", token=tokens["participant"])["name"] == "Ana Peña"
         arena.api("GET", "/me", token=tokens["revoked"], status=401)
-        with arena.http(arena.token) as http:
+        with arena.browser(arena.token) as http:
             pages = ["/", "/bots/torpe", *(f"/tournaments/{n}" for n in tournaments.values())]
             assert [page for page in pages if not http.get(page).is_success] == []
 

@@ -1,6 +1,6 @@
 """Every route: who may use it, and the values with which it works for them.
 
-The arena has Ana's bots sota and rey, her remote bot lejos, and the finished tournament 3.
+The arena has Ana's bots sota and rey, her remote bot lejos, and the finished tournament 1.
 """
 
 import uuid
@@ -25,7 +25,7 @@ ANYONE = USERS | {"stranger", "wrong token", "revoked"}
 PATH_VALUES = {
     "ending": "xlsx",
     "name": "sota",
-    "id": 3,
+    "id": 1,
     "version": 1,
     "language": "es",
     "action": "cancel",
@@ -40,7 +40,7 @@ class Row(NamedTuple):
     `file` is the text of an upload, and `body` is JSON whose keys the path has too."""
 
 
-GAME = {"id": "3-0-0"}
+GAME = {"id": "1-0-0"}
 CHALLENGE = {"mine": "sota@1", "rival": "random", "games": 1}
 SMALL = {"bots": ["sota@1", "rey@1"], "games": 2, "target": 1}
 SMALL_FORM = {name: value for name, value in Terms().model_dump().items() if value} | SMALL
@@ -141,6 +141,7 @@ ROUTES = {
     "GET /api/v1/tournaments/{id}/progress": Row(ANYONE),
     "POST /api/v1/tournaments/{id}/cancel": Row(ORGANISER, failed),
     "POST /api/v1/tournaments/{id}/retry": Row(ORGANISER, failed),
+    "POST /api/v1/tournaments/{id}/rename": Row(ORGANISER, {"name": "Final"}),
     "GET /api/v1/tournaments/{id}/games": Row(ANYONE),
     "GET /api/v1/tournaments/{id}/records": Row(ANYONE),
     "GET /api/v1/tournaments/{id}/marks": Row(ORGANISER),
@@ -217,8 +218,9 @@ ROUTES = {
     "GET /organiser": Row(ORGANISER),
     "POST /organiser/tournaments": Row(ORGANISER, SMALL_FORM),
     "POST /organiser/tournaments/{id}/{action}": Row(ORGANISER, failed),
+    "POST /organiser/titles": Row(ORGANISER),
     "GET /organiser/grading": Row(ORGANISER),
-    "POST /organiser/grading": Row(ORGANISER, SMALL_FORM),
+    "POST /organiser/grading": Row(ORGANISER, SMALL_FORM | {"gauntlet": "greedy"}),
     "GET /organiser/tournaments/{id}/marks": Row(ORGANISER),
     "GET /organiser/tournaments/{id}/marks.{ending}": Row(ORGANISER),
     "GET /organiser/people": Row(ORGANISER),
