@@ -32,6 +32,8 @@ class Status(Shape):
     restarts: dict[str, int]
     healthy: dict[str, bool]
     disk_full: bool
+    disk_of: str | None
+    """The part that has no room."""
     problem: Worded | None
     """What needs the organiser, such as a full disk or a supervisor that was killed."""
 
@@ -63,9 +65,16 @@ def read_status(home_only: bool = False) -> Status:
         if running is None:
             raise
         problem, web_answers = error.message, error.answered
-    disk_full = health.disk_full if health else home.is_low_on_disk()
-    if disk_full:
-        problem = Message("database_disk_full")
+    disk_of = health.disk_of if health else None
+    if not health and home.is_low_on_disk():
+        disk_of, problem = "postgres", Message("database_disk_full")
+    answers = {
+        "postgres": bool(health),
+        "redis": bool(health and health.redis),
+        "referee": bool(health and health.referees),
+        "worker": bool(health and health.workers),
+        "web": web_answers,
+    }
     if left:
         problem = lines(problem, Message("supervisor_gone"))
     known = running or Running(0)
@@ -77,14 +86,9 @@ def read_status(home_only: bool = False) -> Status:
         open_channels=_open_channels(workers),
         pids=known.pids,
         restarts=known.restarts,
-        healthy={
-            "postgres": bool(health) and not disk_full,
-            "redis": bool(health and health.redis),
-            "referee": bool(health and health.referees),
-            "worker": bool(health and health.workers),
-            "web": web_answers,
-        },
-        disk_full=disk_full,
+        healthy={part: up and part != disk_of for part, up in answers.items()},
+        disk_full=disk_of is not None,
+        disk_of=disk_of,
         problem=problem,
     )
 
@@ -96,8 +100,8 @@ def show_status(status: Status) -> None:
     has = word(status.open_channels) if status.open_channels else "yes"
     say(f"Sandbox:  {has if status.sandbox else lack}\n")
     states = {part: "up" if well else "down" for part, well in status.healthy.items()}
-    if status.disk_full:
-        states["postgres"] = "disk full"
+    if status.disk_of:
+        states[status.disk_of] = "disk full"
     rows = [
         (part, state, status.pids.get(part) or "-", status.restarts.get(part, 0))
         for part, state in states.items()
