@@ -12,8 +12,8 @@ import pytest
 from arena.cli import main
 
 ARENA = [sys.executable, "-m", "arena"]
-# They start processes, take signals or hold a home's lock.
-_APART = {"up", "demo", "match", "compare", "play", "connect", "worker", "referee", "web"}
+# They take signals, or become a server. Here `up` is always detached.
+_APART = {"demo", "match", "compare", "play", "connect", "worker", "referee", "web"}
 
 
 def run_command(arguments, variables, apart=False, **options):

@@ -14,8 +14,9 @@ pytest.register_assert_rewrite("tests.harness")
 from arena.service.callers import set_organiser_token
 from arena.store import database
 from arena.store.migrate import migrate
-from tests.harness import Arena, private_servers, sql
+from tests.harness import private_servers, sql
 from tests.programs import NotToBeHad, find_chromium, put_on_path
+from tests.shared_arena import SharedArena
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -77,11 +78,16 @@ def store(new_database, migrated, servers, monkeypatch):
     database.close()
 
 
-@pytest.fixture(scope="module")
-def arena(tmp_path_factory):
-    """A whole arena, up, that the tests of one module share."""
-    with Arena(tmp_path_factory.mktemp("home")) as started:
+@pytest.fixture(scope="session")
+def shared_arena(tmp_path_factory):
+    with SharedArena(tmp_path_factory.mktemp("shared")) as started:
         yield started.up()
+
+
+@pytest.fixture(scope="module")
+def arena(shared_arena):
+    """A whole arena with two slots, up and empty, that the tests of one module share."""
+    return shared_arena.emptied()
 
 
 @pytest.fixture(scope="session")
@@ -93,14 +99,30 @@ def chromium():
         pytest.skip(str(error))
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also the tests that are marked slow")
+
+
 def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: runs only with --all, or when its path is given")
     config.addinivalue_line("markers", "needs(*programs): see tests/programs.py")
     # A shell starts background jobs with Ctrl-C ignored, and the commands would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def pytest_collection_modifyitems(items):
+def _leaves_out_slow(config):
+    return not (config.option.all or config.option.file_or_dir)
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if _leaves_out_slow(config):
+        terminalreporter.line("The slow tests were left out. `./run test --all` runs them too.")
+
+
+def pytest_collection_modifyitems(items, config):
     """The longest files go first, so that no process is left with one at the end."""
+    if _leaves_out_slow(config):
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
     longest = "recovery pages whole_path routes forms site play remote deadline scheduling ladder"
     longest += " stored machine_trouble submissions stack projector grading challenge editor"
     order = {f"test_{name}": at for at, name in enumerate(longest.split())}

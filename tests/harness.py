@@ -5,7 +5,7 @@ import os
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
@@ -42,8 +42,16 @@ def free_port():
 def sql(database_url, query, parameters=None):
     """Run one statement. Returns its rows, as tuples."""
     with psycopg.connect(database_url, autocommit=True) as connection:
-        cursor = connection.execute(query, parameters)
-        return cursor.fetchall() if cursor.description else []
+        return _rows(connection.execute(query, parameters))
+
+
+def _rows(cursor):
+    return cursor.fetchall() if cursor.description else []
+
+
+def _answers(connection):
+    with suppress(psycopg.OperationalError):
+        return connection and connection.execute("")
 
 
 class Servers(NamedTuple):
@@ -75,6 +83,7 @@ class Arena:
     def __init__(self, home, env=None):
         self.home = Path(home).resolve()
         self.env = dict(env or {})
+        self._database = None
 
     def __enter__(self):
         return self
@@ -147,7 +156,10 @@ class Arena:
         return http
 
     def sql(self, query, parameters=None):
-        return sql(self.database_url, query, parameters)
+        """On a connection that is kept, since a new one costs ten times a simple query."""
+        if not _answers(self._database):
+            self._database = psycopg.connect(self.database_url, autocommit=True)
+        return _rows(self._database.execute(query, parameters))
 
     def log(self, part):
         return (Home(self.home).logs / f"{part}.log").read_text()
@@ -165,11 +177,9 @@ class Arena:
         return self.api("POST", "/submissions", None, token, status, params=query, content=code)
 
     def verdict(self, submission):
-        def settled():
-            now = self.api("GET", f"/submissions/{submission['id']}")
-            return now["state"] != "pending" and now
-
-        return wait_until(settled, interval=0.1)
+        query = "SELECT 1 FROM submissions WHERE id = %s AND state <> 'pending'"
+        wait_until(lambda: self.sql(query, [submission["id"]]))
+        return self.api("GET", f"/submissions/{submission['id']}")
 
     def add_bots(self, codes, **options):
         """Hand in bots, by name, and wait until all are active."""
@@ -181,9 +191,9 @@ class Arena:
         return self.api("POST", "/tournaments", {"bots": bots, **options})["id"]
 
     def ended(self, tournament, timeout=120):
-        path, over = f"/tournaments/{tournament}", ("finished", "cancelled", "failed")
-        wait_until(lambda: self.api("GET", f"{path}/progress")["state"] in over, timeout, 0.1)
-        return self.api("GET", path)
+        query = "SELECT 1 FROM tournaments WHERE id = %s AND state NOT IN ('queued', 'running')"
+        wait_until(lambda: self.sql(query, [tournament]), timeout)
+        return self.api("GET", f"/tournaments/{tournament}")
 
     def records(self, tournament):
         with self.http(self.token) as http:

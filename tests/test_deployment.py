@@ -109,6 +109,7 @@ def as_the_image_sets_it_up(postgres, data):
 
 @pytest.mark.needs("ip")
 @pytest.mark.skipif(os.geteuid() != 0, reason="making network namespaces needs root")
+@pytest.mark.slow
 def test_the_services_play_a_tournament_with_the_worker_on_another_machine(services, tmp_path):
     shared = tmp_path / "server"
     shared.mkdir()

@@ -10,6 +10,7 @@ from referee import compiled
 ROOT = compiled.PACKAGE.parent
 
 
+@pytest.mark.slow
 def test_the_rules_and_the_wire_pass_their_tests_uncompiled():
     check = "import referee.compiled as c, referee.rules.round as r; print(c.in_use(), r.__file__)"
     environment = {**os.environ, "ARENA_INTERPRETED": "1"}

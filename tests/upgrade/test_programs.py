@@ -14,7 +14,7 @@ from tests.uploads import ANY_MOVE
 
 RELEASE = "7415a4b"
 ROOT = Path(__file__).parents[2]
-pytestmark = pytest.mark.needs("git")
+pytestmark = [pytest.mark.slow, pytest.mark.needs("git")]
 
 
 @pytest.fixture(scope="module")

@@ -4,20 +4,18 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.harness import Arena
 from tests.uploads import FIRST_MOVE, LAST_MOVE
 
 
 @pytest.fixture(scope="module")
-def arena(tmp_path_factory):
-    with Arena(tmp_path_factory.mktemp("home")) as arena:
-        arena.up().api("PATCH", "/config", {"placement_games": 0, "target": 1})
-        arena.tokens = {n: arena.api("POST", "/users", {"name": n})["token"] for n in ("Ana", "Bo")}
-        for code in (FIRST_MOVE, "print('hello')\n" + LAST_MOVE):
-            arena.add_bots({"sota": code}, token=arena.tokens["Ana"])
-        arena.add_bots({"rey": "print('rey')\n" + FIRST_MOVE}, token=arena.tokens["Bo"])
-        arena.api("PATCH", "/config", {"closes_at": datetime.now(UTC).isoformat()})
-        yield arena
+def arena(arena):
+    arena.api("PATCH", "/config", {"placement_games": 0, "target": 1})
+    arena.tokens = {n: arena.api("POST", "/users", {"name": n})["token"] for n in ("Ana", "Bo")}
+    for code in (FIRST_MOVE, "print('hello')\n" + LAST_MOVE):
+        arena.add_bots({"sota": code}, token=arena.tokens["Ana"])
+    arena.add_bots({"rey": "print('rey')\n" + FIRST_MOVE}, token=arena.tokens["Bo"])
+    arena.api("PATCH", "/config", {"closes_at": datetime.now(UTC).isoformat()})
+    return arena
 
 
 def test_after_the_deadline_a_challenge_is_played_unrated_and_seen_only_by_its_maker(arena):

@@ -7,8 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import psutil
+import pytest
 
 from tests.uploads import FIRST_MOVE
+
+pytestmark = pytest.mark.slow
 
 
 def test_thirty_upload_twice_at_the_deadline_and_all_play_their_last_version(arena):

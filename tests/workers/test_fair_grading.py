@@ -15,6 +15,8 @@ import json, os, random, time
 born = time.monotonic()
 from arena.sdk import run
 
+pytestmark = pytest.mark.slow
+
 random.seed(1)
 deals = []
 

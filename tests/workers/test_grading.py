@@ -9,7 +9,6 @@ import pytest
 
 from arena.bots.samples import SAMPLE_FOLDER
 from arena.kit.new import PYTHON_STARTER
-from tests.harness import Arena
 from tests.uploads import ANY_MOVE, FIRST_MOVE
 
 GREEDY = (SAMPLE_FOLDER / "greedy" / "bot.py").read_text()
@@ -18,19 +17,18 @@ CODE["Gil"] = PYTHON_STARTER.read_text()
 
 
 @pytest.fixture(scope="module")
-def arena(tmp_path_factory):
-    with Arena(tmp_path_factory.mktemp("home")) as arena:
-        arena.up().api("PATCH", "/config", {"placement_games": 0, "target": 1})
-        arena.tokens = {}
-        for number, (name, code) in enumerate({**CODE, "Eva": "def broken(:", "Flo": None}.items()):
-            token = arena.tokens[name] = arena.api("POST", "/users", {"name": name})["token"]
-            if code:
-                arena.upload(f"bot{number}", code, token)
-        arena.sql("UPDATE users SET student_id = '007' WHERE name = 'Ana'")
-        # Seeded, since on one set of deals in twenty the starter always plays the first move.
-        options = "--gauntlet", "random", "--same-deals", "--games", 4, "--target", 11, "--seed", 1
-        arena.final = arena.json("tournament", "run", *options)
-        yield arena
+def arena(arena):
+    arena.api("PATCH", "/config", {"placement_games": 0, "target": 1})
+    arena.tokens = {}
+    for number, (name, code) in enumerate({**CODE, "Eva": "def broken(:", "Flo": None}.items()):
+        token = arena.tokens[name] = arena.api("POST", "/users", {"name": name})["token"]
+        if code:
+            arena.upload(f"bot{number}", code, token)
+    arena.sql("UPDATE users SET student_id = '007' WHERE name = 'Ana'")
+    # Seeded, since on one set of deals in twenty the starter always plays the first move.
+    options = "--gauntlet", "random", "--same-deals", "--games", 4, "--target", 11, "--seed", 1
+    arena.final = arena.json("tournament", "run", *options)
+    return arena
 
 
 def test_copies_get_the_same_mark_and_everyone_has_a_row(arena):

@@ -2,15 +2,14 @@ from statistics import fmean
 
 import pytest
 
-from tests.harness import Arena, wait_until
+from tests.harness import wait_until
 from tests.uploads import ANY_MOVE, FIRST_MOVE, LAST_MOVE, thinking
 
 
 @pytest.fixture
-def arena(tmp_path):
-    """The ladder is all of an arena's bots, so each test has an arena of its own."""
-    with Arena(tmp_path / "home") as arena:
-        yield arena.up()
+def arena(shared_arena):
+    """The ladder is all of an arena's bots, so each test begins with none."""
+    return shared_arena.emptied()
 
 
 def lines(arena):

@@ -65,6 +65,7 @@ def verdict(host, submission):
 
 
 @pytest.mark.parametrize("name", ["rust", "go"])
+@pytest.mark.slow
 def test_a_starter_waits_out_a_failed_fetch_and_then_passes(host, tmp_path, monkeypatch, name):
     create_bot(starter := tmp_path / "starter", name)
     assert shown(host, name).state == "absent"

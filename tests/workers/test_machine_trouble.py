@@ -18,7 +18,10 @@ from arena.store.health import has_room
 from tests.harness import Arena, wait_until
 from tests.uploads import ANY_MOVE, FIRST_MOVE, LAST_MOVE
 
-pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="mounting a small disk needs root")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.geteuid() != 0, reason="mounting a small disk needs root"),
+]
 
 
 @contextmanager

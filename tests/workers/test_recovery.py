@@ -10,6 +10,8 @@ from arena.stack.processes import kill_all
 from tests.harness import Arena, as_played, wait_until
 from tests.uploads import ANY_MOVE, FIRST_MOVE, LAST_MOVE
 
+pytestmark = pytest.mark.slow
+
 BOTS = dict(zip("abcdefg", [ANY_MOVE, FIRST_MOVE, LAST_MOVE] * 3, strict=False))
 
 

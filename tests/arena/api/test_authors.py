@@ -1,18 +1,17 @@
 import pytest
 
-from tests.harness import Arena
 from tests.uploads import FIRST_MOVE, folder_of, zip_of
 
 pytestmark = [pytest.mark.needs("node"), pytest.mark.needs("g++"), pytest.mark.needs("java")]
 
 
 @pytest.fixture(scope="module")
-def arena(tmp_path_factory):
-    with Arena(tmp_path_factory.mktemp("home")) as arena:
-        arena.up().api("PATCH", "/config", {"placement_games": 0, "target": 3})
-        yield arena
+def arena(arena):
+    arena.api("PATCH", "/config", {"placement_games": 0, "target": 3})
+    return arena
 
 
+@pytest.mark.slow
 def test_the_four_starters_pass_their_trials_and_play_together(arena, tmp_path):
     languages = ["python", "node", "cpp", "java"]
     for language in languages:

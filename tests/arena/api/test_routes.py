@@ -167,6 +167,7 @@ def test_long_lists_are_paged(arena):
     assert (second["total"], second["items"]) == (2, whole["items"][1:])
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error(arena, tmp_path):
     command = [Path(sys.executable).with_name("schemathesis"), "run"]
     command += [f"{arena.url}/api/v1/openapi.json", "-H", f"Authorization: Bearer {arena.token}"]

@@ -4,29 +4,20 @@ import unicodedata
 
 import pytest
 
-from arena.shapes.config import Config
 from tests.harness import Arena, wait_until
-from tests.uploads import FIRST_MOVE, LAST_MOVE, folder_of, wheel_of, zip_of
+from tests.uploads import FIRST_MOVE, LAST_MOVE, folder_of, zip_of
 
 
 @pytest.fixture(scope="module")
-def arena(tmp_path_factory):
-    index = wheel_of(tmp_path_factory.mktemp("index"), "tinydep")
-    offline = {"UV_FIND_LINKS": str(index), "UV_OFFLINE": "1"}
-    with Arena(tmp_path_factory.mktemp("home"), offline) as arena:
-        arena.up().api("PATCH", "/config", {"placement_games": 0})
-        yield arena
+def arena(arena):
+    arena.api("PATCH", "/config", {"placement_games": 0})
+    return arena
 
 
 @pytest.fixture(autouse=True)
-def _config_is_put_back(request):
-    if "arena" not in request.fixturenames:
-        yield
-        return
-    arena = request.getfixturevalue("arena")
-    before = arena.api("GET", "/config")
+def _config_is_put_back(arena):
     yield
-    arena.api("PATCH", "/config", {name: before[name] for name in Config.model_fields})
+    arena.sql("DELETE FROM settings WHERE key <> 'placement_games'")
 
 
 def participant(arena, name):

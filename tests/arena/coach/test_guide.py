@@ -3,10 +3,14 @@
 import runpy
 import shutil
 
+import pytest
+
 from arena.sdk import play
 from sample_bots.heuristic import bot as heuristic
 from tests.harness import Arena
 from tests.test_docs import blocks
+
+pytestmark = pytest.mark.slow
 
 
 def test_fixing_the_starters_worst_theme_makes_it_better(tmp_path):

@@ -45,6 +45,7 @@ def test_a_seed_repeats_the_training():
     assert np.array_equal(first.weights[0], second.weights[0])
 
 
+@pytest.mark.slow
 def test_the_command_trains_from_nothing_a_player_that_beats_chance(tmp_path, monkeypatch):
     file = tmp_path / "my weights.npz"
     command = [sys.executable, "-m", "arena.coach.train", file, "--rounds", "1000"]

@@ -9,6 +9,8 @@ import pytest
 
 from tests.test_docs import blocks
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _the_pages_files(tmp_path, monkeypatch):

@@ -19,6 +19,7 @@ from tests.harness import Arena, free_port, processes_of, sql, wait_until
 FREE_PORTS = ("--port", 0, "--referee-port", 0, "--workers", 1)
 
 
+@pytest.mark.slow
 def test_two_arenas_run_side_by_side_privately_and_ctrl_c_leaves_nothing(tmp_path):
     long_home = tmp_path / ("una carpeta, con acentos y muy larga á" * 3)
     with Arena(long_home) as first, Arena(tmp_path / "second") as second:

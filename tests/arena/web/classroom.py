@@ -40,7 +40,7 @@ run(choose)
 
 
 class Classroom(Arena):
-    """`tokens` are by role. `places` fill the addresses in the tests' tables."""
+    """`tokens` are by role, `versions` are ids, and `places` fill the tests' addresses."""
 
     def fill(self, only_play_off=False):
         self.api("PATCH", "/config", {"placement_games": 0, "target": 3, "readers": "anyone"})
@@ -79,22 +79,25 @@ class Classroom(Arena):
             people.append(self.copy("users", "id = 1", role="participant", **row))
 
         self.add_bots({"a": FIRST_MOVE, "b": ANY_MOVE, "c": _MOODY}, token=student)
-        self.places["passed"] = 1
+        query = """SELECT s.id, v.id, v.bot_id FROM submissions s
+                   JOIN versions v ON v.id = s.version_id ORDER BY s.id"""
+        submissions, versions, bots = zip(*run(query), strict=True)
+        self.places["passed"] = submissions[0]
         self.places["rejected"] = self.verdict(self.upload("a", "import nope", student))["id"]
-        self._versions = [1, 2, 3]
+        self.versions = list(versions)
         for number, name in enumerate(BOTS):
             row = {"name": name, "name_key": name_key(name), "owner_id": people[number]}
             if number < 3:
                 query = """UPDATE bots SET name = %(name)s, name_key = %(name_key)s,
                            owner_id = %(owner_id)s WHERE id = %(id)s"""
-                run(query, {**row, "id": number + 1})
+                run(query, {**row, "id": bots[number]})
                 continue
-            bot = self.copy("bots", "id = 1", **row)
-            version = self.copy("versions", "id = 1", bot_id=bot)
+            bot = self.copy("bots", f"id = {bots[0]}", **row)
+            version = self.copy("versions", f"id = {versions[0]}", bot_id=bot)
             trial = self.copy("tournaments", "kind = 'trial' ORDER BY id LIMIT 1")
-            self.copy("submissions", "id = 1", version_id=version, trial_id=trial)
+            self.copy("submissions", f"id = {submissions[0]}", version_id=version, trial_id=trial)
             run("UPDATE bots SET active_version_id = %s WHERE id = %s", [version, bot])
-            self._versions.append(version)
+            self.versions.append(version)
 
     def _play(self, real):
         self.places["forfeits"] = self.start(*BOTS[:3], games=1, target=3, players=3)
@@ -104,10 +107,11 @@ class Classroom(Arena):
         name = f"Final {_LINEAGE}"[:80].strip()
         self.places["final"] = self._round_robin(real, name=name)
         self._round_robin(real, kind="placement", ladder_key=ladder)
+        third = f"id = {self.versions[2]}"
         for number in (2, 3):  # so that one bot has a rating over time
             digest = self.copy("archives", "true LIMIT 1", digest=f"{number:064}")
-            version = self.copy("versions", "id = 3", number=number, digest=digest)
-            field = [version, *self._versions[3:8]]
+            version = self.copy("versions", third, number=number, digest=digest)
+            field = [version, *self.versions[3:8]]
             self._round_robin(real, 6, field, kind="placement", ladder_key=ladder)
         self.places["play_off"] = self._swiss_and_play_off(real)
         self.places["cancelled"] = self._round_robin(real, 4, state="cancelled", games_planned=999)
@@ -119,14 +123,14 @@ class Classroom(Arena):
         """A tournament whose matches are drawn from those of a real one."""
         tables = list(combinations(range(bots), 2))
         games = {"games_planned": 4 * len(tables), "games_played": 4 * len(tables)}
-        tournament = self._entered(real, versions or self._versions[:bots], **{**games, **changes})
+        tournament = self._entered(real, versions or self.versions[:bots], **{**games, **changes})
         self._copy_matches(real, tournament, tables, stage=0, first=0)
         return tournament
 
     def _swiss_and_play_off(self, real):
         """Two stages, and then a knockout of 20."""
         options = {"format": "swiss", "swiss_stages": 2, "playoff": 20}
-        tournament = self._entered(real, self._versions, **options)
+        tournament = self._entered(real, self.versions, **options)
         format, results, count = format_named(*options.values()), [], 0
         while stage := format.next_stage(Field(30, 2, 4), results):
             played = self._copy_matches(real, tournament, stage.tables, len(results), count)

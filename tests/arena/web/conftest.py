@@ -19,6 +19,7 @@ _ARGUMENTS = [
     "--disable-gpu",
     "--disable-software-rasterizer",
     "--in-process-gpu",
+    "--js-flags=--no-maglev --no-turbofan",  # no page lives long enough to repay optimising
 ]
 
 
@@ -29,12 +30,11 @@ def site_routes(method):
 
 
 @pytest.fixture(scope="module")
-def classroom(tmp_path_factory):
-    with Classroom(tmp_path_factory.mktemp("home")) as arena:
-        yield arena.up().fill()
+def classroom(shared_arena):
+    return shared_arena.emptied(Classroom).fill()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser(chromium):
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=chromium, args=_ARGUMENTS)

@@ -9,16 +9,14 @@ from playwright.sync_api import expect
 
 from tests.arena.web.conftest import PHONE
 from tests.command import ARENA
-from tests.harness import Arena
 from tests.uploads import FIRST_MOVE
 
 
 @pytest.fixture(scope="module")
-def arena(tmp_path_factory):
-    with Arena(tmp_path_factory.mktemp("home")) as arena:
-        settings = {"timezone": "UTC", "placement_games": 0, "coach": False, "target": 2}
-        arena.up().api("PATCH", "/config", settings)
-        yield arena
+def arena(arena):
+    settings = {"timezone": "UTC", "placement_games": 0, "coach": False, "target": 2}
+    arena.api("PATCH", "/config", settings)
+    return arena
 
 
 @pytest.fixture

@@ -11,16 +11,15 @@ from playwright.sync_api import expect
 from arena.shapes.bots import Version
 from arena.web.editor import version_to_open
 from tests.arena.web.conftest import sign_in
-from tests.harness import Arena, wait_until
+from tests.harness import wait_until
 from tests.sessions import NEW_PASSWORD, PASSWORD
 from tests.uploads import FIRST_MOVE, LAST_MOVE, zip_of
 
 
 @pytest.fixture(scope="module")
-def arena(tmp_path_factory):
-    with Arena(tmp_path_factory.mktemp("home")) as arena:
-        arena.up().api("PATCH", "/config", {"placement_games": 4, "target": 1})
-        yield arena
+def arena(arena):
+    arena.api("PATCH", "/config", {"placement_games": 4, "target": 1})
+    return arena
 
 
 def editor_of(open_page, arena, name):

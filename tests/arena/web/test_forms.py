@@ -71,11 +71,11 @@ def with_a_friendly(classroom):
 
 def with_a_challenge(classroom):
     """It stays open, since no worker has the runtime that it is said to need."""
-    classroom.sql("UPDATE versions SET runtimes = '{cobol}' WHERE id = 2")
+    classroom.sql("UPDATE versions SET runtimes = '{cobol}' WHERE id = %s", classroom.versions[1:2])
     wanted = {"mine": BOTS[0], "rival": BOTS[1], "games": 2}
     number = classroom.api("POST", "/challenges", wanted, classroom.tokens["student"])["id"]
     wait_until(lambda: classroom.api("GET", f"/tournaments/{number}")["state"] == "running")
-    classroom.sql("UPDATE versions SET runtimes = '{}' WHERE id = 2")
+    classroom.sql("UPDATE versions SET runtimes = '{}' WHERE id = %s", classroom.versions[1:2])
     return "/challenges"
 
 
@@ -237,7 +237,7 @@ def stored(classroom):
     queries.append("SELECT count(*) FROM tournaments WHERE state = 'cancelled'")
     queries.append("SELECT array_agg(name ORDER BY name) FROM bots")
     # The copied bots, which have no trial that could end meanwhile.
-    copied = "SELECT id FROM bots WHERE id > 3 AND length(name) = 100"
+    copied = f"SELECT bot_id FROM versions WHERE id IN {tuple(classroom.versions[3:])}"
     queries.append(f"SELECT count(*) FROM activations WHERE bot_id IN ({copied})")
     return classroom.sql("SELECT " + ", ".join(f"({query})" for query in queries))
 
@@ -304,6 +304,7 @@ def test_every_form_has_a_row():
 
 
 @pytest.mark.parametrize("name", FORMS)
+@pytest.mark.slow
 def test_a_form_sent_twice_and_reloaded_acts_once_and_loses_nothing(classroom, page, name):
     form = FORMS[name]
     button = filled(page, classroom, form)
@@ -398,14 +399,15 @@ def test_a_deadline_names_its_zone_and_a_slip_in_it_is_refused(classroom, open_p
 
 
 def test_signing_in_returns_to_the_page_that_asked_for_it(classroom, page):
-    page.goto(f"{classroom.url}/submissions/1")
+    asked = f"{classroom.url}/submissions/{classroom.places['passed']}"
+    page.goto(asked)
     has_a_password(classroom)
     page.fill("[name=name]", PEOPLE[0])
     for password in ("not the password", PASSWORD):
         assert "not the password" not in page.content()
         page.fill("[name=password]", password)
         press(page, page.get_by_role("button", name="Sign in"))
-    expect(page).to_have_url(f"{classroom.url}/submissions/1")
+    expect(page).to_have_url(asked)
     page.goto(classroom.url + invitation(classroom))
     expect(page.locator("main")).to_contain_text(f"You are signed in as {PEOPLE[0]}")
     press(page, page.get_by_role("button", name="Sign out"))

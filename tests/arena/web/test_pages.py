@@ -178,9 +178,10 @@ _AXE = """async () => {
     // Rows are alike, and so are a listing's words. Axe would take seconds over them.
     const exclude = [".cross tbody tr:nth-child(n+3)", ".list tbody tr:nth-child(n+6)",
         ".manual > :nth-child(n+20)", ".manual pre > :nth-child(n+30)", ".replay-art"];
-    const { violations } = await axe.run({ exclude }, { resultTypes: ["violations"] });
-    return violations.filter((each) => ["serious", "critical"].includes(each.impact))
-        .map((each) => `${each.id}: ${each.nodes[0].html}`);
+    const mild = axe._audit.rules.filter((rule) => ["minor", "moderate"].includes(rule.impact));
+    const rules = Object.fromEntries(mild.map((rule) => [rule.id, { enabled: false }]));
+    const { violations } = await axe.run({ exclude }, { rules, resultTypes: ["violations"] });
+    return violations.map((each) => `${each.id}: ${each.nodes[0].html}`);
 }"""
 
 
@@ -204,13 +205,14 @@ def test_every_route_has_a_row():
 
 
 @pytest.mark.parametrize("name", PAGES)
+@pytest.mark.slow
 def test_a_page_fits_and_can_be_read(classroom, page, name):
     route, who, address, status = PAGES[name]
     address = address(classroom) if callable(address) else address or route
     url = classroom.url + address.format(**classroom.places)
     sign_in(page.context, url, classroom.tokens[who])
     faults, prose = [], {}
-    for language in ("es", "en"):
+    for language, widths in (("es", WIDTHS), ("en", WIDTHS[::-1])):  # a new size is a new layout
         page.set_extra_http_headers({"Accept-Language": language})
         response = page.goto(url)
         assert response.status == status, classroom.log("web")[-2000:]
@@ -218,7 +220,7 @@ def test_a_page_fits_and_can_be_read(classroom, page, name):
         assert page.get_attribute("html", "lang") == language
         page.wait_for_selector(STILL_LOADING, state="detached")
         prose[language] = page.evaluate(_PROSE)
-        for width in WIDTHS:
+        for width in widths:
             page.set_viewport_size({"width": width, "height": 1200})
             found = page.evaluate(_MISFITS)
             if (language, width) == AXE_AT:

@@ -13,7 +13,7 @@ from referee.records.verify import Verifier
 from tests.arena.web.conftest import PHONE
 from tests.arena.web.playing import as_the_api_has_it, pick, play_to_the_end, state
 from tests.friendlies import move
-from tests.harness import Arena, wait_until
+from tests.harness import wait_until
 
 CARD = re.compile(r"\b(?:1[012]|[1-7])[oceb]\b")
 SPELLED = re.compile(r"\b(\d|as|sota|caballo|rey) de ([oceb])")
@@ -33,13 +33,12 @@ run(choose)
 
 
 @pytest.fixture(scope="module")
-def arena(tmp_path_factory):
-    with Arena(tmp_path_factory.mktemp("home")) as arena:
-        arena.up().api("PATCH", "/config", {"placement_games": 0, "target": 1, "readers": "anyone"})
-        arena.ana, arena.bea = (arena.api("POST", "/users", {"name": n})["token"] for n in "AB")
-        arena.add_bots({"talker": TALKER}, token=arena.ana)
-        arena.add_bots({"other": TALKER}, token=arena.bea)
-        yield arena
+def arena(arena):
+    arena.api("PATCH", "/config", {"placement_games": 0, "target": 1, "readers": "anyone"})
+    arena.ana, arena.bea = (arena.api("POST", "/users", {"name": n})["token"] for n in "AB")
+    arena.add_bots({"talker": TALKER}, token=arena.ana)
+    arena.add_bots({"other": TALKER}, token=arena.bea)
+    return arena
 
 
 @pytest.fixture(autouse=True)

@@ -30,9 +30,8 @@ _LEAST_TYPE_AND_OVERFLOW = """() => {
 
 
 @pytest.fixture(scope="module")
-def classroom(tmp_path_factory):
-    with Classroom(tmp_path_factory.mktemp("home")) as arena:
-        yield arena.up().fill(only_play_off=True)
+def classroom(shared_arena):
+    return shared_arena.emptied(Classroom).fill(only_play_off=True)
 
 
 @pytest.fixture
@@ -62,7 +61,7 @@ def test_a_play_off_is_watched_from_the_form_to_the_podium(classroom, open_page,
     for bot in BOTS[:3]:
         form.check(f"[name=bots][value='{bot}']")
     # No worker has this runtime, so nothing is played until the projector is on.
-    classroom.sql("UPDATE versions SET runtimes = '{cobol}' WHERE id <= 3")
+    classroom.sql("UPDATE versions SET runtimes = '{cobol}'")
     with form.expect_navigation():
         form.get_by_role("button", name="Start tournament").click()
     expect(form.locator("#tournament")).to_contain_text("Running")

@@ -87,6 +87,7 @@ def pass_trials():
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.slow
 def test_every_upload_whose_last_byte_is_in_time_is_taken_and_graded(store, web):
     (server, port), tomorrow = web, datetime.now(UTC) + timedelta(days=1)
     change_config(ORGANISER, {"closes_at": tomorrow, "readers": "anyone"})

@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.arena.web.playing import as_the_api_has_it, play_to_the_end
-from tests.harness import Arena
 from tests.sessions import NEW_PASSWORD
 from tests.uploads import FIRST_MOVE, LAST_MOVE, thinking
 
@@ -16,12 +15,9 @@ PRINTS_MARKUP = f"print('</pre></script>' + {MARKUP!r})\n"
 
 
 @pytest.fixture(scope="module")
-def arena(tmp_path_factory):
-    with Arena(tmp_path_factory.mktemp("home")) as arena:
-        arena.up().api(
-            "PATCH", "/config", {"placement_games": 4, "coach": False, "readers": "anyone"}
-        )
-        yield arena
+def arena(arena):
+    arena.api("PATCH", "/config", {"placement_games": 4, "coach": False, "readers": "anyone"})
+    return arena
 
 
 def test_a_newcomer_goes_from_an_invitation_to_a_ranked_bot_in_spanish(arena, open_page):
