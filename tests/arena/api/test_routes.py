@@ -107,15 +107,16 @@ def test_with_a_participant_and_nothing_set_a_stranger_gets_only_the_ways_in(are
                     wrong.append((route, token, got))
         assert wrong == []
         with arena.browser(arena.tokens["Bo"]) as http:  # as when a page links to a download
-            assert http.get("/api/v1/tournaments/3/records").status_code == 200
+            assert http.get("/api/v1/tournaments/1/records").status_code == 200
     finally:
         arena.api("PATCH", "/config", {"readers": "anyone"})
 
 
 def test_a_private_tournament_shows_on_no_route_but_to_the_organiser(arena):
-    ana, number = arena.tokens["Ana"], 9876543
+    ana, number = arena.tokens["Ana"], 987654
     arena.add_bots({"loud": f"print('hello')\n{FIRST_MOVE}"}, token=ana)
-    arena.sql(f"ALTER TABLE tournaments ALTER id RESTART WITH {number}")
+    last = arena.start(at="2099-01-01 18:00 UTC")
+    arena.sql("UPDATE tournaments SET id = %s WHERE id = %s", [number - 1, last])
     arena.ended(arena.start(bots=["loud", "rey@1"], games=20, target=5, private=True))
 
     def routes_that_show_it(token):
@@ -162,8 +163,8 @@ def test_a_form_from_another_site_is_refused_and_cookies_do_not_open_the_api(are
 
 
 def test_long_lists_are_paged(arena):
-    whole = arena.api("GET", "/tournaments/3/games")
-    second = arena.api("GET", "/tournaments/3/games?limit=1&offset=1&bot=rey&bot=sota")
+    whole = arena.api("GET", "/tournaments/1/games")
+    second = arena.api("GET", "/tournaments/1/games?limit=1&offset=1&bot=rey&bot=sota")
     assert (second["total"], second["items"]) == (2, whole["items"][1:])
 
 

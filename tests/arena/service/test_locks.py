@@ -10,9 +10,20 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from werkzeug.security import generate_password_hash
 
 import arena
-from arena.service import bots, challenges, editor_drafts, friendlies, people, sign_in, submissions
+from arena.service import (
+    bots,
+    challenges,
+    editor_drafts,
+    friendlies,
+    languages,
+    people,
+    sign_in,
+    submissions,
+    titles,
+)
 from arena.service import tournaments as named
 from arena.service.config import change_config
 from arena.service.enrolment import import_class
@@ -34,6 +45,7 @@ from arena.words.errors import ArenaError
 from referee.messages import verbatim
 from referee.results import Fault
 from tests.harness import sql
+from tests.sessions import PASSWORD
 from tests.stored import ORGANISER, active_bot, participant, play_out, save, start, take, upload
 from tests.uploads import FIRST_MOVE
 
@@ -45,7 +57,9 @@ CLASS_LIST = b"Name,Group\nAna,Lab 1\nBo,Lab 2\nCy,Lab 2\n"
 def writers(store, tmp_path, monkeypatch):
     """Each can succeed, by itself, on the arena as this leaves it."""
     monkeypatch.setattr(rewriting, "rewrite", lambda _: True)  # slow, and after the transaction
-    monkeypatch.setattr(sign_in, "_hashed", str)
+    monkeypatch.setattr(
+        sign_in, "_hashed", lambda text: generate_password_hash(text, "pbkdf2:sha1:1")
+    )
     ana, bo, file = participant("Ana"), participant("Bo"), tmp_path / "bot.py"
     file.write_text(FIRST_MOVE)
     people.change_user(ORGANISER, "Ana", PersonChange(group="Lab 2"))
@@ -54,6 +68,7 @@ def writers(store, tmp_path, monkeypatch):
     save(take(upload("sota", ana, files="rejected").trial), faults=(crash,))
     active_bot("rey", bo), active_bot("as")
     trial, match = take(upload("sota", ana).trial), take(final := start("rey", "as"))
+    sign_in.with_link(sign_in.own_link(bo).link, PASSWORD, "his browser")
     link, visitor = sign_in.own_link(ana).link, Visitor(ana.id)
     game = friendlies.start(visitor, NewFriendly(bot="sota"))
     change_config(ORGANISER, {"placement_games": 2})
@@ -80,6 +95,10 @@ def writers(store, tmp_path, monkeypatch):
         "rename": lambda: bots.rename(ana, "sota", "caballo"),
         "remote": lambda: bots.register_remote(ana, "lejos"),
         "sign in": lambda: sign_in.with_link(link, "quince de oros", "her browser"),
+        "password": lambda: sign_in.with_password("Bo", PASSWORD, "his browser", "::1", "otra más"),
+        "own token": lambda: people.reset_own_token(ana),
+        "title": lambda: titles.rename(ORGANISER, final, "Final"),
+        "language": lambda: languages.add_language(ORGANISER, "go"),
         "new links": lambda: sign_in.renew_unused_links(ORGANISER),
         "reset": lambda: people.reset_user(ORGANISER, "Ana"),
         "revoke": lambda: people.revoke_user(ORGANISER, "Ana"),

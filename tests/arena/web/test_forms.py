@@ -79,6 +79,13 @@ def with_a_challenge(classroom):
     return "/challenges"
 
 
+def bare_worker(classroom):
+    """One with no compiler, so that there is a language to add on any machine."""
+    classroom.sql("""INSERT INTO workers (name, kind, slots, runtimes, seen_at)
+                     VALUES ('bare', 'worker', 0, '{}', now() + interval '1 minute')""")
+    return "/organiser/languages"
+
+
 PEOPLE_PAGE = "/organiser/people"
 CREDENTIALS = {"name": PEOPLE[0], "password": PASSWORD}
 STORAGE = "/organiser/storage"
@@ -198,7 +205,7 @@ FORMS = {
         "/organiser/grading",
         "Start grading",
         "its start",
-        {"gauntlet": ["greedy"], "starts_at": "2099-06-01T18:00"},
+        {"gauntlet": ["greedy"], "when": "at", "starts_at": "2099-06-01T18:00"},
     ),
     "play": Form("/play", "student", "/play", "Deal", "Against greedy"),
     "give up": Form("/play/{id}/give-up", "organiser", with_a_friendly, "Give up", "New game"),
@@ -206,6 +213,7 @@ FORMS = {
     "cancel": Form(
         ON_TOURNAMENT, "organiser", "/tournaments/{failed_too}", "Cancel tournament", "Cancelled"
     ),
+    "language": Form("/organiser/languages/{name}", "organiser", bare_worker, "Add", "On its way"),
 }
 
 # What the workers and the servers write by themselves.
@@ -278,9 +286,9 @@ def sender(page, button):
     fields = button.evaluate(_FIELDS)
     action = button.evaluate("b => b.getAttribute('formaction') ?? b.form.getAttribute('action')")
     texts = [(name, value.replace("\n", "\r\n")) for name, value in fields if type(value) is str]
+    files = [(name, tuple(file)) for name, file in fields if type(file) is list and file[0]]
     options = {
-        "data": {name: [value for each, value in texts if each == name] for name, _ in texts},
-        "files": [(name, tuple(file)) for name, file in fields if type(file) is list and file[0]],
+        "files": [(name, (None, value)) for name, value in texts] + files,
         "cookies": {each["name"]: each["value"] for each in page.context.cookies()},
         "headers": {"Referer": page.url.partition("#")[0]},
     }

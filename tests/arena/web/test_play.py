@@ -235,7 +235,7 @@ def test_a_bots_page_leads_to_its_worst_move_until_the_coach_is_turned_off(
     worst = review["own"]["worst"][0]
     assert arena.api("GET", f"/games/{worst['game']}")["seats"][worst["seat"]] == "talker"
 
-    page = open_page(f"{arena.url}/bots/talker")
+    page = open_page(f"{arena.url}/bots/talker", arena.token)
     links = page.locator("#coach section").first.locator("th a")
     expect(links).to_have_count(len(review["own"]["worst_by_theme"]))
     page.locator("#coach .clamp a").first.click()
