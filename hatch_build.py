@@ -36,7 +36,7 @@ class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version != "editable":  # the site serves the manual
             for page in Path(self.root, "docs").glob("*.md"):
-                build_data["force_include"][str(page)] = f"arena/web/docs/{page.name}"
+                build_data["force_include"][str(page)] = f"arena/server/manual/docs/{page.name}"
         sys.path.insert(0, self.root)
         from referee.compiled import ENGINE, fingerprint
 

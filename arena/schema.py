@@ -1,4 +1,4 @@
-"""The base of all that operations take and return, which is also the API's JSON."""
+"""The base of all that actions take and return, which is also the API's JSON."""
 
 from typing import Annotated, Any
 
@@ -8,7 +8,7 @@ from arena.words.wording import word
 from referee.messages import Message
 
 
-class Shape(BaseModel):
+class Schema(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 

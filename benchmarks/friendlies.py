@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from arena.cli.client import Client, read_reply
-from arena.shapes.friendlies import Friendly
+from arena.server.play.schemas import Friendly
 from benchmarks.scratch import scratch_arena
 
 _PEOPLE = 30

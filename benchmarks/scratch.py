@@ -19,8 +19,9 @@ from arena.bots.runtimes import python_paths
 from arena.cli.client import Client
 from arena.machine.cores import cores
 from arena.machine.home import Home
+from arena.server.core.database import connect
+from arena.server.core.rows import one
 from arena.stack.programs import bubblewrap
-from arena.store.database import connect, one
 from referee.launch import Launcher, Limits, Program
 from referee.launch.sandbox import Sandbox
 from referee.links.hosted import Hosted

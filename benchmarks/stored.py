@@ -21,17 +21,20 @@ from psycopg.types.json import Jsonb
 
 from arena.cli.client import Client, UnreachableError
 from arena.machine.home import Home
+from arena.machine.ports import choose_ports
 from arena.ratings import summarise
-from arena.service import tournaments
-from arena.shapes.people import Caller
-from arena.shapes.tournaments import NewTournament
-from arena.stack.ports import choose_ports
+from arena.server.bots.queries import archives, bots
+from arena.server.core import database
+from arena.server.core.config.queries import save_config
+from arena.server.core.database import transaction
+from arena.server.core.migrate import migrate
+from arena.server.core.rows import one
+from arena.server.people.schemas import Caller
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import upkeep
+from arena.server.tournaments.queries import games
+from arena.server.tournaments.schemas import NewTournament
 from arena.stack.servers import private_database
-from arena.store import archives, bots, database, games
-from arena.store.config import save_config
-from arena.store.database import one, transaction
-from arena.store.migrate import migrate
-from arena.tournaments import upkeep
 from benchmarks.scratch import own_environment, sandboxed_trivial_bot
 from referee.plan.matches import MatchSpec, TimeControl
 from referee.play.match import play_match
@@ -46,7 +49,7 @@ def rankings() -> Iterator[str]:
         no_workers = f"unix://{home}/no-redis"
         environment = own_environment(home, ARENA_DATABASE_URL=url, ARENA_REDIS_URL=no_workers)
         with patch.dict(os.environ, environment):
-            logging.getLogger("arena.broker.doorbell").disabled = True
+            logging.getLogger("arena.server.core.doorbell").disabled = True
             migrate(url)
             database.use(url)
             number, planned = _plan()

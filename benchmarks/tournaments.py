@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from arena.machine.cores import cores
-from arena.shapes.tournaments import Tournament
+from arena.server.tournaments.schemas import Tournament
 from benchmarks.baseline import round_trips_a_second
 from benchmarks.scratch import Scratch, Timed, scratch_arena
 

@@ -12,11 +12,11 @@ import psutil
 from psycopg.types.json import Jsonb
 
 from arena.cli.client import Client
-from arena.shapes.bots import Submission
-from arena.shapes.config import Config
-from arena.store.database import Connection, connect
-from arena.store.ladder import games_played
-from arena.store.rows import column
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import Connection, connect
+from arena.server.core.rows import column
+from arena.server.submissions.schemas import Submission
+from arena.server.tournaments.queries.ladder import games_played
 from benchmarks.scratch import BOTS, Scratch, scratch_arena
 
 _SLOW_UPLOADS = 8

@@ -11,9 +11,9 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads, or its idle thre
 sys.dont_write_bytecode = False
 pytest.register_assert_rewrite("tests.harness")
 
-from arena.service.callers import set_organiser_token
-from arena.store import database
-from arena.store.migrate import migrate
+from arena.server.core import database
+from arena.server.core.migrate import migrate
+from arena.server.people.auth import set_organiser_token
 from tests.harness import private_servers, sql
 from tests.programs import NotToBeHad, find_chromium, put_on_path
 from tests.shared_arena import SharedArena

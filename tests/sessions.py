@@ -4,7 +4,7 @@ import secrets
 
 import psycopg
 
-from arena.service.callers import token_hash
+from arena.server.people.auth import token_hash
 
 PASSWORD = "quince de oros"
 NEW_PASSWORD = {"new_password": PASSWORD, "repeated": PASSWORD}

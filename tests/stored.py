@@ -3,14 +3,16 @@
 import io
 from datetime import UTC, datetime
 
-from arena.service import tournaments
-from arena.shapes.people import Caller
-from arena.shapes.tournaments import NewTournament
-from arena.store import archives, bots, entrants, leases, submissions, users
-from arena.store.config import load_config
-from arena.store.database import transaction
-from arena.tournaments import attempts, lifecycle, upkeep
-from arena.tournaments.kinds.trial import draft_trial
+from arena.server.bots.queries import archives, bots, entrants, verdicts
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import transaction
+from arena.server.people.queries import users
+from arena.server.people.schemas import Caller
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import attempts, lifecycle, upkeep
+from arena.server.tournaments.kinds.trial import draft_trial
+from arena.server.tournaments.queries import leases
+from arena.server.tournaments.schemas import NewTournament
 from referee.messages import verbatim
 from referee.plan.seating import seating
 from referee.results import MatchResult, PlayedGame, Tally
@@ -43,8 +45,8 @@ def upload(name, owner=ORGANISER, files="files", arrived_at=None):
     with transaction() as connection:
         _, version = new_version(connection, name, owner, files)
         trial = lifecycle.create(connection, draft_trial(name, version.id, load_config(connection)))
-        number = submissions.add(connection, version.id, trial.id, arrived_at or datetime.now(UTC))
-        return submissions.find(connection, number)
+        number = verdicts.add(connection, version.id, trial.id, arrived_at or datetime.now(UTC))
+        return verdicts.find(connection, number)
 
 
 def start(*names, **options):

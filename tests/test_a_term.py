@@ -6,12 +6,11 @@ import zipfile
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from arena.service import games
-from arena.service.callers import authenticate
-from arena.service.marks import show_marks
-from arena.service.people import show_self
-from arena.service.reading import reader
-from arena.store.backup import read_backup
+from arena.server.admin.queries.backup import read_backup
+from arena.server.grading.marks import show_marks
+from arena.server.people.actions import show_self
+from arena.server.people.auth import authenticate, reader
+from arena.server.tournaments import games
 from tests.harness import wait_until
 from tests.stored import ORGANISER
 from tests.uploads import FIRST_MOVE, LAST_MOVE

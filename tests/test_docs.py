@@ -13,7 +13,7 @@ from google.protobuf import text_format
 import arena.learn
 import arena.sdk
 from arena.machine.environment import Environment
-from arena.shapes.config import Config
+from arena.server.core.config.schemas import Config
 from referee.rules import Card, Cards, Rules, legal_moves
 from referee.v1 import referee_pb2 as pb
 from tests.arena.cli.test_frame import GOLDEN, commands

@@ -3,8 +3,8 @@
 import socket
 import sys
 
-from arena.store import workers
-from arena.store.database import transaction
+from arena.server.core.database import transaction
+from arena.server.tournaments.queries import workers
 
 if __name__ == "__main__":
     with transaction() as connection:

@@ -17,8 +17,9 @@ from filelock import FileLock
 
 from arena.bots.archive import unpack
 from arena.bots.shelf import build_once
-from arena.store import archives, storage
-from arena.store.database import UnavailableError, transaction
+from arena.server.admin.queries import storage
+from arena.server.bots.queries import archives
+from arena.server.core.database import UnavailableError, transaction
 
 IDLE_SECONDS = 3600
 """How long a version that is not active, and is in no open tournament, keeps its copy."""

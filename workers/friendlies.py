@@ -16,11 +16,12 @@ from typing import NamedTuple, Self
 import psutil
 
 from arena.kit.friendly import awaits_bot, live_game
-from arena.shapes.config import Config
-from arena.store import entrants, friendlies
-from arena.store.config import load_config
-from arena.store.database import UnavailableError, transaction
-from arena.store.friendlies import FriendlyRow
+from arena.server.bots.queries import entrants
+from arena.server.core.config.queries import load_config
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import UnavailableError, transaction
+from arena.server.play import queries as play_queries
+from arena.server.play.queries import FriendlyRow
 from referee.links.hosted import Hosted
 from referee.messages import Message
 from referee.play.live_game import LiveGame
@@ -120,7 +121,7 @@ class FriendlyReferee:
             table.close()
 
     def _serve(self, threads: ThreadPoolExecutor) -> None:
-        with friendlies.watching() as wait:
+        with play_queries.watching() as wait:
             while not self._stopping.is_set():
                 if (dealt := wait(0.5)) is not None:
                     self._collect()
@@ -137,9 +138,9 @@ class FriendlyReferee:
         waiting = defaultdict(list)
         with transaction() as connection:
             config = load_config(connection)
-            for row in friendlies.due(connection):
+            for row in play_queries.due(connection):
                 waiting[_Rival.of(row)].append(row)
-            games = [friendlies.get(connection, key) for key in self._dealt + dealt]
+            games = [play_queries.get(connection, key) for key in self._dealt + dealt]
         new = [game for game in games if game and not game.over]
         for rival, rows in waiting.items():
             is_slow = rows[0].seconds_per_move > _SLOW_SECONDS_PER_MOVE
@@ -228,7 +229,7 @@ class FriendlyReferee:
             for row, game, has_faulted in zip(rows, games, faulted, strict=True):
                 if is_fresh or not has_faulted:
                     result, over = game.result(), game.board.over
-                    friendlies.save(connection, row.key, result, awaits_bot(game), over)
+                    play_queries.save(connection, row.key, result, awaits_bot(game), over)
         return not any(faulted)
 
     def _bot(self, rival: _Rival, config: Config) -> Hosted | None:
@@ -246,10 +247,10 @@ class FriendlyReferee:
 
 def _put_off(keys: list[str], reason: Message) -> None:
     with suppress(UnavailableError), transaction() as connection:
-        friendlies.put_off(connection, keys, _RETRY_SECONDS, reason)
+        play_queries.put_off(connection, keys, _RETRY_SECONDS, reason)
 
 
 def _wake(_: object) -> None:
     """More games may have fallen due while that rival was thinking."""
     with suppress(UnavailableError), transaction() as connection:
-        friendlies.wake(connection)
+        play_queries.wake(connection)

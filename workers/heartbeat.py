@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from typing import Self
 
-from arena.store import leases
-from arena.store.database import UnavailableError, transaction
-from arena.store.leases import Lease
+from arena.server.core.database import UnavailableError, transaction
+from arena.server.tournaments.queries import leases
+from arena.server.tournaments.queries.leases import Lease
 
 _BEAT_SECONDS = 1.0
 

@@ -19,11 +19,11 @@ from arena.bots.toolchains import fetched_toolchains
 from arena.bots.withheld import shipped_players
 from arena.machine.disks import full_folder
 from arena.machine.environment import Environment
-from arena.shapes.config import Config
-from arena.shapes.operation import WorkerKind
-from arena.store import workers
-from arena.store.database import Connection, UnavailableError
-from arena.store.entrants import EntrantRow
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import Connection, UnavailableError
+from arena.server.tournaments.queries import workers
+from arena.server.tournaments.schemas import WorkerKind
 from referee.launch import Launcher
 from referee.launch.sandbox import open_channels
 from referee.links.hosted import Hosted

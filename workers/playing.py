@@ -7,13 +7,14 @@ from contextlib import suppress
 from functools import partial
 
 from arena.bots.errors import BotError
-from arena.broker import doorbell
-from arena.store import entrants, slices, tournaments
-from arena.store.config import load_config
-from arena.store.database import UnavailableError, transaction
-from arena.store.leases import Lease
-from arena.tournaments import attempts, upkeep
-from arena.tournaments.kinds import KINDS
+from arena.server.bots.queries import entrants
+from arena.server.core import doorbell
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import UnavailableError, transaction
+from arena.server.tournaments import attempts, upkeep
+from arena.server.tournaments.kinds import KINDS
+from arena.server.tournaments.queries import leases, tournaments
+from arena.server.tournaments.queries.leases import Lease
 from arena.words.errors import cause_of
 from referee.links.lobby import Remote
 from referee.play.match import ChooseSlice, play_match
@@ -84,5 +85,5 @@ def _play(lease: Lease, host: Host, heartbeat: Heartbeat, guests: Mapping[int, R
 
 def _free_slice(lease: Lease, host: Host, left: list[int]) -> int | None:
     with suppress(UnavailableError), transaction() as connection:
-        return slices.move_on(connection, lease, host.machine, left)
+        return leases.next_slice(connection, lease, host.machine, left)
     return None

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from arena.machine.environment import server_urls
-from arena.shapes.operation import WorkerKind
-from arena.store import workers
-from arena.store.database import UnavailableError, transaction
-from arena.store.migrate import migrate
+from arena.server.core.database import UnavailableError, transaction
+from arena.server.core.migrate import migrate
+from arena.server.tournaments.queries import workers
+from arena.server.tournaments.schemas import WorkerKind
 from arena.words.errors import ArenaError
 from arena.words.terminal import note
 from referee.garbage import collect_less

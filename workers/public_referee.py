@@ -16,11 +16,12 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from arena.machine.environment import Environment
-from arena.service.callers import token_hash
-from arena.store import bots, entrants, leases
-from arena.store.config import load_config
-from arena.store.database import UnavailableError, transaction
-from arena.store.leases import Abilities, Lease, RemoteBots
+from arena.server.bots.queries import bots, entrants
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import UnavailableError, transaction
+from arena.server.people.auth import token_hash
+from arena.server.tournaments.queries import leases
+from arena.server.tournaments.queries.leases import Abilities, Lease, RemoteBots
 from arena.words.errors import ArenaError
 from referee.links.lobby import PING_SECONDS, Guest, Lobby, Remote
 from referee.links.server import SERVICE, Refusal, make_server

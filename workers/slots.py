@@ -3,11 +3,11 @@
 import multiprocessing
 from collections import Counter
 
-from arena.store import leases
-from arena.store.config import load_config
-from arena.store.database import Connection, transaction
-from arena.store.health import had_room_lately
-from arena.store.leases import Abilities, Lane, Lease
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import Connection, transaction
+from arena.server.core.health import had_room_lately
+from arena.server.tournaments.queries import leases
+from arena.server.tournaments.queries.leases import Abilities, Lane, Lease
 from referee.launch.affinity import free_core
 from workers.host import Host
 from workers.warmth import process_number

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-from arena.broker import doorbell
-from arena.store import leases
-from arena.store.database import UnavailableError, transaction
-from arena.store.health import had_room_lately
-from arena.tournaments import attempts, upkeep
+from arena.server.core import doorbell
+from arena.server.core.database import UnavailableError, transaction
+from arena.server.core.health import had_room_lately
+from arena.server.tournaments import attempts, upkeep
+from arena.server.tournaments.queries import leases
 from referee.messages import Message
 from workers.host import Host
 from workers.slots import Slots

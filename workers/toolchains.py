@@ -10,8 +10,8 @@ from functools import partial
 
 from arena.bots.runtimes import available_runtimes
 from arena.bots.toolchains import TOOLCHAINS
-from arena.store import languages
-from arena.store.database import Connection, UnavailableError, transaction
+from arena.server.core.database import Connection, UnavailableError, transaction
+from arena.server.languages import queries as language_queries
 from arena.words.errors import ArenaError, cause_of
 from referee.messages import Message
 
@@ -30,7 +30,7 @@ class Fetcher:
     def fetch_what_is_lacking(self, connection: Connection, runtimes: Collection[str]) -> None:
         if self._thread and self._thread.is_alive():
             return
-        for name, row in languages.added(connection).items():
+        for name, row in language_queries.added(connection).items():
             lacks = name in TOOLCHAINS and set(TOOLCHAINS[name].programs) - set(runtimes)
             if lacks and time.monotonic() > self._due.get((name, row.asked_at), 0):
                 work = partial(self._fetch, name, row.asked_at)
@@ -53,4 +53,4 @@ class Fetcher:
 
 def _report(name: str, news: Message, failed: bool = False) -> None:
     with suppress(UnavailableError), transaction() as connection:
-        languages.report(connection, name, news, failed)
+        language_queries.report(connection, name, news, failed)

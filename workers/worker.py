@@ -10,11 +10,11 @@ from typing import Any
 from celery import Celery, signals
 from celery.exceptions import SecurityWarning
 
-from arena.broker import doorbell
-from arena.broker.connection import celery_app
 from arena.machine.environment import server_urls
-from arena.store.database import UnavailableError
-from arena.tournaments import upkeep
+from arena.server.core import doorbell
+from arena.server.core.database import UnavailableError
+from arena.server.core.doorbell import celery_app
+from arena.server.tournaments import upkeep
 from referee.launch.affinity import threads_on
 from referee.launch.priority import step_back
 from workers import playing

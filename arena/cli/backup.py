@@ -27,7 +27,7 @@ def backup(
     file: Annotated[Path, Argument(help="The file to write.")], json: o.Json = False
 ) -> None:
     """Write all that the arena stores into one file. It may be up, or down."""
-    from arena.store.backup import write_backup
+    from arena.server.admin.queries.backup import write_backup
 
     if file.is_dir() or not file.parent.is_dir():
         raise ArenaError(Message("backup_no_folder", file=str(file)))
@@ -50,9 +50,9 @@ def restore(
     file: Annotated[Path, Argument(help="A file from `arena backup`.")], json: o.Json = False
 ) -> None:
     """Fill an empty arena from a backup."""
-    from arena.service.callers import set_organiser_token
-    from arena.store import database
-    from arena.store.backup import read_backup
+    from arena.server.admin.queries.backup import read_backup
+    from arena.server.core import database
+    from arena.server.people.auth import set_organiser_token
 
     with file.open("rb") as stream, _database(must_exist=False) as url:
         read_backup(url, stream, str(file))

@@ -14,7 +14,8 @@ from referee.messages import Message
 
 if TYPE_CHECKING:
     from arena.cli.client import Client
-    from arena.shapes.bots import Bot, Submission
+    from arena.server.bots.schemas import Bot
+    from arena.server.submissions.schemas import Submission
 
 app = typer.Typer()
 _SHOWN_FAULTS = 10
@@ -34,7 +35,7 @@ def submit(
     from arena.cli.client import RefusedError, connect
     from arena.cli.times import say_deadline
     from arena.cli.waiting import wait_for_trial
-    from arena.shapes.config import Config
+    from arena.server.core.config.schemas import Config
 
     client = connect()
     try:
@@ -72,9 +73,9 @@ def upload(
     from arena.bots.lone_file import refuse_if_it_needs_neighbours
     from arena.bots.samples import SAMPLES, locate
     from arena.bots.source import open_source
-    from arena.shapes.bots import Submission
-    from arena.shapes.config import Config
-    from arena.shapes.people import Caller
+    from arena.server.core.config.schemas import Config
+    from arena.server.people.schemas import Caller
+    from arena.server.submissions.schemas import Submission
 
     is_sample = text in SAMPLES and not Path(text).exists()
     if is_sample and not client.get(Caller, "/me").is_organiser:
@@ -96,7 +97,7 @@ def upload(
 def remote(name: Annotated[str, Argument(help="The bot's name.")], json: o.Json = False) -> None:
     """Register a bot that runs on your own machine, and print its token once."""
     from arena.cli.client import connect
-    from arena.shapes.bots import RemoteBot
+    from arena.server.bots.schemas import RemoteBot
 
     bot = connect().post(RemoteBot, "/remote-bots", {"name": name})
     if json:
@@ -112,7 +113,7 @@ def remote(name: Annotated[str, Argument(help="The bot's name.")], json: o.Json 
 def bots(json: o.Json = False) -> None:
     """List the arena's bots."""
     from arena.cli.client import connect
-    from arena.shapes.bots import Bot
+    from arena.server.bots.schemas import Bot
 
     found = list(connect().items(Bot, "/bots"))
     if json:
@@ -140,7 +141,7 @@ def _runs(bot: "Bot") -> str:
 def retire(bot: Annotated[str, Argument(help="The bot's name.")], json: o.Json = False) -> None:
     """Take a bot out of future play. Its results stay, and `activate` brings it back."""
     from arena.cli.client import connect, segment
-    from arena.shapes.bots import Bot
+    from arena.server.bots.schemas import Bot
 
     retired = connect().post(Bot, f"/bots/{segment(bot)}/retire")
     if json:
@@ -156,7 +157,7 @@ def activate(
 ) -> None:
     """Go back to an earlier version, bring back a retired bot, or choose the one for marks."""
     from arena.cli.client import connect, segment
-    from arena.shapes.bots import Bot
+    from arena.server.bots.schemas import Bot
 
     activated = connect().post(Bot, f"/bots/{segment(bot)}/activate")
     if json:
@@ -172,7 +173,7 @@ def logs(
     """Show a bot's latest faults, each with its position, and what it printed."""
     from arena.cli.client import connect, segment
     from arena.cli.times import arena_zone, shown_time
-    from arena.shapes.bots import Logs
+    from arena.server.bots.schemas import Logs
 
     client = connect()
     found = client.get(Logs, f"/bots/{segment(bot)}/logs")

@@ -22,7 +22,7 @@ def challenge(
     """Play an unrated match on the arena, which no other participant sees."""
     from arena.cli.client import connect
     from arena.cli.tournaments import follow
-    from arena.shapes.tournaments import TournamentWithRankings
+    from arena.server.tournaments.schemas import TournamentWithRankings
 
     client, wanted = connect(), {"mine": mine, "rival": rival, "games": games}
     made = client.post(TournamentWithRankings, "/challenges", wanted)

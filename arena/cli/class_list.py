@@ -17,8 +17,8 @@ from referee.messages import Message
 
 if TYPE_CHECKING:
     from arena.cli.client import Client
-    from arena.shapes.class_lists import ImportChoices, Imported, Preview
-    from arena.shapes.people import Person
+    from arena.server.class_lists.schemas import ImportChoices, Imported, Preview
+    from arena.server.people.schemas import Person
 
 app = typer.Typer()
 _PATH = "/class-list"
@@ -54,7 +54,7 @@ def import_users(
     In a terminal it first shows what it understood, and asks. The ROW all answers every question.
     """
     from arena.cli.client import clean_url, connect
-    from arena.shapes.class_lists import ImportChoices
+    from arena.server.class_lists.schemas import ImportChoices
 
     client, content = connect(), file.read_bytes()
     address = clean_url(url) if url else client.url
@@ -86,7 +86,7 @@ def import_users(
 
 
 def _preview(client: "Client", content: bytes, choices: "ImportChoices") -> "Preview":
-    from arena.shapes.class_lists import Preview
+    from arena.server.class_lists.schemas import Preview
 
     return client.upload(Preview, _PATH, content, **dict(choices) | {"dry_run": True})
 
@@ -94,7 +94,7 @@ def _preview(client: "Client", content: bytes, choices: "ImportChoices") -> "Pre
 def _import(
     client: "Client", content: bytes, choices: "ImportChoices", sheet: Path | None, address: str
 ) -> "Imported":
-    from arena.shapes.class_lists import Imported
+    from arena.server.class_lists.schemas import Imported
 
     if sheet:  # the links come once, so a sheet that cannot be written is found out first
         sheet.touch(mode=0o600, exist_ok=False)
@@ -177,5 +177,7 @@ def _slips(done: "Imported", address: str) -> str:
     from arena.words.wording import reader_language
 
     language = reader_language.get()
-    page = template_environment("arena.web", language).get_template("slips_file.html")
+    page = template_environment("arena.server.people", language).get_template(
+        "sign_in_cards_file.html"
+    )
     return page.render(people=done.people, address=address, language=language)

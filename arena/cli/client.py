@@ -13,7 +13,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from arena.machine.home import Home
-from arena.shapes.paging import Page
+from arena.server.core.schemas import Page
 from arena.words.errors import ArenaError, UsageError
 from arena.words.wording import reader_language
 from referee.messages import Message, verbatim

@@ -14,7 +14,7 @@ from arena.words.terminal import note, say
 from referee.messages import Message
 
 if TYPE_CHECKING:
-    from arena.shapes.config import ShownConfig
+    from arena.server.core.config.schemas import ShownConfig
 
 app = typer.Typer()
 
@@ -39,7 +39,7 @@ def config(
     """Show or set the ladder's rules and clock, the limits on bots, and the closing time."""
     from arena.cli.client import connect
     from arena.cli.times import say_deadline, typed_time
-    from arena.shapes.config import Config, ShownConfig
+    from arena.server.core.config.schemas import Config, ShownConfig
 
     if sum(map(bool, (key, export, file))) > 1:
         raise UsageError(Message("config_one_way"))

@@ -43,7 +43,7 @@ def rename_user(name: Name, new: _NewName, json: o.Json = False) -> None:
 
 def _change(name: str, changes: Mapping[str, object], json: bool) -> None:
     from arena.cli.client import connect, segment
-    from arena.shapes.people import Person
+    from arena.server.people.schemas import Person
 
     person = connect().send(Person, "PATCH", f"/users/{segment(name)}", changes)
     if json:
@@ -62,7 +62,7 @@ def extend(
     """Give one person, or one group, a later deadline."""
     from arena.cli.client import connect
     from arena.cli.times import arena_zone, typed_time
-    from arena.shapes.people import Extension
+    from arena.server.grading.schemas import Extension
 
     name, time = (None, words) if group else (words[0], words[1:])
     if not time:
@@ -86,7 +86,7 @@ def delete(
 ) -> None:
     """Erase a participant's name, id, code and logs. Their games stay, under a placeholder."""
     from arena.cli.client import connect, segment
-    from arena.shapes.people import Erased
+    from arena.server.admin.schemas import Erased
 
     if not yes:
         raise UsageError(Message("erasure_needs_yes", name=name))
@@ -110,7 +110,7 @@ def rename_tournament(
 ) -> None:
     """Rename a tournament. Its games and results stay."""
     from arena.cli.client import connect
-    from arena.shapes.people import Title
+    from arena.server.admin.schemas import Title
 
     title = connect().post(Title, f"/tournaments/{id}/rename", {"name": new})
     if json:
@@ -125,7 +125,7 @@ def rename(
 ) -> None:
     """Rename a bot. Its versions and results stay."""
     from arena.cli.client import connect, segment
-    from arena.shapes.bots import Bot
+    from arena.server.bots.schemas import Bot
 
     renamed = connect().post(Bot, f"/bots/{segment(bot)}/rename", {"name": new})
     if json:
@@ -142,7 +142,7 @@ def prune(
 ) -> None:
     """Free old trials' and placements' games and logs, rejected code, and workers' copies."""
     from arena.cli.client import connect
-    from arena.shapes.storage import Pruned
+    from arena.server.admin.schemas import Pruned
 
     age = {} if older_than is None else {"older_than": older_than}
     done = connect().post(Pruned, "/prune", {**age, "dry_run": dry_run})

@@ -51,7 +51,7 @@ def _play(games: int, json: bool) -> None:
     from arena.cli.client import connect_home
     from arena.cli.tournaments import follow, start
     from arena.cli.waiting import wait_for_trial
-    from arena.shapes.bots import Bot
+    from arena.server.bots.schemas import Bot
 
     client = connect_home()
     for bot in client.items(Bot, "/bots"):

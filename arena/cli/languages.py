@@ -23,7 +23,7 @@ _POLL_SECONDS = 0.5
 def list_languages(json: o.Json = False) -> None:
     """Show which languages the workers have."""
     from arena.cli.client import connect
-    from arena.shapes.languages import Languages
+    from arena.server.languages.schemas import Languages
 
     shown = connect().get(Languages, "/languages")
     if json:
@@ -47,7 +47,7 @@ def add(
 ) -> None:
     """Have the workers fetch a toolchain from conda-forge. They go on if you stop waiting."""
     from arena.cli.client import connect, segment
-    from arena.shapes.languages import Language, Languages
+    from arena.server.languages.schemas import Language, Languages
 
     client, told = connect(), None
     shown = client.post(Language, f"/languages/{segment(name)}")

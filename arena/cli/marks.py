@@ -15,7 +15,7 @@ from referee.messages import Message
 
 if TYPE_CHECKING:
     from arena.ratings import Against
-    from arena.shapes.marks import Mark, Marks
+    from arena.server.grading.schemas import Mark, Marks
 
 app = typer.Typer()
 
@@ -29,7 +29,7 @@ def marks(
 ) -> None:
     """Show a tournament's results by participant, with those who did not play."""
     from arena.cli.client import connect
-    from arena.shapes.marks import Marks
+    from arena.server.grading.schemas import Marks
 
     if csv and json:
         raise UsageError(Message("csv_or_json"))
@@ -53,7 +53,7 @@ def marks(
 
 
 def _print(found: "Marks") -> None:
-    from arena.ratings.shapes import labels
+    from arena.ratings.schemas import labels
 
     met = sorted({(each.bot, each.version) for mark in found.marks for each in mark.against})
     baselines = met if len(found.baselines) > 1 else []

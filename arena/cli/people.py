@@ -15,7 +15,7 @@ from referee.messages import Message
 
 if TYPE_CHECKING:
     from arena.cli.client import Client
-    from arena.shapes.sign_in import Access
+    from arena.server.people.schemas import Access
 
 app = typer.Typer()
 users = typer.Typer(no_args_is_help=True, epilog="Example: arena user add Ana")
@@ -40,7 +40,7 @@ def login(
 
     from arena.cli.client import Client, remember
     from arena.cli.times import say_deadline
-    from arena.shapes.people import Caller
+    from arena.server.people.schemas import Caller
 
     url, _, linked = url.partition("/sign-in#")
     # A wrong address is better found before the token is typed.
@@ -74,8 +74,7 @@ def logout(json: o.Json = False) -> None:
 def new_link(json: o.Json = False) -> None:
     """Make yourself a sign-in link, to choose a new password. A participant's token changes too."""
     from arena.cli.client import connect, is_logged_in, remember
-    from arena.shapes.people import Caller
-    from arena.shapes.sign_in import Access, Link
+    from arena.server.people.schemas import Access, Caller, Link
 
     client = connect()
     if client.get(Caller, "/me").is_organiser:
@@ -106,7 +105,7 @@ def add(
 ) -> None:
     """Add a participant, and print their sign-in link and their token once."""
     from arena.cli.client import connect
-    from arena.shapes.sign_in import Enrolled
+    from arena.server.people.schemas import Enrolled
 
     person = {"name": name, "id": id, "groups": groups or [], "email": email, "team": team}
     client = connect()
@@ -119,7 +118,7 @@ def list_users(json: o.Json = False) -> None:
     """List the participants, with their deadlines and active bots."""
     from arena.cli.client import connect
     from arena.cli.times import arena_zone, shown_time
-    from arena.shapes.people import User
+    from arena.server.people.schemas import User
 
     client = connect()
     found = list(client.items(User, "/users"))
@@ -145,7 +144,7 @@ def list_users(json: o.Json = False) -> None:
 def reset(name: Name, json: o.Json = False) -> None:
     """Give a participant a new link and token. The old ones, and their password, stop working."""
     from arena.cli.client import connect, segment
-    from arena.shapes.sign_in import Access
+    from arena.server.people.schemas import Access
 
     client = connect()
     _show_access(client, client.post(Access, f"/users/{segment(name)}/reset"), json)
@@ -155,7 +154,7 @@ def reset(name: Name, json: o.Json = False) -> None:
 def revoke(name: Name, json: o.Json = False) -> None:
     """Shut a participant out. Their bots are left out of tournaments that name no bots."""
     from arena.cli.client import connect, segment
-    from arena.shapes.people import Revoked
+    from arena.server.people.schemas import Revoked
 
     user = connect().post(Revoked, f"/users/{segment(name)}/revoke")
     if json:
@@ -172,7 +171,7 @@ def invite(
 ) -> None:
     """Make one link by which a whole class can join. Any earlier link stops working."""
     from arena.cli.client import connect
-    from arena.shapes.people import Invitation
+    from arena.server.people.schemas import Invitation
 
     client = connect()
     token = client.send(Invitation, "DELETE" if withdraw else "POST", "/invitation").token
@@ -204,7 +203,7 @@ def links(json: o.Json = False) -> None:
 
 def say_who_reads(client: "Client") -> None:
     """Unless the organiser has chosen, enrolling people closes the arena."""
-    from arena.shapes.config import ShownConfig
+    from arena.server.core.config.schemas import ShownConfig
 
     if not client.get(ShownConfig, "/config").readers_chosen:
         note(Message("only_members_read"))

@@ -17,7 +17,7 @@ from referee.messages import Message
 
 if TYPE_CHECKING:
     from arena.cli.client import Client
-    from arena.shapes.tournaments import ShownRankings
+    from arena.server.tournaments.schemas import ShownRankings
 
 app = typer.Typer()
 _Tournament = Annotated[int, Option(metavar="ID", min=1, help="From `arena tournament list`.")]
@@ -69,7 +69,7 @@ def rankings(
 def _settled(client: "Client", tournament: int | None, group: str | None) -> "ShownRankings":
     """The rankings, after a short wait for a bot that was submitted a moment ago."""
     from arena.cli.waiting import poll
-    from arena.shapes.tournaments import ShownRankings
+    from arena.server.tournaments.schemas import ShownRankings
 
     found = client.get(ShownRankings, "/rankings", tournament=tournament, group=group)
     deadline = time.monotonic() + _PLACEMENT_WAIT_SECONDS
@@ -108,9 +108,9 @@ def download(
     """Save the code of the versions that played in a tournament."""
     from arena.bots.archive import unpack
     from arena.cli.client import connect, segment
-    from arena.shapes.bots import Bot
-    from arena.shapes.people import Caller, User
-    from arena.shapes.tournaments import TournamentWithRankings
+    from arena.server.bots.schemas import Bot
+    from arena.server.people.schemas import Caller, User
+    from arena.server.tournaments.schemas import TournamentWithRankings
 
     client, saved = connect(), {}
     if client.get(Caller, "/me").role != "organiser":

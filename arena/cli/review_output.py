@@ -13,7 +13,7 @@ from arena.coach.summary import Findings, Mistake
 from arena.coach.survey import Summaries, entrants
 from arena.coach.themes import Theme, theme_advice, theme_name
 from arena.local.notes import NoteFile
-from arena.shapes.notes import Note, Notes
+from arena.replay.schemas import Note, Notes
 from arena.words.errors import ArenaError, UsageError
 from arena.words.terminal import say
 from referee.messages import Message, lines, verbatim

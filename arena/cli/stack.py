@@ -95,7 +95,7 @@ def referee(
     workers: _Slots = None,
 ) -> None:
     """Run the public referee alone, which remote bots dial."""
-    from arena.stack.ports import address, listen
+    from arena.machine.ports import address, listen
 
     with listen(host, port, "--port") as trial:
         port = trial.getsockname()[1]
@@ -107,7 +107,7 @@ def referee(
 def web(host: _Host = "127.0.0.1", port: Annotated[int, _port("the web site")] = 8000) -> None:
     """Run the web site and the API alone."""
     hosting_home()
-    from arena.web.server import serve
+    from arena.server.app import serve
 
     serve(host, port)
 
@@ -122,7 +122,7 @@ def hosting_home() -> "Home":
 
 def _announce(home: "Home", host: str, json: bool, way_to_stop: str) -> None:
     from arena.cli.status import read_status
-    from arena.stack.ports import outside_addresses
+    from arena.machine.ports import outside_addresses
 
     found = read_status(home_only=True)
     if found.sandbox_problem:

@@ -8,10 +8,14 @@ from rich.text import Text
 
 from arena.cli.output import console
 from arena.cli.tables import print_rankings
-from arena.ratings.shapes import labels
-from arena.shapes.bracket import bracket_of
-from arena.shapes.stages import ShownStage, ShownTie, swiss_scores
-from arena.shapes.tournaments import PlacedRankings
+from arena.ratings.schemas import labels
+from arena.server.tournaments.schemas import (
+    PlacedRankings,
+    ShownStage,
+    ShownTie,
+    bracket_of,
+    swiss_scores,
+)
 from arena.words.terminal import printable, say
 from arena.words.wording import word
 from referee.messages import Message

@@ -12,14 +12,15 @@ from arena.cli.client import (
 )
 from arena.cli.output import show_table
 from arena.machine.home import Home, Running
-from arena.shapes.operation import Health, Worker
-from arena.shapes.shape import Shape, Worded
+from arena.schema import Schema, Worded
+from arena.server.admin.schemas import Health
+from arena.server.tournaments.schemas import Worker
 from arena.words.terminal import say
 from arena.words.wording import word
 from referee.messages import Message, lines
 
 
-class Status(Shape):
+class Status(Schema):
     """How an arena's parts are doing. Process ids are known only for the home's own."""
 
     url: str
@@ -38,7 +39,7 @@ class Status(Shape):
     """What needs the organiser, such as a full disk or a supervisor that was killed."""
 
 
-class _Workers(Shape):
+class _Workers(Schema):
     workers: list[Worker]
 
 

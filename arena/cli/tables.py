@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from arena.cli.output import console
-from arena.ratings.shapes import PointsPerGame, RankingRow, Rankings, labels
+from arena.ratings.schemas import PointsPerGame, RankingRow, Rankings, labels
 from arena.words.terminal import printable, say
 from arena.words.wording import word
 from referee.messages import Message

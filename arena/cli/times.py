@@ -4,8 +4,8 @@ from contextlib import suppress
 from datetime import datetime, tzinfo
 
 from arena.cli.client import Client, RefusedError
-from arena.shapes.config import ShownConfig
-from arena.shapes.people import Me
+from arena.server.core.config.schemas import ShownConfig
+from arena.server.people.schemas import Me
 from arena.words.terminal import say
 from arena.words.times import parse_time_or_never
 from arena.words.wording import written_time

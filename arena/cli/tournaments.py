@@ -15,7 +15,7 @@ from referee.messages import Message
 
 if TYPE_CHECKING:
     from arena.cli.client import Client
-    from arena.shapes.tournaments import Tournament, TournamentWithRankings
+    from arena.server.tournaments.schemas import Tournament, TournamentWithRankings
 
 app = typer.Typer()
 group = typer.Typer(no_args_is_help=True, epilog="Example: arena tournament run --games 100")
@@ -99,7 +99,7 @@ def start(
     client: "Client", wanted: dict[str, object], warn_if_long: bool = True
 ) -> "TournamentWithRankings":
     """Create a tournament, and say what was planned."""
-    from arena.shapes.tournaments import TournamentWithRankings
+    from arena.server.tournaments.schemas import TournamentWithRankings
 
     made = client.post(TournamentWithRankings, "/tournaments", wanted)
     bots, games, commitment = len(made.rankings), made.games_planned, made.commitment
@@ -135,7 +135,7 @@ def list_tournaments(json: o.Json = False) -> None:
     """List the tournaments, newest first."""
     from arena.cli.client import connect
     from arena.cli.times import arena_zone, shown_time
-    from arena.shapes.tournaments import Tournament
+    from arena.server.tournaments.schemas import Tournament
 
     client = connect()
     found = list(client.items(Tournament, "/tournaments"))
@@ -157,7 +157,7 @@ def show(
 ) -> None:
     """Show a tournament's progress and rankings."""
     from arena.cli.client import connect
-    from arena.shapes.tournaments import TournamentWithRankings
+    from arena.server.tournaments.schemas import TournamentWithRankings
 
     client = connect()
     follow(client, client.get(TournamentWithRankings, f"/tournaments/{number}"), wait, json)
@@ -167,7 +167,7 @@ def show(
 def cancel(number: _Id, json: o.Json = False) -> None:
     """Stop a tournament and reveal its secret. Finished matches are kept."""
     from arena.cli.client import connect
-    from arena.shapes.tournaments import TournamentWithRankings
+    from arena.server.tournaments.schemas import TournamentWithRankings
 
     _show(connect().post(TournamentWithRankings, f"/tournaments/{number}/cancel"), json)
 
@@ -176,7 +176,7 @@ def cancel(number: _Id, json: o.Json = False) -> None:
 def retry(number: _Id, json: o.Json = False) -> None:
     """Resume a tournament that failed through the arena's own fault."""
     from arena.cli.client import connect
-    from arena.shapes.tournaments import TournamentWithRankings
+    from arena.server.tournaments.schemas import TournamentWithRankings
 
     _show(connect().post(TournamentWithRankings, f"/tournaments/{number}/retry"), json)
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from arena.cli.client import Client, Reply, UnreachableError
 from arena.cli.output import progress
-from arena.shapes.bots import Submission
-from arena.shapes.tournaments import Progress, TournamentWithRankings
+from arena.server.submissions.schemas import Submission
+from arena.server.tournaments.schemas import Progress, TournamentWithRankings
 from arena.words.errors import ArenaError
 from arena.words.terminal import note
 from arena.words.wording import word

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from arena.shapes.notes import Note, Notes
+from arena.replay.schemas import Note, Notes
 from arena.words.errors import ArenaError
 from referee.messages import Message
 from referee.plan.ids import MatchId

@@ -5,8 +5,8 @@ Nothing here reads a file, a database or a clock. docs/ratings.md gives the form
 
 from arena.ratings.points import PointsTest
 from arena.ratings.rankings import Fit, rank
+from arena.ratings.schemas import Against, Entrant, PointsPerGame, RankingRow, Rankings
 from arena.ratings.sequential import SequentialTest
-from arena.ratings.shapes import Against, Entrant, PointsPerGame, RankingRow, Rankings
 from arena.ratings.spreadsheet import rankings_csv
 from arena.ratings.summary import Summary, summarise
 

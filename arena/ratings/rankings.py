@@ -8,8 +8,8 @@ from arena.ratings.evidence import Evidence, Floats, Indexes, Match
 from arena.ratings.head_to_head import head_to_head
 from arena.ratings.ranks import rate
 from arena.ratings.rounding import published_points, published_score, published_seconds
+from arena.ratings.schemas import Against, Entrant, PointsPerGame, RankingRow, Rankings
 from arena.ratings.second_legs import second_leg_gain
-from arena.ratings.shapes import Against, Entrant, PointsPerGame, RankingRow, Rankings
 from referee.results import POINT_KINDS
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from arena.ratings.shapes import PointsPerGame, Rankings, labels
+from arena.ratings.schemas import PointsPerGame, Rankings, labels
 from arena.words.wording import word
 from referee.messages import Message
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from arena.shapes.frames import Event
+from arena.replay.schemas import Event
 from referee.records.format import Record
 from referee.records.replay import Moment, replay
 from referee.rules import OROS, SEVENS, SIETE_DE_OROS, Cards, Move, Points, Rules

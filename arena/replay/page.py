@@ -11,9 +11,8 @@ from arena.coach.review import review_game
 from arena.replay.cards import SUITS
 from arena.replay.frames import Frame, frames, pile_counts
 from arena.replay.narration import Narrator, card_name, side_names
-from arena.shapes.frames import ShownFrame
-from arena.shapes.notes import Note
-from arena.shapes.reviews import ReviewedGame, reviewed_game
+from arena.replay.reviews import ReviewedGame, reviewed_game
+from arena.replay.schemas import Note, ShownFrame
 from arena.words.translation import template_environment, translations
 from arena.words.wording import reader_language
 from referee.records.format import Record

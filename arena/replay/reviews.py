@@ -6,17 +6,17 @@ from arena.coach.evaluation import Method
 from arena.coach.review import GameReview
 from arena.coach.summary import Findings
 from arena.coach.themes import THEMES, Theme, theme_advice, theme_name
-from arena.shapes.shape import Shape, Worded
+from arena.schema import Schema, Worded
 from referee.rules import Move
 
 
-class ValuedMove(Shape):
+class ValuedMove(Schema):
     move: str
     value: float
     """The lead in points that its side can expect in this round."""
 
 
-class ReviewedPlay(Shape):
+class ReviewedPlay(Schema):
     """It is judged from what its seat could see. `round` and `move` count from 0."""
 
     round: int
@@ -33,7 +33,7 @@ class ReviewedPlay(Shape):
     method: Method
 
 
-class ThemeWords(Shape):
+class ThemeWords(Schema):
     name: Worded
     advice: Worded
 
@@ -41,19 +41,19 @@ class ThemeWords(Shape):
 THEME_WORDS = {t: ThemeWords(name=theme_name(t), advice=theme_advice(t)) for t in THEMES}
 
 
-class ReviewedGame(Shape):
+class ReviewedGame(Schema):
     game: str
     sides: int
     plays: list[ReviewedPlay]
     themes: dict[Theme, ThemeWords]
 
 
-class Hint(Shape):
+class Hint(Schema):
     moves: list[ValuedMove]
     """Best first."""
 
 
-class ReviewedBot(Shape):
+class ReviewedBot(Schema):
     """From a sample of its latest version's recent games."""
 
     bot: str

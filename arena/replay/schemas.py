@@ -1,13 +1,13 @@
-"""A picture of the table, as a browser draws it."""
+"""A picture of the table as a browser draws it, and what bots said with `turn.note`."""
 
 from typing import Literal
 
-from arena.shapes.shape import Shape
+from arena.schema import Schema
 
 Event = Literal["round", "opening", "deal", "turn", "play", "fault", "score", "end"]
 
 
-class ShownFrame(Shape):
+class ShownFrame(Schema):
     """In a play's frame, the card has left the hand and what it takes is still on the table."""
 
     event: Event
@@ -29,3 +29,15 @@ class ShownFrame(Shape):
     scores: list[int]
     faulted: list[bool]
     text: str
+
+
+class Note(Schema):
+    seat: int
+    round: int
+    move: int
+    text: str
+
+
+class Notes(Schema):
+    notes: list[Note]
+    """Only those of the caller's own bots, unless the caller is the organiser."""

@@ -4,25 +4,41 @@ import asyncio
 import logging
 import resource
 import socket
+from importlib import import_module
+from importlib.util import find_spec
 
 import uvicorn
-from fastapi import FastAPI, Response
+from fastapi import APIRouter, Depends, FastAPI, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from arena.api.app import build_api
-from arena.api.errors import handle_errors
-from arena.broker import doorbell
 from arena.machine.environment import Environment, server_urls
 from arena.machine.home import Home
-from arena.service.callers import set_organiser_token
-from arena.stack.ports import address, listen
-from arena.store.migrate import migrate
-from arena.web import pages
-from arena.web.gate import admit_reader
-from arena.web.intake import Intake
-from arena.web.rendering import STATIC_PACKAGES, error_page
+from arena.machine.ports import address, listen
+from arena.server.core import doorbell
+from arena.server.core.migrate import migrate
+from arena.server.people.auth import set_organiser_token
+from arena.server.web.auth import admit_reader
+from arena.server.web.envelope import PREFIX, RELEASE, Envelope
+from arena.server.web.errors import handle_errors, refusals
+from arena.server.web.intake import Intake
+from arena.server.web.rendering import STATIC_PACKAGES, error_page
+
+FEATURES = (
+    "admin",
+    "languages",
+    "people",
+    "class_lists",
+    "bots",
+    "submissions",
+    "tournaments",
+    "grading",
+    "play",
+    "watch",
+    "manual",
+)
+"""In the order in which the API's description lists their routes."""
 
 
 class _Assets(StaticFiles):
@@ -43,9 +59,29 @@ class _Http(H11Protocol):
         self.app_state = {**self.app_state, "socket": transport.get_extra_info("socket")}
 
 
+def _routers(module: str) -> list[APIRouter]:
+    """Those in each feature's module of this name, if it has one."""
+    names = [f"arena.server.{feature}.{module}" for feature in FEATURES]
+    found = [vars(import_module(name)) for name in names if find_spec(name)]
+    return [each for held in found for each in held.values() if isinstance(each, APIRouter)]
+
+
 def build_app(server: str | None = None) -> FastAPI:
-    app = build_api(admit_reader)
-    for router in pages.routers():
+    app = FastAPI(
+        title="Escoba Arena",
+        summary="Submit bots, run tournaments and read rankings.",
+        version=RELEASE,
+        dependencies=[Depends(admit_reader)],
+        openapi_url=f"{PREFIX}/openapi.json",
+        docs_url=None,  # both of FastAPI's pages load scripts from other hosts
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.add_middleware(Envelope)
+    for router in _routers("api"):
+        app.include_router(router, prefix=PREFIX, responses=refusals(400, 401, 422, 503))
+    for router in _routers("pages"):
         app.include_router(router, include_in_schema=False)
     app.mount("/static", _Assets(packages=[(name, "static") for name in STATIC_PACKAGES]))
     app.add_middleware(Intake, server)

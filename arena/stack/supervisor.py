@@ -10,10 +10,13 @@ from contextlib import suppress
 
 import httpx
 
-from arena.broker.connection import check_redis
+from arena.machine import ports
 from arena.machine.environment import Environment
 from arena.machine.home import Home, Running
-from arena.stack import ports, processes
+from arena.server.core.doorbell import check_redis
+from arena.server.core.health import encoding_advice
+from arena.server.core.migrate import migrate
+from arena.stack import processes
 from arena.stack.part import Part, trim_log
 from arena.stack.postgres import Postgres
 from arena.stack.programs import bubblewrap
@@ -21,8 +24,6 @@ from arena.stack.redis import Redis
 from arena.stack.servers import clear_leftovers, stop_together, wait_until_ready
 from arena.stack.sockets import remove_socket_folder
 from arena.stack.wanted import Wanted
-from arena.store.health import encoding_advice
-from arena.store.migrate import migrate
 from arena.words.errors import ArenaError
 from arena.words.terminal import note
 from arena.words.wording import word

@@ -11,10 +11,10 @@ import httpx
 import pytest
 
 from arena.machine.home import Home
-from arena.stack.ports import accepts
+from arena.machine.ports import accepts
+from arena.server.admin.queries.backup import read_backup
+from arena.server.core.migrate import migrate
 from arena.stack.servers import private_database
-from arena.store.backup import read_backup
-from arena.store.migrate import migrate
 from tests.harness import Arena, free_port, sql, wait_until
 from tests.upgrade.answers import differences
 

@@ -8,9 +8,9 @@ import pytest
 
 from arena.bots.program import program_of
 from arena.bots.source import read_from_schema_1
-from arena.store import entrants
-from arena.store.database import transaction
-from arena.store.migrate import migrate
+from arena.server.bots.queries import entrants
+from arena.server.core.database import transaction
+from arena.server.core.migrate import migrate
 from tests.harness import sql
 from tests.stored import active_bot
 from tests.upgrade.test_stored import dump

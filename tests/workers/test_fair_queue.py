@@ -1,11 +1,11 @@
 """Who goes next, on the real store, with the workers' steps by hand."""
 
-from arena.service import tournaments
-from arena.service.config import change_config
-from arena.service.submissions import show_submission
-from arena.store import workers
-from arena.store.database import transaction
-from arena.tournaments import upkeep
+from arena.server.admin.settings import change_config
+from arena.server.core.database import transaction
+from arena.server.submissions.actions import show_submission
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import upkeep
+from arena.server.tournaments.queries import workers
 from referee.messages import verbatim
 from referee.results import Fault
 from tests.harness import sql

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.service import friendlies
-from arena.shapes.friendlies import NewFriendly
-from arena.store.friendlies import Visitor
+from arena.server.play import friendlies
+from arena.server.play.queries import Visitor
+from arena.server.play.schemas import NewFriendly
 from tests.harness import sql
 from tests.stored import active_bot
 from workers.friendlies import FriendlyReferee

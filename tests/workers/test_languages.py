@@ -8,12 +8,12 @@ import pytest
 from arena.bots.toolchains import TOOLCHAINS
 from arena.kit.new import MAIN_FILES, create_bot
 from arena.machine.folders import cache_folder
-from arena.service import submissions
-from arena.service.config import change_config
-from arena.service.errors import NotFoundError
-from arena.service.languages import add_language, list_languages
+from arena.server.admin.settings import change_config
+from arena.server.core.database import transaction
+from arena.server.core.errors import NotFoundError
+from arena.server.languages.actions import add_language, list_languages
+from arena.server.submissions import actions as submissions
 from arena.stack.programs import bubblewrap
-from arena.store.database import transaction
 from arena.words.errors import ConflictError
 from arena.words.wording import word
 from tests.harness import wait_until

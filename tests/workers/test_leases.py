@@ -2,10 +2,10 @@
 
 import pytest
 
-from arena.service import tournaments
-from arena.store import leases
-from arena.store.database import transaction
-from arena.tournaments import attempts
+from arena.server.core.database import transaction
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import attempts
+from arena.server.tournaments.queries import leases
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, save, start, take
 

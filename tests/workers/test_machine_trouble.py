@@ -11,10 +11,10 @@ import psycopg
 import pytest
 
 from arena.machine.home import Home
+from arena.server.core import database
+from arena.server.core.health import has_room
 from arena.stack.programs import bubblewrap, postgres_folder, redis_program
 from arena.stack.servers import private_database
-from arena.store import database
-from arena.store.health import has_room
 from tests.harness import Arena, wait_until
 from tests.uploads import ANY_MOVE, FIRST_MOVE, LAST_MOVE
 

@@ -2,11 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.service import tournaments
-from arena.service.config import change_config
-from arena.store import workers
-from arena.store.database import transaction
-from arena.tournaments import upkeep
+from arena.server.admin.settings import change_config
+from arena.server.core.database import transaction
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import upkeep
+from arena.server.tournaments.queries import workers
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, save, start, upload
 from tests.uploads import FIRST_MOVE

@@ -1,24 +1,34 @@
-"""Keeps a term's storage bounded: each participant's quota, and pruning."""
+"""The arena's health, and pruning, which keeps a term's storage bounded."""
 
 from datetime import UTC, datetime, timedelta
+from importlib.metadata import version
 
-from arena.bots.contents import MB
-from arena.service.errors import TooLargeError
-from arena.shapes.config import Config
-from arena.shapes.people import Caller
-from arena.shapes.storage import Pruned, Pruning
-from arena.store import locks, storage
-from arena.store.database import Connection, transaction
-from referee.messages import Message
+from arena.server.admin.queries import storage
+from arena.server.admin.schemas import Health, Pruned, Pruning
+from arena.server.core import doorbell, locks
+from arena.server.core.database import transaction
+from arena.server.core.health import check_new_connection
+from arena.server.people.schemas import Caller
+from arena.server.tournaments.progress import disk_problem
+from arena.server.tournaments.queries import workers
 
 
-def refuse_over_quota(
-    connection: Connection, caller: Caller, config: Config, digest: str, size: int
-) -> None:
-    """With the caller locked. Files that they have stored already count once."""
-    used, limit = storage.bytes_of(connection, caller.id, digest), config.storage_mb_per_participant
-    if not caller.is_organiser and used + size > limit * MB:
-        raise TooLargeError(Message("over_quota", limit=limit, used=used / MB, size=size / MB))
+def health() -> Health:
+    """Raises `UnavailableError` if the database takes no new connection."""
+    check_new_connection()
+    with transaction() as connection:
+        alive, (part, problem) = workers.alive(connection), disk_problem(connection)
+    kinds = [worker.kind for worker in alive]
+    return Health(
+        release=version("escoba-arena"),
+        redis=doorbell.redis_answers(),
+        workers=kinds.count("worker"),
+        referees=kinds.count("referee"),
+        sandbox=bool(alive) and not any(worker.sandbox_problem for worker in alive),
+        disk_full=problem is not None,
+        disk_of=part,
+        problem=problem,
+    )
 
 
 @locks.retried

@@ -1,27 +1,27 @@
 """Erasing a person: their name, id, code and logs go, and the games that they played stay."""
 
+import re
 from datetime import UTC, datetime
 
-from arena.broker import doorbell
-from arena.service import titles
-from arena.service.errors import ConflictError
-from arena.service.people import find_participant
-from arena.shapes.people import Caller, Erased
-from arena.store import (
-    bots,
-    entrants,
-    erasure,
-    locks,
-    renaming,
-    rewriting,
-    roster,
-    storage,
-    tournaments,
-)
-from arena.store.database import Connection, transaction
-from arena.store.tournaments import TournamentRow
-from arena.tournaments import lifecycle
+from arena.server.admin.queries import erasure, storage
+from arena.server.admin.schemas import Erased, Title
+from arena.server.bots.queries import bots, entrants
+from arena.server.class_lists.columns import plain
+from arena.server.core import doorbell, locks
+from arena.server.core.database import Connection, transaction
+from arena.server.core.errors import ConflictError
+from arena.server.people.actions import find_participant
+from arena.server.people.queries import users
+from arena.server.people.schemas import Caller, Person
+from arena.server.tournaments import lifecycle
+from arena.server.tournaments.queries import tournaments
+from arena.server.tournaments.queries.tournaments import TournamentRow
+from arena.server.tournaments.visibility import find_tournament
+from arena.words.names import check_name
 from referee.messages import Message
+
+_SHORTEST_WORD = 3  # an id such as 1 is not what "Round 1" speaks of
+_PARTICLES = {"del", "las", "los", "van", "von", "der"}
 
 
 @locks.retried
@@ -36,24 +36,24 @@ def erase_user(caller: Caller, name: str) -> Erased:
         if named := [row.id for row in unsettled if row.kind == "named" and not row.revealed]:
             raise ConflictError(Message("erasure_must_wait", name=user.name, id=named[0]))
 
-        own, person = bots.owned_by(connection, user.id), roster.find(connection, user.id)
+        own, person = bots.owned_by(connection, user.id), users.find_person(connection, user.id)
         for bot in own:
             bots.activate(connection, bot.id, None, datetime.now(UTC))
         for tournament in unsettled:
             _withdraw(connection, tournament, {bot.id for bot in own})
-        named_in = titles.naming(connection, user.id, person)
+        named_in = titles_naming(connection, user.id, person)
         erasure.erase(connection, user.id)
         for bot in own:
-            renaming.rename_bot(connection, bot.id, f"erased#{bot.id}")
+            bots.rename_bot(connection, bot.id, f"erased#{bot.id}")
         storage.ask_for_eviction(connection)
-        tables = rewriting.after_erasure(connection)
+        tables = erasure.tables_to_rewrite(connection)
     doorbell.ring(doorbell.PLAN)
     return Erased(
         name=user.name,
         placeholder=f"erased#{user.id}",
         bots=[bot.name for bot in own],
         titles=named_in,
-        warning=None if rewriting.rewrite(tables) else Message("erasure_left_in_files"),
+        warning=None if erasure.rewrite(tables) else Message("erasure_left_in_files"),
     )
 
 
@@ -66,3 +66,39 @@ def _withdraw(connection: Connection, tournament: TournamentRow, bot_ids: set[in
         lifecycle.drop(connection, tournament, match_ids)
     elif not tournament.revealed:
         lifecycle.cancel(connection, tournament)
+
+
+def titles_naming(connection: Connection, user_id: int, person: Person) -> list[Title]:
+    """Those with any word of their name, their id or e-mail, or a bot of theirs that was chosen.
+
+    Only the organiser can tell whether "Final de julio" speaks of Julio.
+    """
+    own = {word for word in _spaced(person.name).split() if len(word) >= _SHORTEST_WORD}
+    own = (own - _PARTICLES) | {person.name}
+    own |= {each for each in (person.id, person.email) if each and len(each) >= _SHORTEST_WORD}
+    return [
+        Title(id=each.id, name=each.name)
+        for each in erasure.titles_with_bots_of(connection, user_id)
+        if any(_spaced(words) in _spaced(each.name) for words in (*own, *each.bots))
+    ]
+
+
+def checked_title(name: str) -> str:
+    return check_name(name, "tournament", reserved="", longest=80)
+
+
+def rename_tournament(caller: Caller, tournament_id: int, name: str) -> Title:
+    caller.require_organiser()
+    name = checked_title(name)
+    with transaction() as connection:
+        if find_tournament(connection, tournament_id, lock=True).kind != "named":
+            raise ConflictError(Message("only_own_tournaments_renamed", id=tournament_id))
+        erasure.rename_tournament(connection, tournament_id, name)
+    erasure.rewrite(["tournaments"])  # the old name may be that of somebody who was erased
+    return Title(id=tournament_id, name=name)
+
+
+def _spaced(text: str) -> str:
+    """Its words, so that one is found in another only whole."""
+    words = re.findall(r"[^\W_]+", plain(text)) or [text]
+    return f" {' '.join(words)} "

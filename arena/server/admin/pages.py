@@ -1,71 +1,104 @@
-"""The organiser gives extensions, and looks after one person."""
+"""The organiser changes the config, prunes, and erases people."""
 
 import re
-from urllib.parse import quote
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import get_args
 
 from fastapi import Response
+from starlette.datastructures import FormData
 
-from arena.service import bots, erasure, extensions, people, titles
-from arena.shapes.people import NewExtension, PersonChange, split_groups
-from arena.web.fields import FieldError, text
-from arena.web.outcome import go_to
-from arena.web.rendering import page
-from arena.web.sending import page_router
-from arena.web.times import typed_moment
-from arena.web.visit import Posted, Visiting
+from arena.server.admin import actions, erasure, settings
+from arena.server.admin.schemas import Pruning
+from arena.server.admin.settings import change_config, read_config
+from arena.server.core.config.schemas import Config, Waiting
+from arena.server.people.pages import PEOPLE_PAGE
+from arena.server.web.forms import (
+    FieldError,
+    changed,
+    chosen_file,
+    filled_in,
+    go_to,
+    text,
+    validated,
+)
+from arena.server.web.rendering import page
+from arena.server.web.request import Posted, Requested
+from arena.server.web.sending import page_router
+from arena.server.web.times import typed_moment
 from arena.words.errors import UsageError
+from arena.words.times import zone_or_none
 from referee.messages import Message, sentences
 
-_PEOPLE = "/organiser/people"
-router = page_router("/organiser")
+router = page_router()
+
+_SETTINGS = "/organiser/settings"
+_STORAGE = "/organiser/storage"
 
 
-@router.post("/extensions")
-def extend_deadline(visit: Visiting, form: Posted) -> Response:
-    caller, name, until = visit.organiser(), text(form, "person"), None
-    if text(form, "action") != "remove":
-        field = next((each for each in form if each.startswith("until")), "until")
-        if (until := typed_moment(form, field)) is None:
-            raise FieldError(field, Message("extension_needs_a_time"))
-    wanted = NewExtension(
-        name=name, group=text(form, "extended_group"), until=until.isoformat() if until else None
-    )
-    done = extensions.extend(caller, wanted)
-    return go_to(_address(name) if name else _PEOPLE, sentences(done.summary(None), done.warning))
+@router.get("/organiser/settings")
+def settings_page(visit: Requested) -> Response:
+    visit.organiser()
+    return page(visit, "settings.html", config=read_config())
 
 
-@router.get("/people/{name}")
-def person_page(visit: Visiting, name: str) -> Response:
-    user = people.show_user(visit.organiser(), name)
-    owned = bots.bots_by_owner().get(user.name, [])
-    follows = user.extended_until and extensions.if_removed(visit.organiser(), name=user.name)
-    return page(visit, "person.html", user=user, owned=owned, follows=follows)
+@router.post("/organiser/settings")
+def change_settings(visit: Requested, form: Posted) -> Response:
+    caller, changes, now = visit.organiser(), changed(form, Config), datetime.now(UTC)
+    zone = _zone(text(form, "timezone")) if "timezone" in changes else None
+    if "closes_at" in changes:
+        closes_at = changes["closes_at"] = typed_moment(form, "closes_at", zone)
+        if closes_at and closes_at < now - timedelta(days=1):  # most likely a slip in the year
+            raise FieldError("closes_at", Message("field_long_past"))
+    validated(Config, changes)
+    shown = change_config(caller, changes, waiting_choice(form))
+    said = [Message("saved") if changes else Message("nothing_to_save")]
+    if changes.keys() & {"closes_at", "timezone"} and (at := shown.closes_at):
+        said += [
+            Message("now_closed", at=at) if at < now else Message("submissions_close_at", at=at)
+        ]
+    return go_to(_SETTINGS, sentences(*said, *shown.warnings))
 
 
-@router.post("/people/{name}")
-def change_person(visit: Visiting, form: Posted, name: str) -> Response:
-    caller = visit.organiser()
-    # Only what was edited, so that an old tab undoes nothing.
-    edited: dict[str, object] = {
-        field: text(form, field)
-        for field in PersonChange.model_fields
-        if text(form, field) != text(form, f"was.{field}")
-    }
-    if "group" in edited:
-        edited["groups"] = split_groups(str(edited.pop("group")))
-    person = people.change_user(caller, name, PersonChange.model_validate(edited))
-    return go_to(_address(person.name), Message("saved"))
+def waiting_choice(form: FormData) -> Waiting | None:
+    """The answer in _waiting_choice.html."""
+    return next((each for each in get_args(Waiting) if each == text(form, "waiting")), None)
 
 
-@router.post("/people/{name}/erase")
-def erase_person(visit: Visiting, form: Posted, name: str) -> Response:
+def _zone(name: str) -> tzinfo | None:
+    try:
+        return zone_or_none(name)
+    except UsageError as error:
+        raise FieldError("timezone", error.message) from None
+
+
+@router.get("/organiser/storage")
+def storage_page(visit: Requested) -> Response:
+    visit.organiser()
+    return page(visit, "storage.html", days=visit.sent.news.get("days", Pruning().older_than))
+
+
+@router.post("/organiser/storage/prune")
+def prune_storage(visit: Requested, form: Posted) -> Response:
+    caller, wanted = visit.organiser(), validated(Pruning, filled_in(form, Pruning))
+    return go_to(_STORAGE, actions.prune(caller, wanted).summary, days=wanted.older_than)
+
+
+@router.post("/organiser/storage/config")
+def import_settings(visit: Requested, form: Posted) -> Response:
+    caller, content = visit.organiser(), chosen_file(form).file.read()
+    shown = settings.import_config(caller, content, waiting_choice(form))
+    return go_to("/organiser/settings", sentences(Message("saved"), *shown.warnings))
+
+
+@router.post("/organiser/people/{name}/erase")
+def erase_person(visit: Requested, form: Posted, name: str) -> Response:
     erased = erasure.erase_user(visit.organiser(), name)
     notice = sentences(Message("person_erased", placeholder=erased.placeholder), erased.warning)
-    return go_to(_PEOPLE, notice, titles=erased.titles)
+    return go_to(PEOPLE_PAGE, notice, titles=erased.titles)
 
 
-@router.post("/titles")
-def rename_tournaments(visit: Visiting, form: Posted) -> Response:
+@router.post("/organiser/titles")
+def rename_tournaments(visit: Requested, form: Posted) -> Response:
     """Each field is `title.ID`. All are checked before any is renamed."""
     caller, edited = visit.organiser(), dict[int, str]()
     for field in form:
@@ -73,13 +106,9 @@ def rename_tournaments(visit: Visiting, form: Posted) -> Response:
             text(form, field) != text(form, f"was.{field}")
         ):
             try:
-                edited[int(found[1])] = titles.checked(text(form, field))
+                edited[int(found[1])] = erasure.checked_title(text(form, field))
             except UsageError as error:
                 raise FieldError(field, error.message) from None
     for tournament_id, name in edited.items():
-        titles.rename(caller, tournament_id, name)
-    return go_to(visit.previous_page or _PEOPLE, Message("saved"))
-
-
-def _address(name: str) -> str:
-    return f"{_PEOPLE}/{quote(name, safe='')}"
+        erasure.rename_tournament(caller, tournament_id, name)
+    return go_to(visit.previous_page or PEOPLE_PAGE, Message("saved"))

@@ -1,19 +1,24 @@
-"""Reads and changes the arena's stored settings."""
+"""Reads and changes the arena's config, also as a TOML file to carry to next term's arena."""
 
+import json
+import tomllib
 from collections.abc import Iterator, Mapping, Set
+from datetime import UTC, datetime
 from typing import Any
 
-from arena.broker import doorbell
-from arena.service.errors import InvalidError, checked
-from arena.service.starts import changing_closing_time
-from arena.shapes.config import Config, ShownConfig, Waiting
-from arena.shapes.people import Caller
-from arena.store import users, workers
-from arena.store.config import is_chosen, load_config, save_config
-from arena.store.database import Connection, transaction
+from arena.server.core import doorbell
+from arena.server.core.config.queries import is_chosen, load_config, save_config
+from arena.server.core.config.schemas import Config, ShownConfig, Waiting
+from arena.server.core.database import Connection, transaction
+from arena.server.core.errors import InvalidError, checked
+from arena.server.people.queries import users
+from arena.server.people.schemas import Caller
+from arena.server.tournaments.queries import workers
+from arena.server.tournaments.starts import changing_closing_time
 from arena.words.errors import nearest
 from arena.words.times import parse_time_or_never, zone_or_none
 from referee.messages import Message
+from referee.records.encoding import decode_typed
 from referee.rules.options import TeamsError, with_implied
 
 
@@ -72,3 +77,41 @@ def _warnings(connection: Connection, config: Config, changed: Set[str]) -> Iter
     limit = config.bots_per_participant
     if "bots_per_participant" in changed and (over := users.over_bot_limit(connection, limit)):
         yield Message("over_the_new_bot_limit", limit=limit, names=over)
+
+
+def export_config() -> str:
+    """Every setting, under its meaning. TOML has no null, so what is not set is "none"."""
+    config = read_config()
+    dumped = config.model_dump(mode="json")
+    values = {name: "none" if value is None else value for name, value in dumped.items()}
+    if config.closes_at:
+        values["closes_at"] = _to_edit(config.in_zone(config.closes_at))
+    # Importing a value chooses it, and an empty arena's "anyone" would then expose a class.
+    unset = {} if config.readers_chosen else {"readers": "# "}
+    return "\n".join(
+        f"# {' '.join(str(field.description).split())}\n"
+        f"{unset.get(name, '')}{name} = {json.dumps(values[name], ensure_ascii=False)}\n"
+        for name, field in Config.model_fields.items()
+    )
+
+
+def _to_edit(moment: datetime) -> str:
+    """With its zone's name: an offset would be an hour out once the date is moved to winter."""
+    is_repeated = moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
+    wall = moment.replace(tzinfo=None)
+    return moment.isoformat(" ") if is_repeated else f"{wall} {moment.tzinfo}"
+
+
+def import_config(caller: Caller, content: bytes, waiting: Waiting | None = None) -> ShownConfig:
+    """Change the settings that the file holds, all or none."""
+    caller.require_organiser()
+    try:
+        values = tomllib.loads(decode_typed(content))
+    except (ValueError, RecursionError) as error:
+        raise InvalidError(Message("config_not_toml", cause=str(error))) from None
+    if not values:
+        raise InvalidError(Message("config_file_empty"))
+    shown = change_config(caller, values, waiting)
+    if shown.closes_at and shown.closes_at < datetime.now(UTC):
+        shown.warnings.append(Message("now_closed", at=shown.in_zone(shown.closes_at)))
+    return shown

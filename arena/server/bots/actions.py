@@ -3,19 +3,25 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from arena.broker import doorbell
-from arena.service.callers import new_token, token_hash
-from arena.service.deadline import deadline_of, is_late, refuse_if_late
-from arena.service.errors import ConflictError, ForbiddenError, NotFoundError, UnauthenticatedError
-from arena.shapes.bots import Bot, BotWithVersions, Logs, RemoteBot, Version
-from arena.shapes.config import Config
-from arena.shapes.paging import Page, Window
-from arena.shapes.people import Caller
-from arena.store import archives, bots, entrants, locks, logs, renaming, submissions, users
-from arena.store.bots import BotIdentity, BotRow, VersionRow
-from arena.store.config import load_config
-from arena.store.database import Connection, transaction
-from arena.store.entrants import BotKind, EntrantRow
+from arena.server.bots.queries import archives, bots, entrants, logs, verdicts
+from arena.server.bots.queries.bots import BotIdentity, BotRow, VersionRow
+from arena.server.bots.queries.entrants import BotKind, EntrantRow
+from arena.server.bots.schemas import Bot, BotWithVersions, Logs, RemoteBot, Version
+from arena.server.core import doorbell, locks
+from arena.server.core.config.queries import load_config
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import Connection, transaction
+from arena.server.core.errors import (
+    ConflictError,
+    ForbiddenError,
+    NotFoundError,
+    UnauthenticatedError,
+)
+from arena.server.core.schemas import Page, Window
+from arena.server.people.auth import new_token, token_hash
+from arena.server.people.deadline import deadline_of, is_late, refuse_if_late
+from arena.server.people.queries import users
+from arena.server.people.schemas import Caller
 from arena.words.errors import nearest
 from arena.words.names import alphabetical, check_name, name_key, split_version
 from referee.messages import Message
@@ -89,7 +95,7 @@ def retire(caller: Caller, name: str) -> Bot:
         bots.activate(connection, bot.id, None, now, caller.is_organiser)
         bots.set_token(connection, bot.id, None)
         if not is_late(deadline_of(connection, bot.owner_id), now):  # else it cannot be sent again
-            submissions.reject_pending(connection, bot.id, Message("retired_in_trial"))
+            verdicts.reject_pending(connection, bot.id, Message("retired_in_trial"))
         retired = Bot(**vars(find_bot(connection, name)))
     doorbell.ring(doorbell.PLAN)
     return retired
@@ -102,7 +108,7 @@ def rename(caller: Caller, name: str, new_name: str) -> Bot:
     with transaction() as connection:
         locks.alone(connection)  # its tournaments are renamed too
         bot = _managed(connection, caller, name)
-        if not renaming.rename_bot(connection, bot.id, new_name):
+        if not bots.rename_bot(connection, bot.id, new_name):
             raise ConflictError(Message("new_bot_name_taken", name=new_name))
         return Bot(**vars(find_bot(connection, new_name)))
 
@@ -209,3 +215,11 @@ def _versions(connection: Connection, bot: BotRow, number: int | None) -> list[V
             Message("no_such_version", name=bot.name, last=bot.versions, number=number)
         )
     return found
+
+
+def present_name(text: str, tournament_id: int | None = None) -> str:
+    """`name` or `name@version` as it is now: of any bot, or of one that is in this tournament."""
+    name, at, version = text.partition("@")
+    with transaction() as connection:
+        now = bots.present_name(connection, name_key(name), tournament_id)
+    return (now or name) + at + version

@@ -6,39 +6,40 @@ from datetime import UTC, datetime
 from fastapi import Response
 from fastapi.responses import RedirectResponse, StreamingResponse
 
-from arena.api.parameters import Id
-from arena.service import bots, games, rankings
-from arena.service.deadline import is_late, own_deadline
-from arena.service.errors import ForbiddenError
-from arena.service.former_names import present_name
-from arena.shapes.bots import last_played_first
-from arena.web.outcome import go_to
-from arena.web.paging import PageNumber, existing, window
-from arena.web.rendering import bot_url, page
-from arena.web.sending import page_router
-from arena.web.visit import Posted, Visiting
+from arena.server.bots import actions
+from arena.server.bots.actions import present_name
+from arena.server.bots.schemas import last_played_first
+from arena.server.core.errors import ForbiddenError
+from arena.server.people.deadline import is_late, own_deadline
+from arena.server.tournaments import games, rankings
+from arena.server.web.forms import go_to, text
+from arena.server.web.parameters import Id, PageNumber, existing, window
+from arena.server.web.rendering import bot_url, page
+from arena.server.web.request import Posted, Requested
+from arena.server.web.sending import page_router
 from arena.words.names import name_key
 from referee.messages import Message
 
-router = page_router("/bots")
+router = page_router()
+
 _WORST_LOSSES = 6
 _LATEST_VERSIONS = 12  # a term can leave hundreds
 
 
-@router.get("")
-def bots_page(visit: Visiting, number: PageNumber = 1) -> Response:
-    return page(visit, "bots.html", listed=existing(bots.list_bots(window(number))))
+@router.get("/bots")
+def bots_page(visit: Requested, number: PageNumber = 1) -> Response:
+    return page(visit, "bots.html", listed=existing(actions.list_bots(window(number))))
 
 
-@router.get("/{name}")
-def bot_page(visit: Visiting, name: str, versions: str = "") -> Response:
+@router.get("/bots/{name}")
+def bot_page(visit: Requested, name: str, versions: str = "") -> Response:
     """Its results are the active version's, or else those of the last one to have played."""
     if name_key(now := present_name(name)) != name_key(name):
         return RedirectResponse(bot_url(now))
-    bot, (shown, by_version), logs = bots.show_bot(name), rankings.bot_rankings(name), None
+    bot, (shown, by_version), logs = actions.show_bot(name), rankings.bot_rankings(name), None
     if visit.caller:
         with suppress(ForbiddenError):
-            logs = bots.read_logs(visit.caller, bot.name)
+            logs = actions.read_logs(visit.caller, bot.name)
     version = next((each.version for each in last_played_first(bot.history)), None)
     listed = {line.version: line for line in shown.rankings if line.bot == bot.name and line.games}
     rated = listed | by_version
@@ -60,18 +61,24 @@ def bot_page(visit: Visiting, name: str, versions: str = "") -> Response:
     )
 
 
-@router.post("/{name}/retire")
-def retire(visit: Visiting, form: Posted, name: str) -> Response:
-    return go_to(bot_url(bots.retire(visit.signed_in(), present_name(name)).name))
+@router.post("/bots/{name}/retire")
+def retire(visit: Requested, form: Posted, name: str) -> Response:
+    return go_to(bot_url(actions.retire(visit.signed_in(), present_name(name)).name))
 
 
-@router.post("/{name}/versions/{version}/activate")
-def activate(visit: Visiting, form: Posted, name: str, version: Id) -> Response:
-    bot = bots.activate(visit.signed_in(), f"{present_name(name)}@{version}")
+@router.post("/bots/{name}/versions/{version}/activate")
+def activate(visit: Requested, form: Posted, name: str, version: Id) -> Response:
+    bot = actions.activate(visit.signed_in(), f"{present_name(name)}@{version}")
     return go_to(bot_url(bot.name), Message("version_made_active", version=version))
 
 
-@router.get("/{name}/versions/{version}.zip")
-def download_code(visit: Visiting, name: str, version: Id) -> Response:
-    code = bots.read_code(visit.signed_in(), present_name(name), version)
+@router.get("/bots/{name}/versions/{version}.zip")
+def download_code(visit: Requested, name: str, version: Id) -> Response:
+    code = actions.read_code(visit.signed_in(), present_name(name), version)
     return StreamingResponse(code, media_type="application/zip")
+
+
+@router.post("/bots/{name}/rename")
+def rename(visit: Requested, form: Posted, name: str) -> Response:
+    bot = actions.rename(visit.signed_in(), present_name(name), text(form, "new_name"))
+    return go_to(bot_url(bot.name), Message("bot_renamed", name=bot.name))

@@ -7,9 +7,14 @@ from arena.bots.archive import Archive, pack
 from arena.bots.contents import SizeLimits
 from arena.bots.samples import SAMPLE_FOLDER, SAMPLES
 from arena.bots.source import open_source
-from arena.store import archives, bots
-from arena.store.database import Connection
-from arena.store.users import ORGANISER_ID
+from arena.server.bots.actions import find_entrant
+from arena.server.bots.queries import archives, bots, entrants
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.core.database import Connection
+from arena.server.core.errors import ConflictError
+from arena.server.people.queries.users import ORGANISER_ID
+from arena.words.names import name_key
+from referee.messages import Message
 
 HOUSE = "#house"  # no user's bot can have a # in its name
 HOUSE_SAMPLES = tuple(name for name in SAMPLES if (SAMPLE_FOLDER / name / "bot.py").exists())
@@ -47,3 +52,18 @@ def _version(connection: Connection, sample: str, name: str, key: str) -> int:
     )
     archives.add(connection, archive.digest, io.BytesIO(archive.content))
     return bots.version_with(connection, bot.id, archive.digest).id
+
+
+def find_bot_or_sample(connection: Connection, text: str) -> EntrantRow:
+    """A participant's bot is never taken for the sample of its name, nor the sample for it."""
+    sample = name_key(text).removesuffix(HOUSE)
+    if sample not in HOUSE_SAMPLES:
+        return find_entrant(connection, text)
+    bot = bots.by_name(connection, name_key(text))
+    if bot and bot.active_version_id:
+        if bot.owner_id == ORGANISER_ID:
+            return find_entrant(connection, text)
+        ways = {"theirs": f"{bot.name}@{bot.version}", "sample": sample + HOUSE}
+        raise ConflictError(Message("baseline_ambiguous", name=sample, owner=bot.owner, **ways))
+    version = house_version if name_key(text).endswith(HOUSE) else baseline_version
+    return entrants.with_ids(connection, [version(connection, sample)])[0]

@@ -1,10 +1,10 @@
-"""Bots, their versions and submissions, and what only an owner reads."""
+"""Bots, their versions, and what only an owner reads."""
 
 from datetime import datetime
 from typing import Literal
 
-from arena.shapes.people import Credential
-from arena.shapes.shape import Shape, Worded
+from arena.schema import Schema, Worded
+from arena.server.people.schemas import Credential
 from referee.results import FaultKind
 
 BotState = Literal["active", "pending", "rejected", "retired"]
@@ -12,7 +12,7 @@ VersionState = Literal["active", "pending", "rejected", "inactive"]
 SubmissionState = Literal["pending", "active", "rejected"]
 
 
-class Bot(Shape):
+class Bot(Schema):
     name: str
     owner: str
     owner_revoked: bool = False
@@ -30,7 +30,7 @@ class Bot(Shape):
     created_at: datetime
 
 
-class Version(Shape):
+class Version(Schema):
     version: int
     state: VersionState
     digest: str | None
@@ -61,7 +61,7 @@ class RemoteBot(Credential):
     """The value for REFEREE_ADDRESS, if the arena knows it."""
 
 
-class LoggedFault(Shape):
+class LoggedFault(Schema):
     version: int
     game: str
     seat: int
@@ -72,7 +72,7 @@ class LoggedFault(Shape):
     """The position, then the cause."""
 
 
-class Output(Shape):
+class Output(Schema):
     version: int
     tournament: int
     match: int
@@ -80,27 +80,10 @@ class Output(Shape):
     text: Worded
 
 
-class Logs(Shape):
+class Logs(Schema):
     bot: str
     total_faults: int
     faults: list[LoggedFault]
     """The latest."""
     outputs: list[Output]
     """Of the latest matches in which it printed anything, or was restarted."""
-
-
-class Submission(Shape):
-    id: int
-    bot: str
-    version: int
-    state: SubmissionState
-    reason: Worded | None
-    """Why it was rejected, with the bot's own traceback."""
-    trial: int
-    """The id of its trial, which is a small tournament."""
-    arrived_at: datetime
-    unchanged: bool = False
-    """Its files had been handed in before, so it made no new version. It is tried again."""
-    waiting_for: Worded | None = None
-    """What holds up its trial, if anything does."""
-    warning: Worded | None = None

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from arena.service.class_list import read_class_list
-from arena.service.class_matching import NUMBERED, ROOM, base_key, match
-from arena.service.errors import InvalidError
-from arena.service.sign_in import enrol
-from arena.shapes.class_lists import ImportChoices, Imported, Preview
-from arena.shapes.people import Caller, Person
-from arena.store import locks, roster
-from arena.store.database import transaction
+from arena.server.class_lists.matching import NUMBERED, ROOM, base_key, match
+from arena.server.class_lists.reading import read_class_list
+from arena.server.class_lists.schemas import ImportChoices, Imported, Preview
+from arena.server.core import locks
+from arena.server.core.database import transaction
+from arena.server.core.errors import InvalidError
+from arena.server.people.queries import users
+from arena.server.people.schemas import Caller, Person
+from arena.server.people.sign_in import enrol
 from arena.words.names import name_key
 from referee.messages import Message
 
@@ -20,7 +21,7 @@ def preview_class(caller: Caller, content: bytes, choices: ImportChoices) -> Pre
     caller.require_organiser()
     found = read_class_list(content, choices)
     with transaction() as connection:
-        members = roster.members(connection)
+        members = users.members(connection)
     _plan(found, list(members.values()), caller, choices)
     return found
 
@@ -32,14 +33,14 @@ def import_class(caller: Caller, content: bytes, choices: ImportChoices) -> Impo
     found = read_class_list(content, choices)
     with transaction() as connection:
         locks.alone(connection)  # so that a name that is found free stays free
-        members = roster.members(connection)
+        members = users.members(connection)
         _plan(found, list(members.values()), caller, choices)
         if found.refusal:
             raise InvalidError(found.refusal)
         user_ids = {member.name: user_id for user_id, member in members.items()}
         for row in found.with_outcome("changed"):
             assert row.before and row.person
-            roster.change(connection, user_ids[row.before.name], row.person)
+            users.change_person(connection, user_ids[row.before.name], row.person)
         enrolled = [enrol(connection, person) for person in found.people]
     return Imported.model_validate(dict(found) | {"people": enrolled})
 
@@ -50,7 +51,7 @@ def _plan(
     """Turn each row's person into what would be stored, and fill in the totals."""
     match(found.rows, members, choices)
     taken = {name_key(each.name) for each in members} | {name_key(caller.name)}
-    spellings = roster.Spellings(members)
+    spellings = users.Spellings(members)
     for row in found.with_outcome("added"):
         assert row.person
         wanted, known = row.person, row.before

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple, get_args
 
-from arena.service.errors import InvalidError
-from arena.service.sheets import Row
-from arena.shapes.class_lists import Column, Kind
+from arena.server.class_lists.schemas import Column, Kind
+from arena.server.class_lists.sheets import Row
+from arena.server.core.errors import InvalidError
 from referee.messages import Message
 
 KINDS: tuple[Kind, ...] = get_args(Kind)

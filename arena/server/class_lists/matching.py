@@ -4,9 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from arena.service.class_columns import plain
-from arena.shapes.class_lists import ImportChoices, ListRow
-from arena.shapes.people import Person
+from arena.server.class_lists.columns import plain
+from arena.server.class_lists.schemas import ImportChoices, ListRow
+from arena.server.people.schemas import Person
 from arena.words.errors import UsageError
 from arena.words.names import LONGEST_PERSON, name_key
 from referee.messages import Message

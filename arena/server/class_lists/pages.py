@@ -8,35 +8,35 @@ from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 
-from arena.api.course import allow_class_list
-from arena.service import enrolment
-from arena.service.class_columns import KINDS
-from arena.service.errors import InvalidError
-from arena.shapes.class_lists import Answer, ImportChoices
-from arena.web.fields import chosen_file, text
-from arena.web.outcome import go_to
-from arena.web.rendering import page
-from arena.web.sending import before_reading, page_router
-from arena.web.visit import Posted, Visit, Visiting
+from arena.server.class_lists import actions
+from arena.server.class_lists.api import allow_class_list
+from arena.server.class_lists.columns import KINDS
+from arena.server.class_lists.schemas import Answer, ImportChoices
+from arena.server.core.errors import InvalidError
+from arena.server.web.forms import chosen_file, go_to, text
+from arena.server.web.rendering import page
+from arena.server.web.request import PageRequest, Posted, Requested
+from arena.server.web.sending import before_reading, page_router
 from referee.messages import Message
 
+router = page_router()
+
 _PART = 1 << 19  # a form's field may hold 1 MB
-router = page_router("/organiser/class-list")
 
 
-async def _make_room(visit: Visit) -> None:
+async def _make_room(visit: PageRequest) -> None:
     await run_in_threadpool(visit.organiser)
     allow_class_list(visit.request, copies=2)  # for base64, and the answers
 
 
-@router.post("")
+@router.post("/organiser/class-list")
 @before_reading(_make_room)
-def import_class_list(visit: Visiting, form: Posted) -> Response:
+def import_class_list(visit: Requested, form: Posted) -> Response:
     """The file travels in the preview's form, so that nothing of it is stored until it is right."""
     caller, content, choices = visit.organiser(), _content(form), _choices(form)
-    found = enrolment.preview_class(caller, content, choices)
+    found = actions.preview_class(caller, content, choices)
     if text(form, "action") == "import" and not (_columns_changed(form) or found.refusal):
-        done = enrolment.import_class(caller, content, choices)
+        done = actions.import_class(caller, content, choices)
         if not done.people:
             return go_to("/organiser/people", done.summary)
         return go_to("/organiser/class-list", done.summary, people=done.people)

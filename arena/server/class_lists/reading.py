@@ -4,26 +4,42 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse, islice
+from typing import NamedTuple
 
 from arena.bots.contents import MB
-from arena.service import sheets
-from arena.service.class_columns import (
+from arena.server.class_lists import sheets
+from arena.server.class_lists.columns import (
     Chosen,
     Table,
     find_header,
     headed,
     parse_chosen,
+    plain,
     table_of,
     title_key,
 )
-from arena.service.class_doubts import Doubt, doubt_about, is_total
-from arena.service.errors import InvalidError, TooLargeError
-from arena.service.sheets import Converted, Garbled, Row, Spilt, Unclosed
-from arena.shapes.class_lists import ImportChoices, Kind, ListRow, Preview
-from arena.shapes.people import Person, is_email, split_groups
+from arena.server.class_lists.schemas import ImportChoices, Kind, ListRow, Preview
+from arena.server.class_lists.sheets import Converted, Garbled, Row, Spilt, Unclosed
+from arena.server.core.errors import InvalidError, TooLargeError
+from arena.server.people.schemas import Person, is_email, split_groups
 from arena.words.errors import UsageError
 from referee.messages import Message
 
+_TOTAL = re.compile(r"((grand |sub)?total(es)?|count|recuento)\b|# |```")
+_NOT_A_NAME = re.compile(
+    r".*(:( |$).*|\b(alumn[oa]s|estudiantes|participante?s|students))|points possible"
+    r"|puntos posibles|student, test|test student|estudiante de prueba|(de )?prueba, estudiante.*"
+)
+_GONE = re.compile(
+    r"\b(baja|anulad|traslad|cancel|retirad|inactiv|suspend|withdr[ae]w|drop|transferred|deleted"
+    r"|unenrol)"
+)
+_ENROLLED = re.compile(r"activ[aeo]|alta|matriculad[oa](/a)?|inscrit[oa]|enroll?ed|current")
+_STAFF = re.compile(
+    r"\b(teach|instruct|profes|lecturer|docente|tutor|ta\b|assistant|ayudante|observ|manager|gestor"
+    r"|admin|design)"
+)
+_STUDENT = re.compile(r"\b(student|estudiante|alumn|learner|pupil|participant)")
 MOST_PEOPLE = 5000
 _MOST_ROWS = MOST_PEOPLE + 100  # with titles and headers
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
@@ -31,6 +47,32 @@ _ERROR = re.compile(r"#(N/[AD]|[¡¿]?[A-Z/0]+[!?])")  # of a formula, in Englis
 _NO_VALUE = re.compile(r"n/[ad]|nan|null|none|-+", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"^(\d+)\.0$")  # as a program that took the ids for numbers writes one
 _NO_LONE_NAME = re.compile(r"[;|]|,\S|,.*[,\d]")  # but "Peña, Ana" is one
+
+
+class Doubt(NamedTuple):
+    why: Message
+    is_sure: bool
+    """Then the row is left out. Else the organiser is asked."""
+
+
+def is_total(row: Row) -> bool:
+    """A total, a count or a comment."""
+    first = plain(next(filter(None, row.cells)))
+    is_label = first.endswith(":") or bool(_NOT_A_NAME.fullmatch(first))
+    return is_label or bool(_TOTAL.match(first))
+
+
+def doubt_about(row: Row, name: str, status: str, role: str) -> Doubt | None:
+    if is_total(row) or _NOT_A_NAME.fullmatch(plain(name)):
+        return Doubt(Message("list_no_person"), True)
+    is_staff, is_student = (bool(each.search(plain(role))) for each in (_STAFF, _STUDENT))
+    if is_staff and not is_student:
+        return Doubt(Message("list_role", text=role[:100]), True)
+    if status and not _ENROLLED.fullmatch(plain(status)):
+        return Doubt(Message("list_status", text=status[:100]), bool(_GONE.search(plain(status))))
+    if role and (is_staff or not is_student):
+        return Doubt(Message("list_role", text=role[:100]), False)
+    return None
 
 
 def read_class_list(content: bytes, choices: ImportChoices) -> Preview:

@@ -5,9 +5,8 @@ from typing import Literal
 
 from pydantic import computed_field
 
-from arena.shapes.people import Person
-from arena.shapes.shape import Shape, Worded
-from arena.shapes.sign_in import Enrolled
+from arena.schema import Schema, Worded
+from arena.server.people.schemas import Enrolled, Person
 from referee.messages import Message, lines
 
 Kind = Literal["name", "surname", "id", "email", "group", "team", "status", "role"]
@@ -17,7 +16,7 @@ Outcome = Literal["refused", "asked", "left_out", "changed", "added", "unchanged
 _SHOWN_PROBLEMS = 10
 
 
-class ImportChoices(Shape):
+class ImportChoices(Schema):
     """A row is named as in `rows`. The row `all` answers every question that allows it."""
 
     dry_run: bool = False
@@ -38,7 +37,7 @@ class ImportChoices(Shape):
         return next((answer for answer in among if row in getattr(self, answer)), None)
 
 
-class Column(Shape):
+class Column(Schema):
     title: str
     """Or its number, as #2, if it has none or shares it."""
     kind: Kind | None
@@ -46,7 +45,7 @@ class Column(Shape):
     examples: list[str]
 
 
-class ListRow(Shape):
+class ListRow(Schema):
     row: str
     """Its number, as 7; in a workbook of several sheets, as Sheet!7."""
     place: Worded
@@ -65,7 +64,7 @@ class ListRow(Shape):
         return Message("list_problem", place=self.place, problem=self.why)
 
 
-class Preview(Shape):
+class Preview(Schema):
     """What an import does."""
 
     people: Sequence[Person] = []

@@ -13,7 +13,7 @@ from json import detect_encoding
 from typing import Any, NamedTuple
 
 from arena.bots.contents import MB
-from arena.service.errors import InvalidError, TooLargeError
+from arena.server.core.errors import InvalidError, TooLargeError
 from referee.messages import Message, MessageError
 from referee.records.encoding import decode_text
 

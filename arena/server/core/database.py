@@ -134,14 +134,6 @@ def transaction() -> Iterator[Connection]:
         raise UsageError(Message("value_not_unicode")) from error
 
 
-def one(connection: Connection, query: str, values: Any = None) -> Row:
-    """The row of a query that always gives one."""
-    row = connection.execute(query, values).fetchone()
-    if row is None:
-        raise LookupError(f"No row from: {query}")
-    return row
-
-
 @contextmanager
 def _borrowed() -> Iterator[Connection]:
     pool, turns = _pool()

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from arena.store.database import UnavailableError
+from arena.server.core.database import UnavailableError
 from arena.words.errors import ArenaError, ConflictError, ForbiddenError, UsageError, without_prefix
 from referee.messages import Message, MessageError, verbatim
 

@@ -5,7 +5,8 @@ import time
 import psycopg
 
 from arena.machine.home import Home
-from arena.store.database import Connection, connect, current_url, one, unavailable
+from arena.server.core.database import Connection, connect, current_url, unavailable
+from arena.server.core.rows import one
 from referee.messages import Message
 
 # More than fits in `work_mem`, so the server writes about 1 MB to a temporary file beside its

@@ -14,7 +14,8 @@ from typing import ParamSpec, TypeVar
 
 import psycopg
 
-from arena.store.database import Connection, DeadlockError, connect, current_url, one, unavailable
+from arena.server.core.database import Connection, DeadlockError, connect, current_url, unavailable
+from arena.server.core.rows import one
 
 
 class Lock(IntEnum):

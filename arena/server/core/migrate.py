@@ -5,8 +5,9 @@ from importlib.resources import files
 
 import psycopg
 
-from arena.store import locks
-from arena.store.database import Connection, DiskFullError, UnavailableError, connect, one
+from arena.server.core import locks
+from arena.server.core.database import Connection, DiskFullError, UnavailableError, connect
+from arena.server.core.rows import one
 from arena.words.errors import ArenaError
 from referee.messages import Message
 
@@ -15,7 +16,7 @@ _NEW_TABLE = re.compile(r"(?:CREATE (?:UNLOGGED )?TABLE|ALTER TABLE \w+ RENAME T
 
 def migrations() -> dict[int, str]:
     """The SQL of each version of the schema, oldest first."""
-    scripts = (files("arena.store") / "migrations").iterdir()
+    scripts = (files("arena.server.core") / "migrations").iterdir()
     return {
         int(script.name.partition("_")[0]): script.read_text(encoding="utf-8")
         for script in sorted(scripts, key=lambda script: script.name)

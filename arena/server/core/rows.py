@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from psycopg.rows import kwargs_row, scalar_row
 from psycopg.types.json import Jsonb
 
-from arena.store.database import Connection
+from arena.server.core.database import Connection, Row
 from referee.messages import Message
 
 _Row = TypeVar("_Row")
@@ -42,3 +42,11 @@ def column(connection: Connection, query: str, values: Any = None) -> list[Any]:
 def stored(message: Message | None) -> Jsonb | None:
     """A message as the value of a jsonb column."""
     return Jsonb(message.as_json()) if message else None
+
+
+def one(connection: Connection, query: str, values: Any = None) -> Row:
+    """The row of a query that always gives one."""
+    row = connection.execute(query, values).fetchone()
+    if row is None:
+        raise LookupError(f"No row from: {query}")
+    return row

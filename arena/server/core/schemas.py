@@ -1,8 +1,10 @@
-"""Long lists, a page at a time."""
+"""What several features' schemas share: pages of long lists, and a name."""
 
 from typing import Generic, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field
+
+from arena.schema import Schema
 
 DEFAULT_LIMIT = 100
 MAX_LIMIT = 1000
@@ -29,3 +31,7 @@ class Page(BaseModel, Generic[Item]):
     total: int = Field(description="The length of the whole list.")
     limit: int
     offset: int
+
+
+class Named(Schema):
+    name: str

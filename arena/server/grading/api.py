@@ -1,17 +1,19 @@
-"""Routes for a tournament's marks."""
+"""Routes for a tournament's marks, and for extensions."""
 
 from fastapi import APIRouter, Response
 
-from arena.api.auth import Organiser
-from arena.api.errors import refusals
-from arena.api.parameters import Id
-from arena.service.marks import show_marks
-from arena.service.marks_sheet import marks_csv, marks_xlsx
-from arena.shapes.marks import Marks
+from arena.server.grading import extensions
+from arena.server.grading.marks import show_marks
+from arena.server.grading.schemas import Extension, Marks, NewExtension
+from arena.server.grading.spreadsheet import marks_csv, marks_xlsx
+from arena.server.web.auth import Organiser
+from arena.server.web.errors import refusals
+from arena.server.web.parameters import Id
 from arena.words.wording import reader_language, word
 from referee.messages import Message
 
-router = APIRouter(tags=["Tournaments"], responses=refusals(401, 403, 404, 409))
+router = APIRouter(tags=["Course"], responses=refusals(403))
+
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
@@ -24,7 +26,7 @@ def marks_file(marks: Marks, ending: str, language: str) -> Response:
     return Response(marks_xlsx(marks, language), headers=headers, media_type=_XLSX)
 
 
-@router.get("/tournaments/{id}/marks")
+@router.get("/tournaments/{id}/marks", responses=refusals(404, 409))
 def read_marks(caller: Organiser, id: Id) -> Marks:
     return show_marks(caller, id)
 
@@ -32,7 +34,7 @@ def read_marks(caller: Organiser, id: Id) -> Marks:
 @router.get(
     "/tournaments/{id}/marks.csv",
     response_class=Response,
-    responses={200: {"content": {"text/csv": {}}}},
+    responses=refusals(404, 409) | {200: {"content": {"text/csv": {}}}},
 )
 def export_marks_csv(caller: Organiser, id: Id) -> Response:
     return marks_file(show_marks(caller, id), "csv", "en")
@@ -41,8 +43,13 @@ def export_marks_csv(caller: Organiser, id: Id) -> Response:
 @router.get(
     "/tournaments/{id}/marks.xlsx",
     response_class=Response,
-    responses={200: {"content": {_XLSX: {}}}},
+    responses=refusals(404, 409) | {200: {"content": {_XLSX: {}}}},
 )
 def export_marks_xlsx(caller: Organiser, id: Id) -> Response:
     """Its headers are in the language of Accept-Language."""
     return marks_file(show_marks(caller, id), "xlsx", reader_language.get())
+
+
+@router.post("/extensions", responses=refusals(404, 409))
+def extend_deadline(caller: Organiser, body: NewExtension) -> Extension:
+    return extensions.extend(caller, body)

@@ -2,17 +2,19 @@
 
 from datetime import UTC, datetime
 
-from arena.broker import doorbell
-from arena.service.deadline import is_late
-from arena.service.errors import InvalidError
-from arena.service.people import find_participant
-from arena.shapes.config import Config
-from arena.shapes.people import Caller, Extension, NewExtension
-from arena.store import deadlines, gradings, groups, roster, tournaments
-from arena.store.config import load_config
-from arena.store.database import Connection, transaction
-from arena.store.tournaments import TournamentRow
-from arena.tournaments.closing import closing_time
+from arena.server.core import doorbell
+from arena.server.core.config.queries import load_config
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import Connection, transaction
+from arena.server.core.errors import InvalidError
+from arena.server.grading.schemas import Extension, NewExtension
+from arena.server.people.actions import find_participant
+from arena.server.people.deadline import is_late
+from arena.server.people.queries import deadlines, users
+from arena.server.people.schemas import Caller
+from arena.server.tournaments.queries import tournaments
+from arena.server.tournaments.queries.tournaments import TournamentRow
+from arena.server.tournaments.starts import closing_time
 from arena.words.times import parse_time_or_never
 from referee.messages import Message, sentences
 
@@ -49,9 +51,9 @@ def _store(
     if wanted.name and not wanted.group:
         person = find_participant(connection, wanted.name)
         deadlines.extend_person(connection, person.id, until)
-        extension.name, theirs = person.name, roster.find(connection, person.id).groups
+        extension.name, theirs = person.name, users.find_person(connection, person.id).groups
     elif wanted.group and not wanted.name:
-        extension.group = groups.find(connection, wanted.group)
+        extension.group = users.find_group(connection, wanted.group)
         deadlines.extend_group(connection, extension.group, until)
         theirs = [extension.group]
     else:
@@ -82,7 +84,7 @@ def _warning(config: Config, until: datetime, theirs: list[str]) -> Message | No
     if is_late(until, datetime.now(UTC)):
         return Message("extension_is_over")
     with transaction() as connection:
-        for id, start in gradings.starting_before(connection, until, theirs):
+        for id, start in tournaments.starting_before(connection, until, theirs):
             return Message("extension_outlasts_tournament", id=id, at=config.in_zone(start))
         if any(
             each.group_name in (None, *theirs) for each in tournaments.awaiting_closing(connection)
@@ -98,5 +100,6 @@ def list_groups(caller: Caller) -> list[Extension]:
     with transaction() as connection:
         extended = deadlines.of_groups(connection)
         return [
-            Extension(group=name, until=extended.get(name)) for name in groups.names(connection)
+            Extension(group=name, until=extended.get(name))
+            for name in users.group_names(connection)
         ]

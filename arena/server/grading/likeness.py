@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from arena.bots.samples import SAMPLE_FOLDER
 from arena.kit.new import PYTHON_STARTER
-from arena.shapes.marks import STARTER
-from arena.store import games, marks, matches
-from arena.store.database import transaction
-from arena.store.entrants import EntrantRow
-from arena.store.matches import FinishedMatch
-from arena.store.tournaments import TournamentRow
-from arena.tournaments.samples import HOUSE, HOUSE_SAMPLES, sample_digest
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.bots.samples import HOUSE, HOUSE_SAMPLES, sample_digest
+from arena.server.core.database import transaction
+from arena.server.grading import queries
+from arena.server.grading.schemas import STARTER
+from arena.server.tournaments.queries import games, matches
+from arena.server.tournaments.queries.matches import FinishedMatch
+from arena.server.tournaments.queries.tournaments import TournamentRow
 from referee.play.live_game import LiveGame, MatchContext
 from referee.records.packing import unpack
 from referee.results import PlayedGame
@@ -41,7 +42,7 @@ def likenesses(
 ) -> list[Likeness]:
     """For each entrant, the `names` of the others that are like it, and then the samples."""
     with transaction() as connection:
-        played = marks.digests_of_play(connection, tournament.id)
+        played = queries.digests_of_play(connection, tournament.id)
         finished = matches.finished(connection, tournament.id, 0, None)
     # A sample goes by its plain name, unless an entrant with other files has that.
     digests = dict(zip(names, (row.digest for row in field), strict=True))

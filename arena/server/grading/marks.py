@@ -5,19 +5,21 @@ from datetime import datetime
 
 from arena.ratings import Entrant, Fit, RankingRow
 from arena.ratings.evidence import Match
-from arena.ratings.shapes import SecondLegs, labels
-from arena.service.deadline import is_late
-from arena.service.errors import ConflictError
-from arena.service.likeness import likenesses
-from arena.service.progress import find_tournament
-from arena.service.rankings import tournament_rankings
-from arena.shapes.marks import Mark, Marks
-from arena.shapes.people import Caller
-from arena.store import bots, entrants, marks, matches
-from arena.store.bots import BotRow
-from arena.store.config import load_config
-from arena.store.database import transaction
-from arena.store.marks import Student
+from arena.ratings.schemas import SecondLegs, labels
+from arena.server.bots.queries import bots, entrants
+from arena.server.bots.queries.bots import BotRow
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import transaction
+from arena.server.core.errors import ConflictError
+from arena.server.grading import queries
+from arena.server.grading.likeness import likenesses
+from arena.server.grading.queries import Student
+from arena.server.grading.schemas import Mark, Marks
+from arena.server.people.deadline import is_late
+from arena.server.people.schemas import Caller
+from arena.server.tournaments.queries import matches, tournaments
+from arena.server.tournaments.rankings import tournament_rankings
+from arena.server.tournaments.visibility import find_tournament
 from referee.messages import Message, sentences
 
 
@@ -31,9 +33,11 @@ def show_marks(caller: Caller, tournament_id: int) -> Marks:
         field = entrants.of_tournament(connection, tournament_id)
         placed = tournament_rankings(connection, tournament)
         played = matches.summaries(connection, tournament_id)
-        left_out = {each.bot: each.reason for each in entrants.left_out(connection, tournament_id)}
-        students, all_bots = marks.students(connection), bots.listed(connection)
-        handed_in, config = marks.handed_in_at(connection, tournament_id), load_config(connection)
+        left_out = {
+            each.bot: each.reason for each in tournaments.left_out(connection, tournament_id)
+        }
+        students, all_bots = queries.students(connection), bots.listed(connection)
+        handed_in, config = queries.handed_in_at(connection, tournament_id), load_config(connection)
 
     names = labels([(entrant.bot, entrant.version) for entrant in field])
     alike = likenesses(tournament, field, names)

@@ -1,23 +1,48 @@
-"""The organiser reads a tournament's marks."""
+"""The organiser starts a grading, reads its marks, and gives extensions."""
 
 from typing import Literal
 
 from fastapi import Response
 
-from arena.api.marks import marks_file
-from arena.api.parameters import Id
-from arena.service import tournaments
-from arena.service.marks import show_marks
-from arena.web.rendering import page
-from arena.web.sending import page_router
-from arena.web.visit import Visiting
+from arena.server.core.errors import InvalidError
+from arena.server.grading import extensions
+from arena.server.grading.api import marks_file
+from arena.server.grading.marks import show_marks
+from arena.server.grading.schemas import NewExtension
+from arena.server.people.pages import PEOPLE_PAGE, person_url
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments.pages import tournament_form, wanted_tournament
+from arena.server.web.forms import FieldError, go_to, text
+from arena.server.web.parameters import Id, window
+from arena.server.web.rendering import page
+from arena.server.web.request import Posted, Requested
+from arena.server.web.sending import page_router
+from arena.server.web.times import typed_moment
+from referee.messages import Message, sentences
 
-router = page_router("/organiser")
+router = page_router()
+
 _MOST_COLUMNS = 4  # the spreadsheet has every rival
 
 
-@router.get("/tournaments/{id}/marks")
-def marks_page(visit: Visiting, id: Id) -> Response:
+@router.get("/organiser/grading")
+def grading_page(visit: Requested) -> Response:
+    listed = tournaments.list_tournaments(window(1)).items
+    graded = [t for t in listed if t.games or t.state != "cancelled"]
+    return tournament_form(visit, "grading.html", graded=graded)
+
+
+@router.post("/organiser/grading")
+def start_grading(visit: Requested, form: Posted) -> Response:
+    caller, wanted = visit.organiser(), wanted_tournament(form)
+    if not wanted.gauntlet:
+        raise InvalidError(Message("grading_needs_baseline"))
+    wanted.private = text(form, "public") != "true"
+    return go_to(f"/tournaments/{tournaments.start(caller, wanted).id}")
+
+
+@router.get("/organiser/tournaments/{id}/marks")
+def marks_page(visit: Requested, id: Id) -> Response:
     shown = show_marks(visit.organiser(), id)
     rivals = sorted({(each.bot, each.version) for mark in shown.marks for each in mark.against})
     rivals = rivals if 1 < len(shown.baselines) <= _MOST_COLUMNS else []
@@ -31,6 +56,22 @@ def marks_page(visit: Visiting, id: Id) -> Response:
     return page(visit, "marks.html", t=t, shown=shown, rivals=rivals, remarked=remarked)
 
 
-@router.get("/tournaments/{id}/marks.{ending}")
-def download_marks(visit: Visiting, id: Id, ending: Literal["csv", "xlsx"]) -> Response:
+@router.get("/organiser/tournaments/{id}/marks.{ending}")
+def download_marks(visit: Requested, id: Id, ending: Literal["csv", "xlsx"]) -> Response:
     return marks_file(show_marks(visit.organiser(), id), ending, visit.language)
+
+
+@router.post("/organiser/extensions")
+def extend_deadline(visit: Requested, form: Posted) -> Response:
+    caller, name, until = visit.organiser(), text(form, "person"), None
+    if text(form, "action") != "remove":
+        field = next((each for each in form if each.startswith("until")), "until")
+        if (until := typed_moment(form, field)) is None:
+            raise FieldError(field, Message("extension_needs_a_time"))
+    wanted = NewExtension(
+        name=name, group=text(form, "extended_group"), until=until.isoformat() if until else None
+    )
+    done = extensions.extend(caller, wanted)
+    return go_to(
+        person_url(name) if name else PEOPLE_PAGE, sentences(done.summary(None), done.warning)
+    )

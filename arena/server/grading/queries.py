@@ -5,8 +5,8 @@ from datetime import datetime
 
 from psycopg.rows import tuple_row
 
-from arena.store.database import Connection
-from arena.store.rows import fetch
+from arena.server.core.database import Connection
+from arena.server.core.rows import fetch
 from arena.words.names import alphabetical
 
 

@@ -1,12 +1,12 @@
-"""A tournament's results by person."""
+"""Marks, which are a tournament's results by person; and extensions of the deadline."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from arena.ratings import Against
-from arena.ratings.shapes import SecondLegs
-from arena.shapes.people import InGroups
-from arena.shapes.shape import Shape, Worded
-from arena.shapes.tournaments import State
+from arena.ratings.schemas import SecondLegs
+from arena.schema import Schema, Worded
+from arena.server.people.schemas import InGroups
+from arena.server.tournaments.schemas import State
 from referee.messages import Message
 
 STARTER = "starter#house"
@@ -71,7 +71,7 @@ class Mark(InGroups, SecondLegs):
         return [remark for remark in remarks if remark]
 
 
-class Marks(Shape):
+class Marks(Schema):
     tournament: int
     name: str
     state: State
@@ -81,3 +81,26 @@ class Marks(Shape):
     champion: str | None = None
     marks: list[Mark]
     """By group, and then by name."""
+
+
+class NewExtension(Schema):
+    """For one person, or for one group."""
+
+    name: str | None = None
+    group: str | None = None
+    until: str | None
+    """A time, in the arena's zone unless it names its own. Null removes the extension."""
+
+
+class Extension(Schema):
+    name: str | None = None
+    group: str | None = None
+    until: datetime | None
+    warning: Worded | None = None
+
+    def summary(self, zone: tzinfo | None) -> Message:
+        """In words, with the time in this zone or else the machine's."""
+        whom = self.name or self.group
+        if self.until is None:
+            return Message("extension_removed", whom=whom)
+        return Message("extended", whom=whom, at=self.until.astimezone(zone))

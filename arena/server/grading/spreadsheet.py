@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from arena.ratings.shapes import labels
+from arena.ratings.schemas import labels
 from arena.ratings.spreadsheet import GAIN_COLUMNS, csv_of
-from arena.shapes.marks import Marks
+from arena.server.grading.schemas import Marks
 from arena.words.wording import word
 from referee.messages import Message
 

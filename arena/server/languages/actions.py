@@ -1,20 +1,21 @@
 """The organiser adds a language, and the workers fetch what they lack of it."""
 
 from arena.bots.toolchains import TOOLCHAINS
-from arena.service.errors import NotFoundError
-from arena.shapes.languages import Language, Languages
-from arena.shapes.people import Caller
-from arena.store import languages, workers
-from arena.store.database import transaction
-from arena.store.languages import LanguageRow
-from arena.store.workers import WorkerRow
+from arena.server.core.database import transaction
+from arena.server.core.errors import NotFoundError
+from arena.server.languages import queries
+from arena.server.languages.queries import LanguageRow
+from arena.server.languages.schemas import Language, Languages
+from arena.server.people.schemas import Caller
+from arena.server.tournaments.queries import workers
+from arena.server.tournaments.queries.workers import WorkerRow
 from referee.messages import Message
 
 
 def list_languages(caller: Caller) -> Languages:
     """Only the organiser learns how a fetch is going: a failure names the machine's own things."""
     with transaction() as connection:
-        added, alive = languages.added(connection), workers.alive(connection)
+        added, alive = queries.added(connection), workers.alive(connection)
     shown = [_language(name, added.get(name), alive) for name in TOOLCHAINS]
     if not caller.is_organiser:
         shown = [each.model_copy(update={"detail": None}) for each in shown]
@@ -27,8 +28,8 @@ def add_language(caller: Caller, name: str) -> Language:
     if name not in TOOLCHAINS:
         raise NotFoundError(Message("no_such_language", name=name[:40], known=list(TOOLCHAINS)))
     with transaction() as connection:
-        languages.add(connection, name)
-        return _language(name, languages.added(connection)[name], workers.alive(connection))
+        queries.add(connection, name)
+        return _language(name, queries.added(connection)[name], workers.alive(connection))
 
 
 def _language(name: str, row: LanguageRow | None, alive: list[WorkerRow]) -> Language:

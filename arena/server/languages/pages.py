@@ -2,24 +2,25 @@
 
 from fastapi import Response
 
-from arena.service import languages
-from arena.web.outcome import go_to
-from arena.web.rendering import page
-from arena.web.sending import page_router
-from arena.web.visit import Posted, Visiting
+from arena.server.languages import actions
+from arena.server.web.forms import go_to
+from arena.server.web.rendering import page
+from arena.server.web.request import Posted, Requested
+from arena.server.web.sending import page_router
 from referee.messages import Message
 
+router = page_router()
+
 _PAGE = "/organiser/languages"
-router = page_router(_PAGE)
 
 
-@router.get("")
-def languages_page(visit: Visiting) -> Response:
-    listed = languages.list_languages(visit.organiser())
+@router.get("/organiser/languages")
+def languages_page(visit: Requested) -> Response:
+    listed = actions.list_languages(visit.organiser())
     return page(visit, "languages.html", toolchains=listed.languages)
 
 
-@router.post("/{name}")
-def add_language(visit: Visiting, form: Posted, name: str) -> Response:
-    added = languages.add_language(visit.organiser(), name)
+@router.post("/organiser/languages/{name}")
+def add_language(visit: Requested, form: Posted, name: str) -> Response:
+    added = actions.add_language(visit.organiser(), name)
     return go_to(_PAGE, Message("language_added", name=added.name))

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from arena.store.database import Connection
-from arena.store.rows import stored
+from arena.server.core.database import Connection
+from arena.server.core.rows import stored
 from referee.messages import Message
 
 

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from arena.shapes.shape import Shape, Worded
+from arena.schema import Schema, Worded
 
 
-class Language(Shape):
+class Language(Schema):
     name: str
     programs: list[str]
     """What a bot's build or command may name."""
@@ -16,5 +16,5 @@ class Language(Shape):
     """How fetching it is going, or why that failed."""
 
 
-class Languages(Shape):
+class Languages(Schema):
     languages: list[Language]

@@ -18,7 +18,7 @@ from arena.replay.narration import card_name
 from referee.rules import Card
 
 _IN_A_WHEEL = Path(__file__).with_name("docs")
-FOLDER = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[2] / "docs"
+FOLDER = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[3] / "docs"
 FILES = {
     "rules": {"en": "rules.md", "es": "reglas.md"},
     "guide": {"en": "write-a-bot.md", "es": "programa-un-bot.md"},

@@ -11,9 +11,9 @@ from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 
-from arena.api.envelope import RELEASE
 from arena.kit.new import create_bot
-from arena.web import manual
+from arena.server.manual import chapters
+from arena.server.web.envelope import RELEASE
 
 STARTERS = sorted(each.name for each in (files("arena.kit") / "templates").iterdir())
 WHEEL_NAME = f"escoba_arena-{RELEASE}-py3-none-any.whl"
@@ -36,7 +36,7 @@ def wheel() -> bytes:
 
     It leaves out the compiled modules, so that it installs on any system.
     """
-    content = dict(_files_in(manual.FOLDER, "arena/web/docs", "*.md"))
+    content = dict(_files_in(chapters.FOLDER, "arena/server/manual/docs", "*.md"))
     for package in _PACKAGES:
         content.update(_files_in(Path(str(files(package))), package, without=_MADE_HERE))
     info, installed = f"escoba_arena-{RELEASE}.dist-info", distribution("escoba-arena")

@@ -1,40 +1,52 @@
-"""The pages for a newcomer: the manual, the starters and the command."""
+"""The pages for a newcomer: the manual, the starters, the command, the API and the protocol."""
 
-from fastapi import HTTPException, Response
+from fastapi import HTTPException, Request, Response
+from fastapi.responses import FileResponse
 
-from arena.service.config import read_config
-from arena.web import downloads, manual
-from arena.web.rendering import page
-from arena.web.sending import page_router
-from arena.web.visit import Visiting
+from arena.bots.samples import SAMPLE_FOLDER
+from arena.server.admin.settings import read_config
+from arena.server.manual import chapters, downloads
+from arena.server.web.rendering import page
+from arena.server.web.request import Requested
+from arena.server.web.sending import page_router
 
-router = page_router("/learn")
+router = page_router()
 
 
-@router.get("")
-def learn_page(visit: Visiting) -> Response:
+@router.get("/learn")
+def learn_page(visit: Requested) -> Response:
     wheel = f"{visit.request.base_url}learn/sdk/{downloads.WHEEL_NAME}"
     return page(visit, "learn.html", starters=downloads.STARTERS, wheel=wheel)
 
 
-@router.get("/{name}")
-def chapter_page(visit: Visiting, name: str) -> Response:
-    if name not in manual.FILES:
+@router.get("/learn/{name}")
+def chapter_page(visit: Requested, name: str) -> Response:
+    if name not in chapters.FILES:
         raise HTTPException(404)
-    chapter = manual.chapter(name, visit.language)
+    chapter = chapters.chapter(name, visit.language)
     return page(visit, "chapter.html", name=name, chapter=chapter, config=read_config())
 
 
-@router.get("/starters/{language}.zip")
+@router.get("/learn/starters/{language}.zip")
 def download_starter(language: str) -> Response:
     if language not in downloads.STARTERS:
         raise HTTPException(404)
     return Response(downloads.zipped(downloads.starter(language)), media_type="application/zip")
 
 
-@router.get("/sdk/{name}.whl")
+@router.get("/learn/sdk/{name}.whl")
 def download_wheel(name: str) -> Response:
     """pip sends no token, so anyone may fetch it. It holds nothing of this arena's people."""
     if f"{name}.whl" != downloads.WHEEL_NAME:
         raise HTTPException(404)
     return Response(downloads.wheel(), media_type="application/zip")
+
+
+@router.get("/developers")
+def developers_page(visit: Requested, request: Request) -> Response:
+    return page(visit, "developers.html", paths=request.app.openapi()["paths"])
+
+
+@router.get("/referee.proto")
+def protocol_file() -> Response:
+    return FileResponse(SAMPLE_FOLDER / "node" / "referee.proto", media_type="text/plain")

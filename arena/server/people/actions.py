@@ -2,13 +2,23 @@
 
 from datetime import datetime
 
-from arena.service.callers import new_token, token_hash
-from arena.service.deadline import deadline_of
-from arena.service.errors import ConflictError, ForbiddenError, NotFoundError, UnauthenticatedError
-from arena.service.sign_in import enrol, new_link
-from arena.shapes.paging import Page, Window
-from arena.shapes.people import (
+from arena.server.core import locks
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import Connection, transaction
+from arena.server.core.errors import (
+    ConflictError,
+    ForbiddenError,
+    NotFoundError,
+    UnauthenticatedError,
+)
+from arena.server.core.schemas import Page, Window
+from arena.server.people.auth import new_token, token_hash
+from arena.server.people.deadline import deadline_of
+from arena.server.people.queries import sign_ins, users
+from arena.server.people.schemas import (
+    Access,
     Caller,
+    Enrolled,
     Invitation,
     Me,
     Person,
@@ -16,10 +26,7 @@ from arena.shapes.people import (
     Revoked,
     User,
 )
-from arena.shapes.sign_in import Access, Enrolled
-from arena.store import locks, roster, sign_ins, users
-from arena.store.config import load_config
-from arena.store.database import Connection, transaction
+from arena.server.people.sign_in import enrol, new_link
 from arena.words.errors import nearest
 from arena.words.names import name_key
 from referee.messages import Message
@@ -43,7 +50,9 @@ def show_user(caller: Caller, name: str) -> User:
 
 def show_self(caller: Caller) -> Me:
     with transaction() as connection:
-        known = roster.find(connection, caller.id).model_dump(include={"groups", "email", "team"})
+        known = users.find_person(connection, caller.id).model_dump(
+            include={"groups", "email", "team"}
+        )
         return Me(**dict(caller), **known, deadline=deadline_of(connection, caller.id))
 
 
@@ -59,9 +68,11 @@ def change_user(caller: Caller, name: str, change: PersonChange) -> Person:
     with transaction() as connection:
         locks.alone(connection)  # so that a name that is found free stays free
         user = find_participant(connection, name)
-        wanted = roster.find(connection, user.id).changed(**change.model_dump(exclude_none=True))
+        wanted = users.find_person(connection, user.id).changed(
+            **change.model_dump(exclude_none=True)
+        )
         person = _free(connection, wanted, user.id)
-        roster.change(connection, user.id, person)
+        users.change_person(connection, user.id, person)
     return person
 
 
@@ -163,11 +174,11 @@ def _free(
     person = wanted.checked()
     if (holder := users.by_name(connection, name_key(person.name))) and holder.id != user_id:
         raise ConflictError(Message("person_name_taken", name=person.name, way_out=way_out))
-    members = roster.members(connection)
+    members = users.members(connection)
     for other_id, other in members.items():
         if person.id and other_id != user_id and name_key(other.id or "") == name_key(person.id):
             raise ConflictError(Message("id_taken", name=other.name, id=other.id))
-    return roster.Spellings(members.values()).of(person)
+    return users.Spellings(members.values()).of(person)
 
 
 def _lock_participant(connection: Connection, user: Caller) -> bool:
@@ -187,3 +198,8 @@ def _set_own_token(connection: Connection, caller: Caller) -> str:
     if not _lock_participant(connection, caller):  # revoked while the request was on its way
         raise UnauthenticatedError(Message("token_wrong"))
     return _set_token(connection, caller)
+
+
+def group_names() -> list[str]:
+    with transaction() as connection:
+        return users.group_names(connection)

@@ -1,14 +1,22 @@
-"""Tokens, and whose they are."""
+"""Tokens, and who is reading. An action that takes no caller shows what the reader may see."""
 
 import hashlib
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Literal
 
-from arena.service.errors import UnauthenticatedError
-from arena.shapes.people import Caller
-from arena.store import sign_ins, users
-from arena.store.database import transaction
+from arena.server.core.config.queries import load_config
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import transaction
+from arena.server.core.errors import UnauthenticatedError
+from arena.server.people.queries import sign_ins, users
+from arena.server.people.schemas import Caller
 from referee.messages import Message
+
+reader: ContextVar[Caller | None] = ContextVar("reader", default=None)
+"""Of the request that is being answered. Unless it is set, everything is read as by a stranger."""
 
 
 def new_token(kind: Literal["user", "bot", "invitation", "link", "session"]) -> str:
@@ -41,3 +49,26 @@ def set_organiser_token(token: str) -> None:
         if users.by_token(connection, token_hash(token)) is None:
             users.set_token(connection, users.ORGANISER_ID, token_hash(token))
             sign_ins.set_link(connection, users.ORGANISER_ID, token_hash(token))
+
+
+@contextmanager
+def read_by(caller: Caller) -> Iterator[None]:
+    """For an operation that shows its caller what it has done."""
+    before = reader.set(caller)
+    try:
+        yield
+    finally:
+        reader.reset(before)
+
+
+def sees_private() -> bool:
+    """Whether private tournaments exist for this reader."""
+    caller = reader.get()
+    return caller is not None and caller.is_organiser
+
+
+def identify(token: str) -> tuple[Caller | None, Config]:
+    """Whose token this is, if anyone's, and the config by which to admit them."""
+    with transaction() as connection:
+        caller = users.by_token(connection, token_hash(token)) if token else None
+        return caller, load_config(connection)

@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from arena.shapes.people import Caller
-from arena.store import deadlines
-from arena.store.config import load_config
-from arena.store.database import Connection, transaction
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import Connection, transaction
+from arena.server.people.queries import deadlines
+from arena.server.people.schemas import Caller
 from arena.words.errors import ConflictError
 from referee.messages import Message
 

@@ -1,30 +1,38 @@
-"""Joining, signing in and out, one's own password and token, and the choice of language."""
+"""Joining, signing in and one's own account; and the organiser's pages of people."""
 
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import cast
+from urllib.parse import quote
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 from starlette.datastructures import FormData
 
-from arena.service import people, sign_in
-from arena.service.errors import ConflictError, InvalidError
-from arena.web.fields import text
-from arena.web.outcome import go_to
-from arena.web.rendering import page
-from arena.web.sending import page_router
-from arena.web.visit import Posted, Visit, Visiting, cookie, own_path, set_cookie
+from arena.server.admin.settings import who_reads
+from arena.server.bots import actions as bots
+from arena.server.core.errors import ConflictError, InvalidError
+from arena.server.grading import extensions
+from arena.server.people import actions, sign_in
+from arena.server.people.schemas import Person, PersonChange, split_groups
+from arena.server.web.forms import go_to, text
+from arena.server.web.parameters import EVERYTHING
+from arena.server.web.rendering import page
+from arena.server.web.request import PageRequest, Posted, Requested, cookie, own_path, set_cookie
+from arena.server.web.sending import page_router
 from arena.words.wording import LANGUAGES
 from referee.messages import Message, sentences
 
 router = page_router()
+
 # A password is slow to hash on purpose. A flood of guesses must not hold up pages and uploads.
 _hashing = ThreadPoolExecutor(2, "passwords")
+PEOPLE_PAGE = "/organiser/people"
 
 
 @router.get("/sign-in")
-def sign_in_page(visit: Visiting, back: str = "", unsent: bool = False) -> Response:
+def sign_in_page(visit: Requested, back: str = "", unsent: bool = False) -> Response:
     """A sign-in link is /sign-in#SECRET. What follows a # reaches no server's log."""
     old = _old_cookie(visit)
     owner = sign_in.link_owner(old) if old else None
@@ -32,7 +40,7 @@ def sign_in_page(visit: Visiting, back: str = "", unsent: bool = False) -> Respo
 
 
 @router.post("/sign-in")
-async def sign_in_with_password(visit: Visiting, form: Posted) -> Response:
+async def sign_in_with_password(visit: Requested, form: Posted) -> Response:
     name, password = text(form, "name"), text(form, "password")
     await _enter(visit, lambda: sign_in.with_password(name, password, *_source(visit)))
     return go_to(own_path(text(form, "back"), "/organiser" if visit.is_organiser else "/account"))
@@ -46,7 +54,7 @@ def link_owner(form: Posted) -> Response:
 
 
 @router.post("/sign-in/link")
-async def sign_in_with_link(visit: Visiting, form: Posted) -> Response:
+async def sign_in_with_link(visit: Requested, form: Posted) -> Response:
     link, password = text(form, "link") or _old_cookie(visit), _new_password(form)
     await _enter(visit, lambda: sign_in.with_link(link, password, visit.browser))
     onward = own_path(text(form, "back"), "/organiser" if visit.is_organiser else "/account")
@@ -56,7 +64,7 @@ async def sign_in_with_link(visit: Visiting, form: Posted) -> Response:
 
 
 @router.post("/sign-out")
-def sign_out(visit: Visiting, form: Posted) -> Response:
+def sign_out(visit: Requested, form: Posted) -> Response:
     visit.change_session("")
     onward = go_to(own_path(text(form, "back"), "/sign-in"), signed_out=True)
     onward.outcome.sets_session = True
@@ -64,19 +72,19 @@ def sign_out(visit: Visiting, form: Posted) -> Response:
 
 
 @router.get("/join")
-def join_page(visit: Visiting) -> Response:
+def join_page(visit: Requested) -> Response:
     """An invitation is /join#TOKEN."""
     return page(visit, "join.html")
 
 
 @router.post("/join")
-async def join(visit: Visiting, form: Posted) -> Response:
+async def join(visit: Requested, form: Posted) -> Response:
     if visit.caller:
         raise ConflictError(Message("already_signed_in", name=visit.caller.name))
     invitation, password = text(form, "invitation").rpartition("#")[2], _new_password(form)
 
     def join_and_sign_in() -> str:
-        joined = people.join(invitation, text(form, "name"))
+        joined = actions.join(invitation, text(form, "name"))
         return sign_in.with_link(joined.link, password, visit.browser)
 
     await _enter(visit, join_and_sign_in)
@@ -84,21 +92,21 @@ async def join(visit: Visiting, form: Posted) -> Response:
 
 
 @router.get("/account")
-def account_page(visit: Visiting) -> Response:
+def account_page(visit: Requested) -> Response:
     visit.signed_in()
     return page(visit, "account.html")
 
 
 @router.post("/account/password")
-async def change_password(visit: Visiting, form: Posted) -> Response:
+async def change_password(visit: Requested, form: Posted) -> Response:
     name, old, new = visit.signed_in().name, text(form, "password"), _new_password(form)
     await _enter(visit, lambda: sign_in.with_password(name, old, *_source(visit), new))
     return go_to("/account", Message("password_chosen", name=name))
 
 
 @router.post("/account/token")
-def make_token(visit: Visiting, form: Posted) -> Response:
-    return go_to("/account", token=people.replace_own_token(visit.signed_in()))
+def make_token(visit: Requested, form: Posted) -> Response:
+    return go_to("/account", token=actions.replace_own_token(visit.signed_in()))
 
 
 @router.get("/language/{language}")
@@ -108,7 +116,7 @@ def choose_language(request: Request, language: str, back: str = "/") -> Respons
     return response
 
 
-async def _enter(visit: Visit, start_session: Callable[[], str]) -> None:
+async def _enter(visit: PageRequest, start_session: Callable[[], str]) -> None:
     await asyncio.wrap_future(_hashing.submit(lambda: visit.change_session(start_session())))
 
 
@@ -120,10 +128,90 @@ def _new_password(form: FormData) -> str:
     return password
 
 
-def _source(visit: Visit) -> tuple[str, str]:
+def _source(visit: PageRequest) -> tuple[str, str]:
     return visit.browser, visit.request.client.host if visit.request.client else ""
 
 
-def _old_cookie(visit: Visit) -> str:
+def _old_cookie(visit: PageRequest) -> str:
     """Before passwords, the cookie held the same as the link. It may be all that its owner has."""
     return cookie(visit.request, "token")
+
+
+@router.get("/organiser/people")
+def people_page(visit: Requested) -> Response:
+    caller = visit.organiser()
+    users, invited_at = actions.list_users(caller, EVERYTHING), actions.invited_at(caller)
+    groups, owned = extensions.list_groups(caller), bots.bots_by_owner()
+    follows = {e.group: extensions.if_removed(caller, group=e.group) for e in groups if e.until}
+    return page(
+        visit,
+        "people.html",
+        users=users,
+        closes=who_reads(),
+        invited_at=invited_at,
+        groups=groups,
+        owned=owned,
+        follows=follows,
+    )
+
+
+@router.post("/organiser/people")
+def act_on_people(visit: Requested, form: Posted) -> Response:
+    caller, action = visit.organiser(), text(form, "action")
+    person = text(form, "person") or text(form, "name")
+    if action == "add":
+        new = Person(name=person, id=text(form, "id"), groups=split_groups(text(form, "group")))
+        return go_to(PEOPLE_PAGE, credential=actions.add_user(caller, new))
+    if action == "reset":
+        return go_to(PEOPLE_PAGE, credential=actions.reset_user(caller, person))
+    if action == "invite":
+        return go_to(PEOPLE_PAGE, invitation=actions.set_invitation(caller, True).token)
+    if action == "withdraw":
+        actions.set_invitation(caller, False)
+    elif action == "revoke":
+        actions.revoke_user(caller, person)
+    return go_to(PEOPLE_PAGE)
+
+
+@router.get("/organiser/people/{name}")
+def person_page(visit: Requested, name: str) -> Response:
+    user = actions.show_user(visit.organiser(), name)
+    owned = bots.bots_by_owner().get(user.name, [])
+    follows = user.extended_until and extensions.if_removed(visit.organiser(), name=user.name)
+    return page(visit, "person.html", user=user, owned=owned, follows=follows)
+
+
+@router.post("/organiser/people/{name}")
+def change_person(visit: Requested, form: Posted, name: str) -> Response:
+    caller = visit.organiser()
+    # Only what was edited, so that an old tab undoes nothing.
+    edited: dict[str, object] = {
+        field: text(form, field)
+        for field in PersonChange.model_fields
+        if text(form, field) != text(form, f"was.{field}")
+    }
+    if "group" in edited:
+        edited["groups"] = split_groups(str(edited.pop("group")))
+    person = actions.change_user(caller, name, PersonChange.model_validate(edited))
+    return go_to(person_url(person.name), Message("saved"))
+
+
+def person_url(name: str) -> str:
+    return f"{PEOPLE_PAGE}/{quote(name, safe='')}"
+
+
+@router.get("/organiser/class-list")
+def sign_in_cards_page(visit: Requested) -> Response:
+    """The links of the form that led here, less those that have since been used or erased."""
+    visit.organiser()
+    made = cast(list[dict[str, str]], visit.sent.news.get("people", []))
+    unused = sign_in.still_unused([each["link"] for each in made])
+    people = [each for each in made if each["link"] in unused]
+    return page(visit, "sign_in_cards.html", people=people, closes=who_reads())
+
+
+@router.post("/organiser/links")
+def renew_unused_links(visit: Requested, form: Posted) -> Response:
+    if slips := sign_in.renew_unused_links(visit.organiser()):
+        return go_to("/organiser/class-list", people=slips)
+    return go_to("/organiser/people", Message("no_unused_links"))

@@ -1,12 +1,13 @@
-"""Participants and their tokens."""
+"""Participants, their tokens and their sign-in links."""
 
 import re
-from datetime import datetime, tzinfo
+from datetime import datetime
 from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
-from arena.shapes.shape import Shape, Worded
+from arena.schema import Schema
+from arena.server.core.schemas import Named
 from arena.words.errors import ForbiddenError, UsageError
 from arena.words.names import LONGEST_PERSON, check_name, name_key
 from referee.messages import Message
@@ -16,7 +17,7 @@ MOST_GROUPS = 20
 _LONGEST_EMAIL = 254
 
 
-class Caller(Shape):
+class Caller(Schema):
     """Who is asking."""
 
     id: int
@@ -36,7 +37,7 @@ class Caller(Shape):
             raise ForbiddenError(Message("only_organiser", name=self.name))
 
 
-class InGroups(Shape):
+class InGroups(Schema):
     group: str | None = None
     """The first of `groups`. Given alone, it is the only one."""
     groups: list[str] = []
@@ -56,7 +57,7 @@ class Me(InGroups, Caller):
     """The caller's own, with any extension. Null if none binds them."""
 
 
-class _Identified(Shape):
+class _Identified(Schema):
     name: str
     id: str | None = None
     """As on the class list. Only the organiser sees it."""
@@ -104,7 +105,7 @@ def split_groups(text: str) -> list[str]:
     return [group for each in re.split(r"[,;|]", text) if (group := each.strip())]
 
 
-class PersonChange(Shape):
+class PersonChange(Schema):
     """What is left out or null stays as it is. What is empty is removed."""
 
     name: str | None = None
@@ -128,58 +129,39 @@ class User(Person):
     """The latest of the closing time, their own extension and their groups'."""
 
 
-class Credential(Shape):
+class Credential(Schema):
     name: str
     token: str
     """Shown this once. The arena keeps only its hash."""
 
 
-class NewExtension(Shape):
-    """For one person, or for one group."""
-
-    name: str | None = None
-    group: str | None = None
-    until: str | None
-    """A time, in the arena's zone unless it names its own. Null removes the extension."""
-
-
-class Extension(Shape):
-    name: str | None = None
-    group: str | None = None
-    until: datetime | None
-    warning: Worded | None = None
-
-    def summary(self, zone: tzinfo | None) -> Message:
-        """In words, with the time in this zone or else the machine's."""
-        whom = self.name or self.group
-        if self.until is None:
-            return Message("extension_removed", whom=whom)
-        return Message("extended", whom=whom, at=self.until.astimezone(zone))
-
-
-class Title(Shape):
-    """A tournament's name."""
-
-    id: int
-    name: str
-
-
-class Erased(Shape):
-    name: str
-    placeholder: str
-    """The name under which their games stay."""
-    bots: list[str]
-    """The bots' names that are free again."""
-    titles: list[Title]
-    """Tournaments whose names may name them. These stay until the organiser renames them."""
-    warning: Worded | None = None
-
-
-class Revoked(Shape):
+class Revoked(Schema):
     name: str
     revoked: bool = True
 
 
-class Invitation(Shape):
+class Invitation(Schema):
     token: str | None
     """Whoever has it can join at /join#TOKEN. Null once withdrawn."""
+
+
+class Link(Schema):
+    name: str
+    link: str
+    """To put after the arena's address. It works once, to choose a password."""
+
+
+class SignInCard(Link, Person):
+    """A link, with what tells its owner from their namesakes."""
+
+
+class Access(Link, Credential):
+    """Both ways in: a link for the site, and a token for the command."""
+
+
+class Enrolled(Access, Person):
+    """A new person."""
+
+
+class Joining(Named):
+    invitation: str

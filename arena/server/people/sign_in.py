@@ -12,12 +12,12 @@ from math import ceil
 
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from arena.service.callers import new_token, token_hash
-from arena.service.errors import ForbiddenError, InvalidError, TooManyError
-from arena.shapes.people import Caller, Person
-from arena.shapes.sign_in import Enrolled, Link, Slip
-from arena.store import friendlies, locks, roster, sign_ins, users
-from arena.store.database import Connection, transaction
+from arena.server.core import locks
+from arena.server.core.database import Connection, transaction
+from arena.server.core.errors import ForbiddenError, InvalidError, TooManyError
+from arena.server.people.auth import new_token, token_hash
+from arena.server.people.queries import sign_ins, users
+from arena.server.people.schemas import Caller, Enrolled, Link, Person, SignInCard
 from arena.words.names import name_key
 from referee.messages import Message
 
@@ -37,7 +37,7 @@ def new_link(connection: Connection, user_id: int) -> str:
 def enrol(connection: Connection, person: Person) -> Enrolled:
     """Add someone whose name and id are free, with a token and a link."""
     token = new_token("user")
-    link = new_link(connection, roster.add(connection, person, token_hash(token)))
+    link = new_link(connection, users.add_person(connection, person, token_hash(token)))
     return Enrolled(**dict(person), token=token, link=link)
 
 
@@ -48,13 +48,15 @@ def own_link(caller: Caller) -> Link:
         return Link(name=caller.name, link=new_link(connection, caller.id))
 
 
-def renew_unused_links(caller: Caller) -> list[Slip]:
+def renew_unused_links(caller: Caller) -> list[SignInCard]:
     """New links for all who have not chosen a password. Their tokens stay."""
     caller.require_organiser()
     with transaction() as connection:
         locks.alone(connection)
         return [
-            Slip(**dict(roster.find(connection, user_id)), link=new_link(connection, user_id))
+            SignInCard(
+                **dict(users.find_person(connection, user_id)), link=new_link(connection, user_id)
+            )
             for user_id in sign_ins.without_password(connection)
         ]
 
@@ -128,7 +130,7 @@ def end(session: str) -> None:
 def _start(connection: Connection, user: Caller, browser: str) -> str:
     session = new_token("session")
     sign_ins.start_session(connection, user.id, browser, token_hash(session))
-    friendlies.adopt(connection, browser, user.id)
+    sign_ins.adopt_guest_games(connection, browser, user.id)
     return session
 
 

@@ -1,22 +1,23 @@
 """Challenges: unrated matches that a participant starts, and that no other participant sees."""
 
-from arena.broker import doorbell
-from arena.service import tournaments
-from arena.service.bots import find_bot, find_entrant
-from arena.service.errors import ConflictError, ForbiddenError, TooManyError
-from arena.service.progress import find_tournament
-from arena.service.samples import find_bot_or_sample
-from arena.shapes.challenges import NewChallenge
-from arena.shapes.paging import Page, Window
-from arena.shapes.people import Caller
-from arena.shapes.tournaments import TournamentWithRankings
-from arena.store import challenges, users
-from arena.store.config import load_config
-from arena.store.database import Connection, transaction
-from arena.store.entrants import EntrantRow
-from arena.store.tournaments import Options
-from arena.tournaments import field, lifecycle
-from arena.tournaments.kinds.kind import Draft
+from arena.server.bots.actions import find_bot, find_entrant
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.bots.samples import find_bot_or_sample
+from arena.server.core import doorbell
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import Connection, transaction
+from arena.server.core.errors import ConflictError, ForbiddenError, TooManyError
+from arena.server.core.schemas import Page, Window
+from arena.server.people.queries import users
+from arena.server.people.schemas import Caller
+from arena.server.play import queries
+from arena.server.play.schemas import NewChallenge
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import field, lifecycle
+from arena.server.tournaments.kinds.kind import Draft
+from arena.server.tournaments.queries.tournaments import Options
+from arena.server.tournaments.schemas import TournamentWithRankings
+from arena.server.tournaments.visibility import find_tournament
 from referee.messages import Message
 from referee.plan.matches import even_games
 
@@ -52,8 +53,8 @@ def challenge(caller: Caller, wanted: NewChallenge) -> TournamentWithRankings:
 def list_challenges(caller: Caller, window: Window) -> Page[TournamentWithRankings]:
     """The caller's own, newest first."""
     with transaction() as connection:
-        ids = challenges.of_person(connection, caller.id, *window)
-        total = challenges.count(connection, caller.id)
+        ids = queries.challenges_of(connection, caller.id, *window)
+        total = queries.count_challenges(connection, caller.id)
     return window.page([tournaments.show(each) for each in ids], total)
 
 
@@ -72,7 +73,7 @@ def _refuse_over_the_rate(connection: Connection, caller: Caller, limit: int) ->
         return
     if not limit:
         raise ForbiddenError(Message("challenges_are_off"))
-    if wait := challenges.seconds_until_next(connection, caller.id, limit):
+    if wait := queries.seconds_until_challenge(connection, caller.id, limit):
         message = Message("too_many_challenges", limit=limit, minutes=wait // 60 + 1)
         raise TooManyError(message, wait)
 

@@ -7,14 +7,21 @@ from arena.kit.friendly import PERSON, awaits_bot, frames_so_far, live_game, obj
 from arena.replay.frames import Frame, turn_after
 from arena.replay.narration import guest_name
 from arena.replay.page import narrator_of, shown_frame
-from arena.service.errors import ConflictError, InvalidError, NotFoundError, TooManyError
-from arena.shapes.config import Config
-from arena.shapes.friendlies import ChosenMove, Friendlies, Friendly, ListedFriendly, NewFriendly
-from arena.store import entrants, friendlies
-from arena.store.config import load_config
-from arena.store.database import Connection, transaction
-from arena.store.friendlies import FriendlyRow, Visitor
-from arena.tournaments.samples import HOUSE, HOUSE_SAMPLES, house_version, sample_digest
+from arena.server.bots.queries import entrants
+from arena.server.bots.samples import HOUSE, HOUSE_SAMPLES, house_version, sample_digest
+from arena.server.core.config.queries import load_config
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import Connection, transaction
+from arena.server.core.errors import (
+    ConflictError,
+    ForbiddenError,
+    InvalidError,
+    NotFoundError,
+    TooManyError,
+)
+from arena.server.play import queries
+from arena.server.play.queries import FriendlyRow, Visitor
+from arena.server.play.schemas import ChosenMove, Friendlies, Friendly, ListedFriendly, NewFriendly
 from arena.words.errors import nearest
 from arena.words.names import name_key
 from arena.words.translation import translations
@@ -25,8 +32,6 @@ from referee.play.live_game import LiveGame
 from referee.records.format import Record
 from referee.records.replay import turn_at
 from referee.rules import Move, NotationError, Rules, Turn, legal_moves
-
-__all__ = ["Visitor"]
 
 _RETRY_SECONDS = 60
 _MOST_LISTED = 8
@@ -58,7 +63,7 @@ class _Sight:
 def list_friendlies(visitor: Visitor) -> Friendlies:
     """Whom the visitor can play, and their games."""
     with transaction() as connection:
-        rivals, rows = _rivals(connection), friendlies.of_visitor(connection, visitor)
+        rivals, rows = _rivals(connection), queries.of_visitor(connection, visitor)
     return Friendlies(
         bots=[name for name, rival in rivals.items() if isinstance(rival, int)],
         samples=[name for name, rival in rivals.items() if isinstance(rival, str)],
@@ -81,9 +86,9 @@ def start(visitor: Visitor, wanted: NewFriendly) -> str:
         if rival is None:
             near = nearest(wanted.bot, rivals)
             raise NotFoundError(Message("friendly_no_bot", name=wanted.bot, near=near))
-        spec = friendlies.spec_of(_rules(wanted, config.rules), deals.new_secret())
+        spec = queries.spec_of(_rules(wanted, config.rules), deals.new_secret())
         version_id = house_version(connection, rival) if isinstance(rival, str) else rival
-        friendlies.add(connection, key, visitor, version_id, spec)
+        queries.add(connection, key, visitor, version_id, spec)
         _save(connection, key, live_game(spec))
     return key
 
@@ -124,7 +129,7 @@ def play(key: str, chosen: ChosenMove) -> None:
         position = sight.position
         if why := objection(move, position.hands[PERSON], position.table, row.spec.rules):
             raise InvalidError(why)
-        friendlies.count_play(connection, key)
+        queries.count_play(connection, key)
         if not sight.is_forced:
             sight.game.choose(sight.game.codes.index(move.code))
             _save(connection, key, sight.game)
@@ -133,13 +138,13 @@ def play(key: str, chosen: ChosenMove) -> None:
 def is_waiting(key: str) -> bool:
     """Whether the bot has a choice to make. Cheap enough to poll."""
     with transaction() as connection:
-        return friendlies.is_waiting(connection, key)
+        return queries.is_waiting(connection, key)
 
 
 def give_up(key: str) -> None:
     """Forget the game. Doing so twice is no error."""
     with transaction() as connection:
-        friendlies.remove(connection, key)
+        queries.remove(connection, key)
 
 
 def persons_turn(key: str) -> Turn:
@@ -183,13 +188,13 @@ def _sight(row: FriendlyRow) -> _Sight:
 
 
 def _find(connection: Connection, key: str, lock: bool = False) -> FriendlyRow:
-    if row := friendlies.get(connection, key, lock):
+    if row := queries.get(connection, key, lock):
         return row
     raise NotFoundError(Message("friendly_not_found"))
 
 
 def _save(connection: Connection, key: str, game: LiveGame) -> None:
-    friendlies.save(connection, key, game.result(), awaits_bot(game), game.board.over)
+    queries.save(connection, key, game.result(), awaits_bot(game), game.board.over)
 
 
 def _rivals(connection: Connection) -> dict[str, int | str]:
@@ -219,10 +224,18 @@ def _rules(wanted: NewFriendly, saved: Rules) -> Rules:
 def _refuse_if_full(connection: Connection, visitor: Visitor, config: Config) -> None:
     if not config.friendlies:
         raise ConflictError(Message("friendlies_off"))
-    in_play, guests = friendlies.count_in_play(connection)
-    own = [row for row in friendlies.of_visitor(connection, visitor) if not row.over]
+    in_play, guests = queries.count_in_play(connection)
+    own = [row for row in queries.of_visitor(connection, visitor) if not row.over]
     if len(own) >= config.friendlies_per_visitor:
         raise ConflictError(Message("friendly_too_many_own", count=len(own)))
     # A guest can be many guests, by clearing a cookie, and must not shut the class out.
     if in_play >= config.friendlies or (visitor.browser and 2 * guests >= config.friendlies):
         raise TooManyError(Message("friendly_too_many"), _RETRY_SECONDS)
+
+
+def admit_to_game(key: str, visitor: Visitor, only_reads: bool) -> None:
+    """Others may only read it, and only once it is over."""
+    with transaction() as connection:
+        player, over = queries.player(connection, key) or (visitor, False)
+    if player != visitor and not (over and only_reads):
+        raise ForbiddenError(Message("friendly_of_another"))

@@ -1,30 +1,83 @@
-"""What the scripts at the table ask for: a friendly's moves, and the coach's reviews.
-
-These are the API's operations, for a browser, which signs in with a cookie.
-"""
+"""A person's games against a bot, with what the table's script asks for; and challenges."""
 
 from contextlib import suppress
 
 from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 
-from arena.api.friendlies import Since, once_answered
-from arena.api.reviews import FriendlysRecord, GamesRecord
-from arena.service import friendlies, reviews
-from arena.service.errors import ConflictError, ForbiddenError, InvalidError, TooManyError
-from arena.service.former_names import present_name
-from arena.shapes.friendlies import ChosenMove, Friendly
-from arena.shapes.reviews import THEME_WORDS
-from arena.shapes.shape import Shape, Worded
-from arena.web.fields import filled_in, validated
-from arena.web.rendering import HEADERS, page
-from arena.web.visit import Posted, Visiting
+from arena.replay.page import VIEWER_FILES, felt, narrator_of, tally, viewer
+from arena.schema import Schema, Worded
+from arena.server.admin import settings
+from arena.server.bots import actions as bots
+from arena.server.bots.actions import present_name
+from arena.server.bots.samples import HOUSE, HOUSE_SAMPLES
+from arena.server.bots.schemas import Bot, last_played_first
+from arena.server.core.errors import ConflictError, ForbiddenError, InvalidError, TooManyError
+from arena.server.play import challenges, friendlies
+from arena.server.play.api import FriendlysRecord, Since, once_answered
+from arena.server.play.queries import Visitor
+from arena.server.play.schemas import ChosenMove, Friendly, NewChallenge, NewFriendly
+from arena.server.watch import reviews
+from arena.server.web.forms import filled_in, go_to, validated
+from arena.server.web.parameters import EVERYTHING, Id, PageNumber, existing, window
+from arena.server.web.rendering import json_response, page
+from arena.server.web.request import PageRequest, Posted, Requested
+from arena.server.web.sending import page_router
+from arena.words.names import name_key
 from referee.messages import Message
 
-router = APIRouter()
+router = page_router()
+script_router = APIRouter()  # for what a script posts, which is not answered with a redirect
 
 
-class _Reply(Shape):
+@router.get("/play")
+def play_page(visit: Requested, bot: str = "greedy" + HOUSE) -> Response:
+    listed = friendlies.list_friendlies(_visitor(visit))
+    chosen = bot if bot in listed.samples else present_name(bot).removesuffix(HOUSE)
+    return page(visit, "play.html", listed=listed, chosen=chosen, config=settings.read_config())
+
+
+@router.post("/play")
+def start_friendly(visit: Requested, form: Posted) -> Response:
+    wanted = validated(NewFriendly, filled_in(form, NewFriendly))
+    return go_to(f"/play/{friendlies.start(_visitor(visit), wanted)}")
+
+
+@router.get("/play/{id}")
+def friendly_page(visit: Requested, id: str) -> Response:
+    record = friendlies.names(id)
+    narrator = narrator_of(record, visit.language)
+    parts = {"felt": felt(visit.language), "tally": tally(narrator, visit.language)}
+    shown = {
+        "id": id,
+        "bot": record.seats[1],
+        "rival": friendlies.rival_of(id),
+        "narrator": narrator,
+    }
+    return page(visit, "friendly.html", 200, coach=reviews.is_on(), **shown, **parts)
+
+
+@router.get("/play/{id}/review")
+def review_page(visit: Requested, id: str) -> Response:
+    record = friendlies.read_record(id)
+    shown = viewer(record, visit.language, f"/play/{id}/coach" if reviews.is_on() else None)
+    values = {"id": id, "bot": record.seats[1], "viewer": shown, "files": VIEWER_FILES}
+    return page(visit, "friendly_review.html", 200, rival=friendlies.rival_of(id), **values)
+
+
+@router.post("/play/{id}/give-up")
+def give_up_friendly(id: str, form: Posted) -> Response:
+    friendlies.give_up(id)
+    return go_to("/play")
+
+
+def _visitor(visit: PageRequest) -> Visitor:
+    if visit.caller:
+        return Visitor(visit.caller.id)
+    return Visitor(None, visit.browser)
+
+
+class _Reply(Schema):
     """An illegal choice is part of learning the game, and so no HTTP error."""
 
     game: Friendly | None = None
@@ -33,10 +86,10 @@ class _Reply(Shape):
 
 @router.get("/play/{id}/state")
 async def friendly_state(id: str, since: Since = 0) -> Response:
-    return _json(_Reply(game=await once_answered(id, since)))
+    return json_response(_Reply(game=await once_answered(id, since)))
 
 
-@router.post("/play/{id}/moves")
+@script_router.post("/play/{id}/moves")
 async def play_move(id: str, form: Posted, since: Since = 0) -> Response:
     chosen = validated(ChosenMove, filled_in(form, ChosenMove))
     refusal: Message | None = None
@@ -45,38 +98,64 @@ async def play_move(id: str, form: Posted, since: Since = 0) -> Response:
             await run_in_threadpool(friendlies.play, id, chosen)
     except InvalidError as error:
         refusal = error.message
-    return _json(_Reply(game=await once_answered(id, since), refusal=refusal))
+    return json_response(_Reply(game=await once_answered(id, since), refusal=refusal))
 
 
 @router.get("/play/{id}/hint")
 async def hint_at_move(id: str) -> Response:
     try:
-        return _json(await reviews.hint(await run_in_threadpool(friendlies.persons_turn, id)))
+        return json_response(
+            await reviews.hint(await run_in_threadpool(friendlies.persons_turn, id))
+        )
     except (ConflictError, ForbiddenError, TooManyError) as error:
-        return _json(_Reply(refusal=error.message))
+        return json_response(_Reply(refusal=error.message))
 
 
 @router.get("/play/{id}/coach")
 async def friendly_review(record: FriendlysRecord) -> Response:
-    return _json(await reviews.of_game(record))
+    return json_response(await reviews.of_game(record))
 
 
-@router.get("/games/{id}/coach")
-async def game_review(record: GamesRecord) -> Response:
-    return _json(await reviews.of_game(record))
+@router.get("/challenges")
+def challenges_page(
+    visit: Requested, mine: str = "", rival: str = "", number: PageNumber = 1
+) -> Response:
+    caller, mine, rival = visit.signed_in(), present_name(mine), present_name(rival)
+    own = {
+        _as_typed(bot, each.version): bot.name
+        for bot in sorted(bots.own_bots(caller), key=lambda bot: bot.state != "active")
+        for each in last_played_first(bots.show_bot(bot.name).history)
+    }
+    active = [bot for bot in bots.list_bots(EVERYTHING).items if bot.state == "active"]
+    taken = {name_key(bot.name) for bot in active}
+    samples = {name + HOUSE * (name in taken): name + HOUSE for name in HOUSE_SAMPLES}
+    others = {_as_typed(bot, bot.version): bot for bot in active}
+    rivals = samples | {typed: bot.name for typed, bot in others.items()} | own
+    chosen = {"mine": _first_of(own, mine), "rival": _first_of(rivals, rival or "greedy" + HOUSE)}
+    namesakes = {typed: bot for typed, bot in others.items() if name_key(bot.name) in HOUSE_SAMPLES}
+    listed = existing(challenges.list_challenges(caller, window(number)))
+    options = {"own": own, "rivals": rivals, "namesakes": namesakes}
+    return page(visit, "challenges.html", 200, chosen=chosen, listed=listed, **options)
 
 
-@router.get("/live/bots/{name}/coach")
-async def bot_review(visit: Visiting, name: str) -> Response:
-    try:
-        review = await reviews.of_bot(await run_in_threadpool(present_name, name))
-    except TooManyError:
-        review = None
-    except ForbiddenError:  # turned off since the page was opened
-        return Response(" ", media_type="text/html")
-    values = {"name": name, "review": review, "themes": THEME_WORDS, "every": 5}
-    return await run_in_threadpool(lambda: page(visit, "_bot_review.html", 200, **values))
+@router.post("/challenges")
+def start_challenge(visit: Requested, form: Posted) -> Response:
+    caller, wanted = visit.signed_in(), validated(NewChallenge, filled_in(form, NewChallenge))
+    return go_to(f"/tournaments/{challenges.challenge(caller, wanted).id}")
 
 
-def _json(shape: Shape) -> Response:
-    return Response(shape.model_dump_json(), headers=HEADERS, media_type="application/json")
+@router.post("/challenges/{id}/cancel")
+def cancel_challenge(visit: Requested, form: Posted, id: Id) -> Response:
+    challenges.cancel(visit.signed_in(), id)
+    return go_to("/challenges")
+
+
+def _as_typed(bot: Bot, version: int | None) -> str:
+    """The name alone is the active version, unless a sample has that name too."""
+    is_plain = version == bot.version and name_key(bot.name) not in HOUSE_SAMPLES
+    return bot.name if is_plain else f"{bot.name}@{version}"
+
+
+def _first_of(options: dict[str, str], bot: str) -> str:
+    """`options` gives each one's bot."""
+    return next((typed for typed, name in options.items() if name == bot), bot)

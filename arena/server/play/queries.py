@@ -1,4 +1,4 @@
-"""Friendlies: games between a person and a bot, kept as a secret and the moves so far."""
+"""Friendlies, kept as a secret and the moves so far; and each person's challenges."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import psycopg
 from psycopg.types.json import Jsonb
 
-from arena.store import locks
-from arena.store.database import Connection, UnavailableError, connect, current_url, one
-from arena.store.rows import column, fetch, first, stored
+from arena.server.core import locks
+from arena.server.core.database import Connection, UnavailableError, connect, current_url
+from arena.server.core.rows import column, fetch, first, one, stored
 from referee.messages import Message
 from referee.plan.matches import MatchSpec, TimeControl
 from referee.results import Fault, PlayedGame
@@ -92,12 +92,6 @@ def player(connection: Connection, key: str) -> tuple[Visitor, bool] | None:
     return (Visitor(row["user_id"], row["browser"]), row["over"]) if row else None
 
 
-def adopt(connection: Connection, browser: str, user_id: int) -> None:
-    """A guest's games become those of the person who signs in at that browser."""
-    query = "UPDATE friendlies SET user_id = %s, browser = NULL WHERE browser = %s"
-    connection.execute(query, [user_id, browser])
-
-
 def count_in_play(connection: Connection) -> tuple[int, int]:
     """How many have moved lately, and how many of those are guests'.
 
@@ -176,3 +170,23 @@ def watching() -> Iterator[Callable[[float], list[str] | None]]:
             yield wait
         except psycopg.OperationalError as error:
             raise UnavailableError from error
+
+
+def challenges_of(connection: Connection, user_id: int, limit: int, offset: int) -> list[int]:
+    """Their ids, newest first."""
+    query = (
+        "SELECT id FROM tournaments WHERE challenger_id = %s ORDER BY id DESC LIMIT %s OFFSET %s"
+    )
+    return column(connection, query, [user_id, limit, offset])
+
+
+def count_challenges(connection: Connection, user_id: int) -> int:
+    query = "SELECT count(*) FROM tournaments WHERE challenger_id = %s"
+    return int(column(connection, query, [user_id])[0])
+
+
+def seconds_until_challenge(connection: Connection, user_id: int, per_hour: int) -> int:
+    """0 unless this person has made so many in the last hour."""
+    query = """SELECT ceil(3600 - extract(epoch FROM now() - created_at))::int FROM tournaments
+               WHERE challenger_id = %s ORDER BY id DESC OFFSET %s LIMIT 1"""
+    return max([0, *column(connection, query, [user_id, per_hour - 1])])

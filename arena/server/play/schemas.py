@@ -1,16 +1,18 @@
-"""Friendlies: unrated games between a person and a bot."""
+"""Unrated play: a person's game against a bot, and a participant's challenge."""
 
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from arena.shapes.frames import ShownFrame
-from arena.shapes.shape import Shape, Worded
+from arena.replay.schemas import ShownFrame
+from arena.schema import Schema, Worded
 from referee.rules import Rules
 from referee.rules.options import HIGHEST_TARGET
 
+MOST_GAMES = 1000
 
-class NewFriendly(Shape):
+
+class NewFriendly(Schema):
     """What is left out is as in the arena's config."""
 
     model_config = ConfigDict(extra="forbid")
@@ -22,7 +24,7 @@ class NewFriendly(Shape):
     target: Annotated[int, Field(ge=1, le=HIGHEST_TARGET)] | None = None
 
 
-class ListedFriendly(Shape):
+class ListedFriendly(Schema):
     id: str
     """Whoever knows it can play the game."""
     bot: str
@@ -30,7 +32,7 @@ class ListedFriendly(Shape):
     over: bool
 
 
-class Friendlies(Shape):
+class Friendlies(Schema):
     bots: list[str]
     """The active hosted bots."""
     samples: list[str]
@@ -38,7 +40,7 @@ class Friendlies(Shape):
     """The caller's own, latest first."""
 
 
-class Friendly(Shape):
+class Friendly(Schema):
     """All that the person, who has seat 0, may know."""
 
     id: str
@@ -56,8 +58,19 @@ class Friendly(Shape):
     """All that has happened, less the first `since` frames."""
 
 
-class ChosenMove(Shape):
+class ChosenMove(Schema):
     move: Annotated[str, Field(max_length=200)]
     """As in 5o:3e+7c, or 3c for a discard."""
     plays: int | None = None
     """The game's `plays` when the move was chosen. If it has moved on, the move is refused."""
+
+
+class NewChallenge(Schema):
+    model_config = ConfigDict(extra="forbid")
+
+    mine: str
+    """The caller's own bot, as `name` or `name@version`."""
+    rival: str
+    """Any active bot, a sample, or another version of a bot of the caller's."""
+    games: Annotated[int, Field(ge=1, le=MOST_GAMES)] = 100
+    """Rounded up so that seating is even. They are played by the arena's own rules and clock."""

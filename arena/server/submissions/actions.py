@@ -3,6 +3,7 @@
 import os
 import re
 import tempfile
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from math import ceil
 from pathlib import Path
@@ -14,22 +15,32 @@ from arena.bots.packages import refuse_other_indexes
 from arena.bots.runtimes import needed_runtimes
 from arena.bots.source import open_source
 from arena.bots.toolchains import LANGUAGE_OF
-from arena.broker import doorbell
 from arena.sdk.hooks import HOOK_RAISED
-from arena.service.bots import claim
-from arena.service.deadline import deadline_of, is_late, refuse_if_late
-from arena.service.errors import ConflictError, ForbiddenError, NotFoundError, TooManyError
-from arena.service.naming import name_for
-from arena.service.progress import waiting_for
-from arena.service.storage import refuse_over_quota
-from arena.shapes.bots import Submission
-from arena.shapes.people import Caller
-from arena.store import archives, bots, ladder, languages, locks, logs, submissions, users, workers
-from arena.store.config import load_config
-from arena.store.database import Connection, transaction
-from arena.store.submissions import SubmissionRow
-from arena.tournaments import lifecycle
-from arena.tournaments.kinds.trial import draft_trial
+from arena.server.bots.actions import claim
+from arena.server.bots.queries import archives, bots, logs, verdicts
+from arena.server.bots.queries.verdicts import SubmissionRow
+from arena.server.core import doorbell, locks
+from arena.server.core.config.queries import load_config
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import Connection, transaction
+from arena.server.core.errors import (
+    ConflictError,
+    ForbiddenError,
+    NotFoundError,
+    TooLargeError,
+    TooManyError,
+)
+from arena.server.languages import queries as language_queries
+from arena.server.people.deadline import deadline_of, is_late, refuse_if_late
+from arena.server.people.queries import users
+from arena.server.people.schemas import Caller
+from arena.server.submissions import queries
+from arena.server.submissions.naming import name_for
+from arena.server.submissions.schemas import Submission
+from arena.server.tournaments import lifecycle
+from arena.server.tournaments.kinds.trial import draft_trial
+from arena.server.tournaments.progress import waiting_for
+from arena.server.tournaments.queries import ladder, uploads, workers
 from arena.words.wording import word
 from referee.messages import Message, lines, sentences
 
@@ -49,7 +60,7 @@ def begin_upload(caller: Caller, arrived_at: datetime | None = None) -> int:
                 raise ConflictError(Message("refused_without_sandbox", problem=problem))
             users.lock(connection, caller.id)
             limit = config.uploads_per_hour
-            if wait := submissions.seconds_until_upload(connection, caller.id, limit):
+            if wait := queries.seconds_until_upload(connection, caller.id, limit):
                 minutes = wait // 60 + 1
                 raise TooManyError(Message("too_many_uploads", limit=limit, minutes=minutes), wait)
     return config.upload_mb * MB
@@ -99,14 +110,14 @@ def submit(
                 ladder.mark_placed(connection, version.id, config.ladder_key)
             draft = draft_trial(f"{bot.name}@{version.version}", version.id, config)
             trial = lifecycle.create(connection, draft)
-            submission_id = submissions.add(connection, version.id, trial.id, arrived_at)
+            submission_id = verdicts.add(connection, version.id, trial.id, arrived_at)
     doorbell.ring(doorbell.PLAN)
     return show_submission(caller, submission_id)
 
 
 def show_submission(caller: Caller, submission_id: int) -> Submission:
     with transaction() as connection:
-        row = submissions.find(connection, submission_id)
+        row = verdicts.find(connection, submission_id)
         if row is None:
             raise NotFoundError(Message("no_such_submission", id=submission_id))
         if not caller.may_manage(row.owner_id):
@@ -141,7 +152,7 @@ def _refuse_unknown_runtimes(connection: Connection, needed: list[str]) -> None:
     alive = [worker for worker in workers.alive(connection) if worker.kind == "worker"]
     if needed and alive:
         offered = {name for worker in alive for name in worker.runtimes}
-        added = languages.added(connection)
+        added = language_queries.added(connection)
         coming = {program for program, language in LANGUAGE_OF.items() if language in added}
         if missing := sorted(set(needed) - offered - coming - {*bots.proven_runtimes(connection)}):
             lacks = Message("runtime_missing", missing=missing, has=sorted(offered))
@@ -154,3 +165,22 @@ def _sandbox_problem(connection: Connection) -> Message | None:
     """None if some worker has a sandbox, or if no worker is running to ask."""
     problems = [w.sandbox_problem for w in workers.alive(connection) if w.kind == "worker"]
     return problems[0] if problems and all(problems) else None
+
+
+def refuse_over_quota(
+    connection: Connection, caller: Caller, config: Config, digest: str, size: int
+) -> None:
+    """With the caller locked. Files that they have stored already count once."""
+    used, limit = queries.bytes_of(connection, caller.id, digest), config.storage_mb_per_participant
+    if not caller.is_organiser and used + size > limit * MB:
+        raise TooLargeError(Message("over_quota", limit=limit, used=used / MB, size=size / MB))
+
+
+def report_arrivals(server: str, heard_until: datetime, times: Sequence[datetime]) -> None:
+    with transaction() as connection:
+        uploads.report_arrivals(connection, server, heard_until, times)
+
+
+def withdraw_server(server: str) -> None:
+    with transaction() as connection:
+        uploads.remove_server(connection, server)

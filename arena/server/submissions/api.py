@@ -1,32 +1,68 @@
-"""Receives a bot's file, for the API and the site alike."""
+"""Routes for submissions. The site receives a bot's file by the same functions."""
 
 import asyncio
 import tempfile
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from pathlib import Path
+from typing import Annotated
 
-from fastapi import Request
+from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
-from arena.api.arrival import current_upload
-from arena.api.envelope import DEFAULT_BODY_BYTES, allow_body
 from arena.bots.contents import MB, too_large_packed
-from arena.service import submissions
-from arena.service.errors import TooLargeError
-from arena.shapes.bots import Submission
-from arena.shapes.people import Caller
+from arena.server.bots.api import OWNERS
+from arena.server.core.errors import TooLargeError
+from arena.server.people import actions as people
+from arena.server.people.schemas import Caller
+from arena.server.submissions import actions
+from arena.server.submissions.schemas import Submission
+from arena.server.web.auth import SignedIn
+from arena.server.web.envelope import DEFAULT_BODY_BYTES, allow_body
+from arena.server.web.errors import refusals
+from arena.server.web.intake import current_upload
+from arena.server.web.parameters import BYTES, Id
+
+router = APIRouter(tags=["Bots"])
 
 _unpacking = asyncio.Semaphore(2)  # each may take its limit of disk
 # One person's uploads are taken in the order of their arrival, and never fill both places.
 _turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
 
+@router.post(
+    "/submissions",
+    status_code=201,
+    responses=refusals(401, 403, 409, 413, 429),
+    openapi_extra={"requestBody": {"content": {"application/octet-stream": BYTES}}},
+)
+async def submit(
+    request: Request,
+    caller: SignedIn,
+    filename: Annotated[str, Query(max_length=300, description="Ends in .py, .zip or .tar.gz.")],
+    name: Annotated[str | None, Query(description="Else the manifest's, or the file's.")] = None,
+    place: Annotated[bool, Query(description="The organiser may skip the placement.")] = True,
+    for_: Annotated[
+        str | None, Query(alias="for", description="The organiser hands in for this participant.")
+    ] = None,
+) -> Submission:
+    """The body is the file itself. Poll the submission until its trial has ended.
+
+    A nameless bot.py or bot.zip goes to the caller's only bot, or else takes the caller's name.
+    """
+    owner = None if for_ is None else await run_in_threadpool(people.represented, caller, for_)
+    most = await admit_upload(request, caller)
+    return await receive_upload(caller, request.stream(), most, filename, name, place, owner)
+
+
+@router.get("/submissions/{id}", responses=OWNERS)
+def show_submission(caller: SignedIn, id: Id) -> Submission:
+    return actions.show_submission(caller, id)
+
+
 async def admit_upload(request: Request, caller: Caller) -> int:
     """Before the route reads it: apply the limits. Returns the most bytes that it may have."""
-    most = await run_in_threadpool(
-        submissions.begin_upload, caller, current_upload.get().arrived_at
-    )
+    most = await run_in_threadpool(actions.begin_upload, caller, current_upload.get().arrived_at)
     room = most + DEFAULT_BODY_BYTES  # for a form's other fields
     if int(request.headers.get("content-length", 0)) > room:
         raise _too_large(most)
@@ -54,10 +90,10 @@ async def receive_upload(
         label = filename.replace("\\", "/").rpartition("/")[2]
         arrived_at = current_upload.get().arrived_at
         assert arrived_at, "the whole body has been read"
-        await run_in_threadpool(submissions.check_in_time, caller, arrived_at)
+        await run_in_threadpool(actions.check_in_time, caller, arrived_at)
         async with _turns[caller.id], _unpacking:
             sent = file, label, name, place
-            return await run_in_threadpool(submissions.submit, owner or caller, arrived_at, *sent)
+            return await run_in_threadpool(actions.submit, owner or caller, arrived_at, *sent)
 
 
 def _too_large(most: int) -> TooLargeError:

@@ -6,10 +6,11 @@ the starter, for a new bot.
 
 from typing import NamedTuple
 
-from arena.service.errors import NotFoundError, TooLargeError, UnauthenticatedError
-from arena.shapes.people import Caller
-from arena.store import editor_drafts, users
-from arena.store.database import transaction
+from arena.server.core.database import transaction
+from arena.server.core.errors import NotFoundError, TooLargeError, UnauthenticatedError
+from arena.server.people.queries import users
+from arena.server.people.schemas import Caller
+from arena.server.submissions import queries
 from arena.words.names import name_key
 from referee.messages import Message
 
@@ -27,13 +28,13 @@ class Draft(NamedTuple):
 def base_of(caller: Caller, bot: str, version: int = 0) -> int | None:
     """By default, its latest version. None if the caller has no such bot."""
     with transaction() as connection:
-        return editor_drafts.version_id(connection, caller.id, name_key(bot), version)
+        return queries.version_id(connection, caller.id, name_key(bot), version)
 
 
 def open_draft(caller: Caller, base: int | None) -> Draft:
     with transaction() as connection:
-        code = editor_drafts.read(connection, caller.id, base)
-        others = editor_drafts.others(connection, caller.id, base) if base else []
+        code = queries.read_draft(connection, caller.id, base)
+        others = queries.other_drafts(connection, caller.id, base) if base else []
     return Draft(base, None if code is None else code.decode(), others)
 
 
@@ -44,11 +45,11 @@ def save(caller: Caller, base: int | None, code: str) -> None:
     with transaction() as connection:
         if not users.lock(connection, caller.id):  # revoked or erased while it was on its way
             raise UnauthenticatedError(Message("members_only"))
-        if base is not None and not editor_drafts.owns(connection, caller.id, base):
+        if base is not None and not queries.owns_version(connection, caller.id, base):
             raise NotFoundError(Message("http_404"))
-        editor_drafts.write(connection, caller.id, base, content)
+        queries.write_draft(connection, caller.id, base, content)
 
 
 def discard(caller: Caller, base: int | None) -> None:
     with transaction() as connection:
-        editor_drafts.remove(connection, caller.id, base)
+        queries.remove_draft(connection, caller.id, base)

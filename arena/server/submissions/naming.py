@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import count, islice
 from textwrap import wrap
 
-from arena.shapes.people import Caller
-from arena.store import bots, users
-from arena.store.database import Connection
+from arena.server.bots.queries import bots
+from arena.server.core.database import Connection
+from arena.server.people.queries import users
+from arena.server.people.schemas import Caller
 from arena.words.names import LONGEST_NAME, name_key
 
 _COPY = re.compile(r"( ?\(\d+\)| - cop(y|ia)| cop(y|ia))+$", re.IGNORECASE)

@@ -1,61 +1,165 @@
 """The pages on which an author writes or uploads a bot, and watches its trial."""
 
+import hashlib
+import io
+import re
+import zipfile
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
+from typing import Annotated, NamedTuple
 
-from fastapi import Response
+from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
+from pydantic import Field
 from starlette.datastructures import FormData, UploadFile
 
-from arena.api.envelope import DEFAULT_BODY_BYTES, allow_body
-from arena.api.parameters import Id
-from arena.api.uploads import admit_upload, receive_upload
 from arena.bots.contents import MB
-from arena.service import bots, editor_drafts, people, rankings, submissions
-from arena.service.config import read_config
-from arena.service.deadline import is_late, own_deadline
-from arena.service.former_names import present_name
-from arena.shapes.people import Caller
-from arena.web import editor
-from arena.web.fields import FieldError, chosen_file, text
-from arena.web.outcome import go_to
-from arena.web.rendering import page
-from arena.web.sending import before_reading, page_router
-from arena.web.visit import Posted, Visit, Visiting
+from arena.schema import Schema
+from arena.server.admin.settings import read_config
+from arena.server.bots import actions as bots
+from arena.server.bots.actions import present_name
+from arena.server.bots.schemas import Version, last_played_first
+from arena.server.core.errors import InvalidError, NotFoundError
+from arena.server.manual import downloads
+from arena.server.people import actions as people
+from arena.server.people.deadline import is_late, own_deadline
+from arena.server.people.schemas import Caller
+from arena.server.submissions import actions, drafts
+from arena.server.submissions.api import admit_upload, receive_upload
+from arena.server.submissions.drafts import LONGEST_BYTES
+from arena.server.submissions.schemas import Submission
+from arena.server.tournaments import rankings
+from arena.server.web.envelope import DEFAULT_BODY_BYTES, allow_body
+from arena.server.web.forms import FieldError, chosen_file, filled_in, go_to, text, validated
+from arena.server.web.parameters import MAX_ID, Id
+from arena.server.web.rendering import page
+from arena.server.web.request import PageRequest, Posted, Requested
+from arena.server.web.sending import before_reading, page_router
 from arena.words.names import name_key
+from arena.words.wording import word
 from referee.messages import Message
+from referee.records.encoding import decode_text
 
 router = page_router()
+script_router = APIRouter()  # for what a script posts, which is not answered with a redirect
+
+FILE = "bot.py"
+_PLACE = re.compile(r'\bbot\.py"?, line (\d+)')
+
+
+class _Based(Schema):
+    base: Annotated[int, Field(ge=1, le=MAX_ID)] | None = None
+
+
+class Opened(NamedTuple):
+    code: str | None
+    """None if the version is not one Python file of an editable size."""
+    version: int | None = None
+    """None for the starter."""
+    rejection: Submission | None = None
+    is_pruned: bool = False
+
+    @property
+    def fingerprint(self) -> str:
+        """Comes back with the form, to tell whether the code was changed."""
+        return _fingerprint(self.code or "")
+
+
+def open_starter() -> Opened:
+    """The Python starter, for a new bot."""
+    return Opened(downloads.starter("python")[f"bot/{FILE}"].decode())
+
+
+def version_to_open(history: list[Version], asked: int) -> Version:
+    """The one asked for, or else the latest, unless its author went back to an earlier one."""
+    usual = history[0]
+    if usual.state == "inactive":
+        usual = last_played_first(history)[0]
+    return next((each for each in history if each.version == asked), usual)
+
+
+def open_version(caller: Caller, bot: str, version: Version) -> Opened:
+    """One of the caller's versions, with its verdict if it was rejected."""
+    rejection = None
+    if version.state == "rejected" and version.submission:
+        rejection = actions.show_submission(caller, version.submission)
+    try:
+        return Opened(_only_file(caller, bot, version.version), version.version, rejection)
+    except NotFoundError:
+        return Opened(None, version.version, rejection, is_pruned=True)
+
+
+def line_at_fault(submission: Submission) -> int | None:
+    """The innermost line of the author's own file in a verdict's traceback."""
+    lines = _PLACE.findall(word(submission.reason, "en")) if submission.reason else []
+    return int(lines[-1]) if lines else None
+
+
+def means_its_code(form: FormData) -> bool:
+    """And not the chosen file. The button does not tell, since Enter presses the editor's."""
+    file = form.get("file")
+    if "source" not in form or not (isinstance(file, UploadFile) and file.filename):
+        return "source" in form
+    if _fingerprint(str(form.get("code", ""))) != form.get("opened"):
+        raise InvalidError(Message("file_and_code", file=file.filename))
+    return False
+
+
+def base_of(form: FormData) -> int | None:
+    """The id of the version that the editor opened on."""
+    return validated(_Based, filled_in(form, _Based)).base
+
+
+def code_as_file(form: FormData) -> UploadFile:
+    """What the editor holds, as if it had been uploaded."""
+    code = str(form.get("code", "")).replace("\r\n", "\n")  # as browsers send line ends
+    return UploadFile(io.BytesIO(code.encode(errors="replace")), filename=FILE)
+
+
+def _fingerprint(code: str) -> str:
+    return hashlib.sha256(ascii(code.splitlines()).encode()).hexdigest()
+
+
+def _only_file(caller: Caller, bot: str, version: int) -> str | None:
+    packed = b""
+    for chunk in bots.read_code(caller, bot, version):
+        packed += chunk
+        if len(packed) > 2 * LONGEST_BYTES:
+            return None
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+        if archive.namelist() != [FILE] or archive.getinfo(FILE).file_size > LONGEST_BYTES:
+            return None
+        return decode_text(archive.read(FILE))
 
 
 @router.get("/submit")
-def submit_page(visit: Visiting, bot: str = "", version: int = 0, new: bool = False) -> Response:
+def submit_page(visit: Requested, bot: str = "", version: int = 0, new: bool = False) -> Response:
     """It is for one of the caller's bots, or for a new one. A retired one must be asked for."""
     caller, bot = visit.signed_in(), present_name(bot)
     deadline = own_deadline(caller)
     own = [each for each in bots.own_bots(caller) if each.kind == "hosted"]
     own = [each for each in own if each.state != "retired" or each.name == bot]
     target = next((each for each in own if each.name == bot), None if new or not own else own[0])
-    opened = editor.open_starter()
+    opened = open_starter()
     if target:
         history = bots.show_bot(target.name).history
-        opened = editor.open_version(caller, target.name, editor.version_to_open(history, version))
-    base = editor_drafts.base_of(caller, target.name, opened.version or 0) if target else None
+        opened = open_version(caller, target.name, version_to_open(history, version))
+    base = drafts.base_of(caller, target.name, opened.version or 0) if target else None
     return page(
         visit,
         "submit.html",
         own=own,
         bot=target,
         opened=opened,
-        line=opened.rejection and editor.line_at_fault(opened.rejection),
-        draft=editor_drafts.open_draft(caller, base),
+        line=opened.rejection and line_at_fault(opened.rejection),
+        draft=drafts.open_draft(caller, base),
         config=read_config(),
         closes_at=deadline,
         closed=is_late(deadline, datetime.now(UTC)),
     )
 
 
-async def _make_room(visit: Visit) -> None:
+async def _make_room(visit: PageRequest) -> None:
     """Only the size is judged here: a form that is sent again must not count as two uploads."""
     caller = await run_in_threadpool(visit.signed_in)
     room = (await run_in_threadpool(read_config)).upload_mb * MB + DEFAULT_BODY_BYTES
@@ -66,22 +170,22 @@ async def _make_room(visit: Visit) -> None:
 
 @router.post("/submit")
 @before_reading(_make_room)
-async def submit(visit: Visiting, form: Posted) -> Response:
-    caller, is_code = visit.signed_in(), editor.means_its_code(form)
-    file = editor.code_as_file(form) if is_code else chosen_file(form)
-    name, base = await run_in_threadpool(_name, caller, form), editor.base_of(form)
+async def submit(visit: Requested, form: Posted) -> Response:
+    caller, is_code = visit.signed_in(), means_its_code(form)
+    file = code_as_file(form) if is_code else chosen_file(form)
+    name, base = await run_in_threadpool(_name, caller, form), base_of(form)
     whom = text(form, "for")
     owner = await run_in_threadpool(people.represented, caller, whom) if whom else None
     most = await admit_upload(visit.request, caller)
     done = await receive_upload(caller, _chunks(file), most, str(file.filename), name, owner=owner)
     if is_code:
-        await run_in_threadpool(editor_drafts.discard, caller, base)
+        await run_in_threadpool(drafts.discard, caller, base)
     return go_to(f"/submissions/{done.id}")
 
 
 @router.get("/submissions/{id}")
-def submission_page(visit: Visiting, id: Id) -> Response:
-    submission = submissions.show_submission(visit.signed_in(), id)
+def submission_page(visit: Requested, id: Id) -> Response:
+    submission = actions.show_submission(visit.signed_in(), id)
     bot, ladder = bots.show_bot(submission.bot), rankings.show_rankings()
     return page(
         visit,
@@ -90,7 +194,7 @@ def submission_page(visit: Visiting, id: Id) -> Response:
         bot=bot,
         ladder=ladder,
         ranked=next((each for each in ladder.rankings if each.bot == bot.name), None),
-        line=editor.line_at_fault(submission),
+        line=line_at_fault(submission),
     )
 
 
@@ -109,3 +213,16 @@ def _name(caller: Caller, form: FormData) -> str | None:
 async def _chunks(file: UploadFile) -> AsyncIterator[bytes]:
     while chunk := await file.read(1 << 20):
         yield chunk
+
+
+@script_router.post("/submit/draft")
+def save_draft(visit: Requested, form: Posted) -> Response:
+    """With no `code`, it is discarded. One that a browser used to keep names its `bot`."""
+    caller, base = visit.signed_in(), base_of(form)
+    if bot := text(form, "bot"):
+        base = drafts.base_of(caller, present_name(bot))
+    if "code" in form:
+        drafts.save(caller, base, str(form["code"]))
+    else:
+        drafts.discard(caller, base)
+    return Response(status_code=204)

@@ -1,25 +1,41 @@
 """Named tournaments: starting, showing, cancelling and retrying them."""
 
+import sys
 from datetime import UTC, datetime
 
-from arena.broker import doorbell
-from arena.service.drafts import draft_named
-from arena.service.errors import InvalidError
-from arena.service.games import pruning
-from arena.service.progress import find_share, find_tournament, progress_of
-from arena.service.rankings import rankings_within
-from arena.service.reading import read_by, reader, sees
-from arena.shapes.paging import Page, Window
-from arena.shapes.people import Caller
-from arena.shapes.tournaments import NewTournament, Tournament, TournamentWithRankings
-from arena.store import bots, entrants, tournaments, workers
-from arena.store.database import Connection, transaction
-from arena.store.tournaments import TournamentRow
-from arena.tournaments import lifecycle
-from arena.tournaments.closing import NEVER
+from arena.server.bots.actions import find_entrant
+from arena.server.bots.queries import bots, entrants
+from arena.server.bots.samples import find_bot_or_sample
+from arena.server.core import doorbell
+from arena.server.core.config.queries import load_config
+from arena.server.core.config.schemas import Config, Terms
+from arena.server.core.database import Connection, transaction
+from arena.server.core.errors import InvalidError
+from arena.server.core.schemas import Page, Window
+from arena.server.people.auth import read_by, reader
+from arena.server.people.queries import users
+from arena.server.people.schemas import Caller
+from arena.server.tournaments import field, lifecycle
+from arena.server.tournaments.formats import format_named
+from arena.server.tournaments.formats.format import Field
+from arena.server.tournaments.games import pruning
+from arena.server.tournaments.kinds.kind import Draft
+from arena.server.tournaments.progress import progress_of
+from arena.server.tournaments.queries import tournaments, workers
+from arena.server.tournaments.queries.tournaments import Options, TournamentRow
+from arena.server.tournaments.rankings import rankings_within
+from arena.server.tournaments.schemas import NewTournament, Tournament, TournamentWithRankings
+from arena.server.tournaments.starts import NEVER, start_of
+from arena.server.tournaments.visibility import find_share, find_tournament, sees
+from arena.words.names import check_name
+from referee.messages import Message
 from referee.plan import deals
-from referee.plan.errors import PlanError
-from referee.plan.matches import slowest_seconds
+from referee.plan.errors import PlanError, checked_rules
+from referee.plan.matches import TimeControl, even_games, slowest_seconds
+from referee.rules.options import TEAM_PLAYERS, Rules, with_implied
+
+_TERMS = set(Terms.model_fields)
+_NAMES = {"round-robin": "Round robin", "knockout": "Knockout", "swiss": "Swiss"}
 
 
 def start(caller: Caller, wanted: NewTournament) -> TournamentWithRankings:
@@ -54,7 +70,7 @@ def show(tournament_id: int) -> TournamentWithRankings:
             shown["slowest_seconds"] = round(left / max(slots, 1))
         field, left_out = (
             entrants.of_tournament(connection, row.id),
-            entrants.left_out(connection, row.id),
+            tournaments.left_out(connection, row.id),
         )
         if share.own is not None and (caller := reader.get()):
             own_bots = {bot.name for bot in bots.owned_by(connection, caller.id)}
@@ -109,3 +125,61 @@ def _described(connection: Connection, row: TournamentRow) -> Tournament:
         created_at=row.created_at,
         ended_at=row.ended_at,
     )
+
+
+def draft_named(connection: Connection, wanted: NewTournament) -> Draft:
+    """Whatever can be refused now is, so that a tournament set for later does not fail then."""
+    name = "Gauntlet" if wanted.gauntlet else _NAMES[wanted.format]
+    if wanted.name is not None:
+        name = check_name(wanted.name, "tournament", reserved="", longest=80)
+    config = load_config(connection)
+    rules, clock = _terms(wanted, config)
+    games = even_games(wanted.games, rules)
+    _refuse_clashing_options(wanted)
+
+    named = [find_entrant(connection, text) for text in wanted.bots]
+    added = [find_entrant(connection, text) for text in wanted.also]
+    baselines = [find_bot_or_sample(connection, text) for text in wanted.gauntlet]
+    options = Options(
+        format=wanted.format,
+        swiss_stages=wanted.stages,
+        playoff=wanted.playoff,
+        same_deals=wanted.same_deals,
+        private=wanted.same_deals if wanted.private is None else wanted.private,
+        group_name=None if wanted.group is None else users.find_group(connection, wanted.group),
+        at_closing=(wanted.at or "").strip().lower() == "closing",
+        named_bots=[row.bot_id for row in named],
+        named_versions=[
+            row.version_id if "@" in text or wanted.at is None else None
+            for row, text in zip(named, wanted.bots, strict=True)
+        ],
+        added_versions=[row.version_id for row in added],
+        baselines=[row.version_id for row in baselines],
+    )
+    if named:
+        named = field.joined(named, added)
+        field.seat(named, baselines, rules, options)
+    field.refuse_remote(added, baselines, rules, options)
+    format = format_named(wanted.format, wanted.stages, wanted.playoff)
+    format.check(Field(len(named) or sys.maxsize, rules.sides, games))
+    until = start_of(connection, wanted, options, config)
+    return Draft("named", name, rules, clock, games, None, until, options, seed=wanted.seed)
+
+
+def _refuse_clashing_options(wanted: NewTournament) -> None:
+    if wanted.gauntlet and (wanted.format != "round-robin" or wanted.playoff):
+        raise InvalidError(Message("gauntlet_is_a_format"))
+    if wanted.same_deals and not wanted.gauntlet:
+        raise InvalidError(Message("same_deals_need_gauntlet"))
+    if wanted.bots and wanted.group is not None:
+        raise InvalidError(Message("group_or_bots"))
+
+
+def _terms(wanted: NewTournament, config: Config) -> tuple[Rules, TimeControl]:
+    """The arena's rules and clock, but for what was chosen."""
+    chosen = with_implied(wanted.model_dump(include=wanted.model_fields_set & _TERMS))
+    if chosen.get("players", TEAM_PLAYERS) != TEAM_PLAYERS:
+        chosen.setdefault("teams", False)
+    terms = config.model_dump(include=_TERMS) | chosen
+    clock = TimeControl(terms.pop("move_time"), terms.pop("bank"))
+    return checked_rules(terms), clock

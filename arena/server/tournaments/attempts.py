@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Sequence
 
-from arena.broker import doorbell
 from arena.ratings import summarise
-from arena.store import games, leases, logs, notes, tournaments
-from arena.store.database import transaction
-from arena.store.leases import Lease
-from arena.tournaments import lifecycle
-from arena.tournaments.kinds import KINDS
+from arena.server.bots.queries import logs
+from arena.server.core import doorbell
+from arena.server.core.database import transaction
+from arena.server.tournaments import lifecycle
+from arena.server.tournaments.kinds import KINDS
+from arena.server.tournaments.queries import games, leases, tournaments
+from arena.server.tournaments.queries.leases import Lease
 from arena.words.wording import word
 from referee.messages import Message
 from referee.results import MatchResult, log_of
@@ -34,7 +35,7 @@ def save(lease: Lease, version_ids: Sequence[int], result: MatchResult, log_limi
         if not (tournament.open and leases.finish(connection, lease, summary)):
             return False
         games.insert(connection, lease.match_id, result.games, version_ids)
-        notes.insert(connection, lease.match_id, result.games, version_ids)
+        games.insert_notes(connection, lease.match_id, result.games, version_ids)
         logs.insert(connection, lease.match_id, outputs)
         tournament = tournaments.count_games(connection, tournament.id, played=lease.games)
         lifecycle.advance(connection, tournament, KINDS[tournament.kind].objection(result))

@@ -6,9 +6,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from arena.ratings import PointsPerGame, RankingRow
-from arena.ratings.shapes import Against, labels
-from arena.shapes.bots import Version
-from arena.shapes.tournaments import Game
+from arena.ratings.schemas import Against, labels
+from arena.server.bots.schemas import Version
+from arena.server.tournaments.schemas import Game
 
 _SHADES = 4
 

@@ -7,14 +7,16 @@ from typing import NamedTuple
 from arena.ratings import bradley_terry
 from arena.ratings.evidence import Evidence
 from arena.ratings.head_to_head import head_to_head
-from arena.store import arrivals, bots, entrants, groups, submissions
-from arena.store.bots import BotRow
-from arena.store.config import load_config
-from arena.store.database import Connection
-from arena.store.entrants import EntrantRow
-from arena.store.tournaments import Options, TournamentRow
-from arena.tournaments.ladder import load_ladder
-from arena.tournaments.samples import HOUSE, baseline_version
+from arena.server.bots.queries import bots, entrants
+from arena.server.bots.queries.bots import BotRow
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.bots.samples import HOUSE, baseline_version
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import Connection
+from arena.server.people.queries import users
+from arena.server.tournaments.ladder import load_ladder
+from arena.server.tournaments.queries import uploads
+from arena.server.tournaments.queries.tournaments import Options, TournamentRow
 from arena.words.errors import ConflictError, UsageError
 from referee.messages import Message
 from referee.rules import Rules
@@ -53,7 +55,7 @@ def gather(connection: Connection, tournament: TournamentRow) -> Entries | None:
     else:
         candidates = bots.listed(connection)
         if tournament.group_name is not None:
-            of_group = groups.bot_names(connection, tournament.group_name)
+            of_group = users.bots_of_group(connection, tournament.group_name)
             candidates = [bot for bot in candidates if bot.name in of_group]
         reasons = {bot.id: _why_left_out(bot, bot.id in entered, tournament) for bot in candidates}
         field = [row for row in entered.values() if reasons.get(row.bot_id, "outside") is None]
@@ -89,9 +91,9 @@ def refuse_if_needing_coach(rows: Sequence[EntrantRow], coach_in_bots: bool) -> 
 def _awaits_uploads(connection: Connection, tournament: TournamentRow, until: datetime) -> bool:
     """One that starts at once need not wait for the web server's report: that came before it."""
     set_for_later = until > tournament.created_at + timedelta(seconds=1)
-    if set_for_later and not arrivals.all_heard(connection, until):
+    if set_for_later and not uploads.all_heard(connection, until):
         return True
-    return submissions.count_untried(connection, until, tournament.group_name) > 0
+    return uploads.count_untried(connection, until, tournament.group_name) > 0
 
 
 def joined(field: Sequence[EntrantRow], added: Sequence[EntrantRow]) -> list[EntrantRow]:

@@ -3,21 +3,19 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from arena.ratings.shapes import labels
-from arena.service.bots import find_bot
-from arena.service.errors import NotFoundError
-from arena.service.progress import find_share, find_tournament
-from arena.service.reading import Share
-from arena.shapes.paging import Page, Window
-from arena.shapes.stages import ShownTie
-from arena.shapes.tournaments import Game
-from arena.store import bots as stored_bots
-from arena.store import entrants, games, matches
-from arena.store.config import load_config
-from arena.store.database import Connection, transaction
-from arena.store.entrants import EntrantRow
-from arena.store.matches import FinishedMatch
-from arena.store.tournaments import TournamentRow
+from arena.ratings.schemas import labels
+from arena.server.bots.actions import find_bot
+from arena.server.bots.queries import bots, entrants
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import Connection, transaction
+from arena.server.core.errors import NotFoundError
+from arena.server.core.schemas import Page, Window
+from arena.server.tournaments.queries import games, matches
+from arena.server.tournaments.queries.matches import FinishedMatch
+from arena.server.tournaments.queries.tournaments import TournamentRow
+from arena.server.tournaments.schemas import Game, ShownTie
+from arena.server.tournaments.visibility import Share, find_share, find_tournament
 from arena.words.names import name_key, split_version
 from referee.messages import Message
 from referee.plan.ids import GameId
@@ -59,7 +57,7 @@ def deciding_game(tournament_id: int, tie: ShownTie) -> str | None:
 def worst_losses(name: str, version: int, limit: int) -> list[Game]:
     """Of one version, in its latest `RECENT_MATCHES`."""
     with transaction() as connection:
-        versions = stored_bots.versions(connection, find_bot(connection, name).id)
+        versions = bots.versions(connection, find_bot(connection, name).id)
         ids = {each.version: each.id for each in versions}
         return games.worst_losses(connection, ids[version], RECENT_MATCHES, limit)
 

@@ -1,4 +1,4 @@
-"""One fit of the ladder for all readers, made again when a game or a bot has changed it.
+"""The ladder: one fit of every placement under the current terms, shared by all readers.
 
 A small ladder is fitted while its reader waits. A large one takes seconds and much memory, so a
 process of its own fits it, and readers get the last fit meanwhile.
@@ -12,16 +12,40 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from arena.machine.background import process_apart
-from arena.ratings import RankingRow, Rankings
-from arena.store import bots, database, entrants, ladder
-from arena.store.config import load_config
-from arena.store.database import Connection, transaction
-from arena.tournaments.ladder import load_ladder
+from arena.ratings import Entrant, Fit, RankingRow, Rankings
+from arena.ratings.evidence import Match
+from arena.server.bots.queries import bots, entrants
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.core import database
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import Connection, transaction
+from arena.server.tournaments.queries import ladder
 
 MOST_WAITED_FOR = 2000
 """Matches. So many are loaded and fitted in about a fifth of a second."""
 _NICENESS = 1  # before matches, which would otherwise keep the ladder stale while they last
 _log = logging.getLogger(__name__)
+
+
+class LadderGames(NamedTuple):
+    versions: list[EntrantRow]
+    """The active ones, and every one that has played. All of them inform the fit."""
+    matches: list[Match]
+
+    def fit(self) -> Fit:
+        """It takes seconds for thousands of versions, so call it outside a transaction."""
+        everyone = [Entrant(row.bot, row.version, row.owner, row.active) for row in self.versions]
+        return Fit(everyone, self.matches)
+
+
+def load_ladder(connection: Connection, ladder_key: str) -> LadderGames:
+    played = ladder.summaries(connection, ladder_key)
+    active = [row.version_id for row in entrants.active(connection)]
+    rows = entrants.with_ids(
+        connection, {*active, *(each for table, _ in played for each in table)}
+    )
+    index = {row.version_id: place for place, row in enumerate(rows)}
+    return LadderGames(rows, [([index[each] for each in table], sums) for table, sums in played])
 
 
 class LadderState(NamedTuple):

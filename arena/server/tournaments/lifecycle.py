@@ -6,25 +6,26 @@
                   └───end────▶ failed ──retry──▶ queued or running
 
 Each takes a row that its caller has locked, so that no two of them interleave. An ending may then
-lock the bots: see `arena.store.locks`.
+lock the bots: see `core.locks`.
 """
 
 import logging
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from arena.shapes.tournaments import State
-from arena.store import coach_use, entrants, matches, tournaments
-from arena.store.config import load_config
-from arena.store.database import Connection, is_outage
-from arena.store.tournaments import TournamentRow
-from arena.tournaments import closing
-from arena.tournaments.field import Entries
-from arena.tournaments.formats.format import Stage
-from arena.tournaments.kinds import KINDS
-from arena.tournaments.kinds.kind import Draft
-from arena.tournaments.kinds.trial import draft_trial
-from arena.tournaments.stages import field_of, stage_results
+from arena.server.bots.queries import bots, entrants
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import Connection, is_outage
+from arena.server.tournaments import starts
+from arena.server.tournaments.field import Entries
+from arena.server.tournaments.formats.format import Stage
+from arena.server.tournaments.kinds import KINDS
+from arena.server.tournaments.kinds.kind import Draft
+from arena.server.tournaments.kinds.trial import draft_trial
+from arena.server.tournaments.queries import matches, tournaments
+from arena.server.tournaments.queries.tournaments import TournamentRow
+from arena.server.tournaments.schemas import State
+from arena.server.tournaments.stages import field_of, stage_results
 from arena.words.errors import ConflictError, cause_of
 from referee.messages import Message
 from referee.plan import deals
@@ -131,14 +132,14 @@ def retry(connection: Connection, tournament: TournamentRow) -> None:
 def try_without_coach(connection: Connection, version_ids: Sequence[int]) -> None:
     """Queue a trial of each stored version that has none yet, with the networks withheld."""
     config = load_config(connection).model_copy(update={"coach_in_bots": False})
-    for row in entrants.with_ids(connection, coach_use.begin_checks(connection, version_ids)):
+    for row in entrants.with_ids(connection, bots.begin_coach_checks(connection, version_ids)):
         create(connection, draft_trial(f"{row.bot}@{row.version}", row.version_id, config))
 
 
 def _entries(connection: Connection, tournament: TournamentRow) -> Entries | None:
     """The field of one that was created without it, once its time has come and its kind agrees."""
     assert tournament.entries_until
-    moved = closing.follow_deadlines(connection, tournament)
+    moved = starts.follow_deadlines(connection, tournament)
     if moved or tournament.entries_until > datetime.now(UTC):
         return None
     entries = KINDS[tournament.kind].entries(connection, tournament)
@@ -151,10 +152,10 @@ def _entries(connection: Connection, tournament: TournamentRow) -> Entries | Non
 def _fix_field(
     connection: Connection, tournament: TournamentRow, entries: Entries
 ) -> TournamentRow:
-    entrants.add(connection, tournament.id, entries.version_ids, entries.gauntlet)
+    tournaments.add_entrants(connection, tournament.id, entries.version_ids, entries.gauntlet)
     if tournament.entries_until:
         entrants.settle_who_counts(connection, tournament.id, tournament.entries_until)
-    entrants.leave_out(connection, tournament.id, entries.left_out)
+    tournaments.leave_out(connection, tournament.id, entries.left_out)
     rows, kind = entrants.of_tournament(connection, tournament.id), KINDS[tournament.kind]
     field, format = field_of(tournament, rows), kind.format(tournament)
     format.check(field)

@@ -1,70 +1,130 @@
-"""The organiser starts, cancels and retries tournaments."""
+"""Rankings, tournaments and games; the organiser's form for a new tournament, and the queue.
 
-from typing import Literal
+The parts under /live refresh themselves. One rendering serves every spectator for a second.
+"""
 
-from fastapi import Response
+import asyncio
+import time
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from fastapi import Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse
 from starlette.datastructures import FormData
 
-from arena.api.parameters import Id
-from arena.service import bots, progress, rankings, tournaments
-from arena.service.config import read_config
-from arena.service.errors import InvalidError
-from arena.service.groups import group_names
-from arena.shapes.bots import Bot
-from arena.shapes.terms import Terms
-from arena.shapes.tournaments import NewTournament
-from arena.tournaments.samples import HOUSE, HOUSE_SAMPLES
-from arena.web.fields import FieldError, filled_in, text, validated
-from arena.web.outcome import go_to
-from arena.web.paging import EVERYTHING, window
-from arena.web.rendering import page
-from arena.web.sending import page_router
-from arena.web.times import typed_moment
-from arena.web.visit import Posted, Visit, Visiting
+from arena.server.admin.settings import read_config
+from arena.server.bots import actions as bots
+from arena.server.bots.actions import present_name
+from arena.server.bots.samples import HOUSE, HOUSE_SAMPLES
+from arena.server.bots.schemas import Bot
+from arena.server.core.config.schemas import Terms
+from arena.server.people.actions import group_names
+from arena.server.people.auth import reader, sees_private
+from arena.server.tournaments import actions, games, progress, rankings
+from arena.server.tournaments.rankings import of_group
+from arena.server.tournaments.schemas import NewTournament
+from arena.server.web.forms import FieldError, filled_in, go_to, text, validated
+from arena.server.web.parameters import EVERYTHING, Id, PageNumber, existing, window
+from arena.server.web.rendering import HEADERS, page, render
+from arena.server.web.request import PageRequest, Posted, Requested, language_of
+from arena.server.web.sending import page_router
+from arena.server.web.times import typed_moment, zone_of
 from arena.words.names import name_key
 from referee.messages import Message
 
-router = page_router("/organiser")
+router = page_router()
+
+_FRESH_SECONDS = 1.5
+_rendered: dict[tuple[str, str, str, bool], tuple[float, asyncio.Future[str]]] = {}
 
 
-@router.get("")
-def new_tournament_page(visit: Visiting) -> Response:
+@router.get("/")
+def rankings_page(visit: Requested, group: str = "") -> Response:
+    shown = of_group(rankings.show_rankings(), group)
+    return page(visit, "rankings.html", shown=shown, group=group, groups=group_names())
+
+
+@router.get("/tournaments")
+def tournaments_page(visit: Requested, number: PageNumber = 1) -> Response:
+    return page(
+        visit, "tournaments.html", listed=existing(actions.list_tournaments(window(number)))
+    )
+
+
+@router.get("/tournaments/{id}")
+def tournament_page(visit: Requested, id: Id) -> Response:
+    return page(visit, "tournament.html", t=actions.show(id))
+
+
+@router.get("/tournaments/{id}/games")
+def games_page(
+    visit: Requested,
+    id: Id,
+    bot: Annotated[tuple[str, ...], Query()] = (),
+    match: Annotated[tuple[int, ...], Query()] = (),
+    number: PageNumber = 1,
+) -> Response:
+    bot = tuple(present_name(each, id) for each in bot)
+    listed = existing(games.list_games(id, bot, window(number), match))
+    return page(visit, "games.html", t=actions.show(id), bots=bot, matches=match, listed=listed)
+
+
+@router.get("/live/rankings")
+async def live_rankings(request: Request) -> Response:
+    return await _shared(request, "_ladder.html", lambda: {"shown": rankings.show_rankings()})
+
+
+@router.get("/live/tournaments/{id}")
+async def live_tournament(request: Request, id: Id) -> Response:
+    return await _shared(request, "_tournament.html", lambda: {"t": actions.show(id)})
+
+
+async def _shared(request: Request, template: str, load: Callable[[], dict[str, Any]]) -> Response:
+    language, zone, now = language_of(request), zone_of(request), time.monotonic()
+    for key, (made_at, html) in list(_rendered.items()):
+        if html.done() and now - made_at > _FRESH_SECONDS:
+            del _rendered[key]
+
+    def fresh() -> str:
+        return render(template, language, zone, **load())
+
+    if not sees_private():
+        reader.set(None)  # what is shared must hold nothing that only this reader may see
+    key = request.scope["path"], language, str(zone), sees_private()
+    if key not in _rendered:
+        _rendered[key] = now, asyncio.ensure_future(run_in_threadpool(fresh))
+    return HTMLResponse(await asyncio.shield(_rendered[key][1]), headers=HEADERS)
+
+
+@router.get("/organiser/queue")
+def queue_page(visit: Requested) -> Response:
+    queue = progress.show_queue(visit.organiser())
+    return page(visit, "queue.html", queue=queue, waiting=queue.tournaments)
+
+
+@router.get("/organiser")
+def new_tournament_page(visit: Requested) -> Response:
     queue = progress.show_queue(visit.organiser())
     waiting = [each for each in queue.tournaments if each.kind == "named"]
-    return _form(visit, "organiser.html", active=_active(), waiting=waiting)
+    return tournament_form(visit, "organiser.html", active=_active(), waiting=waiting)
 
 
-@router.get("/grading")
-def grading_page(visit: Visiting) -> Response:
-    listed = tournaments.list_tournaments(window(1)).items
-    graded = [t for t in listed if t.games or t.state != "cancelled"]
-    return _form(visit, "grading.html", graded=graded)
-
-
-@router.post("/grading")
-def start_grading(visit: Visiting, form: Posted) -> Response:
-    caller, wanted = visit.organiser(), _wanted(form)
-    if not wanted.gauntlet:
-        raise InvalidError(Message("grading_needs_baseline"))
-    wanted.private = text(form, "public") != "true"
-    return go_to(f"/tournaments/{tournaments.start(caller, wanted).id}")
-
-
-@router.post("/tournaments")
-def start_tournament(visit: Visiting, form: Posted) -> Response:
-    address = f"/tournaments/{tournaments.start(visit.organiser(), _wanted(form)).id}"
+@router.post("/organiser/tournaments")
+def start_tournament(visit: Requested, form: Posted) -> Response:
+    address = f"/tournaments/{actions.start(visit.organiser(), wanted_tournament(form)).id}"
     return go_to(f"{address}/projector" if text(form, "projector") else address)
 
 
-@router.post("/tournaments/{id}/{action}")
+@router.post("/organiser/tournaments/{id}/{action}")
 def act_on_tournament(
-    visit: Visiting, form: Posted, id: Id, action: Literal["cancel", "retry"]
+    visit: Requested, form: Posted, id: Id, action: Literal["cancel", "retry"]
 ) -> Response:
-    (tournaments.cancel if action == "cancel" else tournaments.retry)(visit.signed_in(), id)
+    (actions.cancel if action == "cancel" else actions.retry)(visit.signed_in(), id)
     return go_to(f"/tournaments/{id}")
 
 
-def _wanted(form: FormData) -> NewTournament:
+def wanted_tournament(form: FormData) -> NewTournament:
     ticked = {name: form.getlist(name) for name in ("bots", "gauntlet")}
     wanted = validated(NewTournament, filled_in(form, NewTournament) | ticked | {"at": _at(form)})
     wanted.private = wanted.private or None  # unticked, the same deals still make it private
@@ -81,7 +141,7 @@ def _active() -> list[Bot]:
     return [bot for bot in bots.list_bots(EVERYTHING).items if bot.state == "active"]
 
 
-def _form(visit: Visit, template: str, **values: object) -> Response:
+def tournament_form(visit: PageRequest, template: str, **values: object) -> Response:
     proposed = NewTournament(**read_config().model_dump(include=set(Terms.model_fields)))
     groups = [(name, name) for name in group_names()]
     own = [bot.name for bot in bots.own_bots(visit.organiser()) if bot.state == "active"]

@@ -1,38 +1,23 @@
-"""How far tournaments have come, and how the arena's parts are doing."""
+"""How far tournaments have come, and what each waits for."""
 
-from importlib.metadata import version
+from datetime import UTC, datetime
 
-from arena.broker import doorbell
 from arena.machine.disks import full_folder
-from arena.service.errors import NotFoundError
-from arena.service.reading import Share, sees, share_of
-from arena.service.waiting import obstacle
-from arena.shapes.operation import Health, Queue, Worker
-from arena.shapes.people import Caller
-from arena.shapes.tournaments import Progress
-from arena.store import queue, tournaments, workers
-from arena.store.database import Connection, transaction
-from arena.store.health import check_new_connection, has_room
-from arena.store.tournaments import TournamentRow
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import Connection, transaction
+from arena.server.core.health import had_room_lately, has_room
+from arena.server.people.schemas import Caller
+from arena.server.tournaments.queries import backlogs as stored_backlogs
+from arena.server.tournaments.queries import uploads, workers
+from arena.server.tournaments.queries.backlogs import Backlog
+from arena.server.tournaments.queries.leases import has_cores_to_spare
+from arena.server.tournaments.queries.tournaments import TournamentRow
+from arena.server.tournaments.schemas import Progress, Queue, Worker
+from arena.server.tournaments.starts import NEVER
+from arena.server.tournaments.visibility import find_share, find_tournament
 from referee.messages import Message
 
-
-def find_tournament(
-    connection: Connection, tournament_id: int, lock: bool = False
-) -> TournamentRow:
-    """One that the reader may see whole. Every read begins here or at `find_share`."""
-    tournament = tournaments.find(connection, tournament_id, lock)
-    if tournament is None or not sees(tournament):
-        raise NotFoundError(Message("no_such_tournament", id=tournament_id))
-    return tournament
-
-
-def find_share(connection: Connection, tournament_id: int) -> Share:
-    """For a read that can leave out what is not the reader's own."""
-    tournament = tournaments.find(connection, tournament_id)
-    if tournament and (share := share_of(connection, tournament)):
-        return share
-    raise NotFoundError(Message("no_such_tournament", id=tournament_id))
+_PASSING = ("wait_for_slot", "wait_for_own_trial", "wait_for_owners_trials")
 
 
 def show_progress(tournament_id: int) -> Progress:
@@ -42,7 +27,7 @@ def show_progress(tournament_id: int) -> Progress:
 
 def progress_of(connection: Connection, tournament: TournamentRow) -> Progress:
     unsettled = tournament.open or tournament.retry_at
-    if unsettled and (backlogs := queue.backlogs(connection, tournament.id)):
+    if unsettled and (backlogs := stored_backlogs.listed(connection, tournament.id)):
         return _progress(connection, backlogs[0])
     return Progress(
         id=tournament.id,
@@ -66,30 +51,14 @@ def show_queue(caller: Caller) -> Queue:
     with transaction() as connection:
         return Queue(
             workers=[Worker(**vars(worker)) for worker in workers.alive(connection)],
-            tournaments=[_progress(connection, each) for each in queue.backlogs(connection)],
-            problem=_disk_problem(connection)[1],
+            tournaments=[
+                _progress(connection, each) for each in stored_backlogs.listed(connection)
+            ],
+            problem=disk_problem(connection)[1],
         )
 
 
-def health() -> Health:
-    """Raises `UnavailableError` if the database takes no new connection."""
-    check_new_connection()
-    with transaction() as connection:
-        alive, (part, problem) = workers.alive(connection), _disk_problem(connection)
-    kinds = [worker.kind for worker in alive]
-    return Health(
-        release=version("escoba-arena"),
-        redis=doorbell.redis_answers(),
-        workers=kinds.count("worker"),
-        referees=kinds.count("referee"),
-        sandbox=bool(alive) and not any(worker.sandbox_problem for worker in alive),
-        disk_full=problem is not None,
-        disk_of=part,
-        problem=problem,
-    )
-
-
-def _disk_problem(connection: Connection) -> tuple[str | None, Message | None]:
+def disk_problem(connection: Connection) -> tuple[str | None, Message | None]:
     """Which part of the arena has no room, and what to do about it."""
     if not has_room(connection):
         return "postgres", Message("database_disk_full")
@@ -100,7 +69,7 @@ def _disk_problem(connection: Connection) -> tuple[str | None, Message | None]:
     return ("web", Message("upload_disk_full", folder=folder)) if folder else (None, None)
 
 
-def _progress(connection: Connection, backlog: queue.Backlog) -> Progress:
+def _progress(connection: Connection, backlog: stored_backlogs.Backlog) -> Progress:
     done, planned = backlog.games_played, backlog.games_planned
     has_a_rate = done and backlog.state == "running"
     left = round(backlog.seconds_running * (planned - done) / done, 1) if has_a_rate else None
@@ -111,3 +80,54 @@ def _progress(connection: Connection, backlog: queue.Backlog) -> Progress:
         seconds_left=left,
         waiting_for=obstacle(connection, backlog),
     )
+
+
+def obstacle(connection: Connection, backlog: Backlog) -> Message | None:
+    """What it waits for, worded to follow "waiting for". None if it is about to be played."""
+    if backlog.retry_at:
+        return Message("wait_for_retry", cause=backlog.failure)
+    if backlog.state == "failed":
+        return None
+    until = backlog.entries_until
+    if until and until > datetime.now(UTC):
+        at = load_config(connection).in_zone(until) if until < NEVER else None
+        return Message("wait_for_start", at=at) if at else Message("wait_for_closing_time")
+    if not had_room_lately(connection):
+        return Message("wait_for_disk")
+    if backlog.matches_playing:
+        return None
+    alive, waiting = workers.alive(connection), backlog.matches_waiting
+    needed = "referee" if 0 < waiting == backlog.matches_remote else "worker"
+    able = [worker for worker in alive if worker.kind == needed]
+    if until and (untried := uploads.count_untried(connection, until, backlog.group_name)):
+        trials = uploads.untried_trials(connection, until, backlog.group_name)
+        stalled = _held_up(connection, trials) if able else Message("no_worker_runs")
+        return Message("wait_for_trials", count=untried, stalled=stalled)
+    if not able:
+        return Message(f"wait_for_any_{needed}")
+    if all(worker.full_disk for worker in able):
+        return Message("wait_for_workers_disk", folder=able[0].full_disk)
+    unsafe = 0 < waiting == backlog.matches_needing_sandbox and all(w.sandbox_problem for w in able)
+    if unsafe and not load_config(connection).allow_unsandboxed:
+        return Message(f"wait_for_sandboxed_{needed}")
+    if not any(set(backlog.runtimes) <= worker.runtimes.keys() for worker in able):
+        return Message("wait_for_runtimes", runtimes=backlog.runtimes)
+    if needed == "referee" and backlog.remote_bots_away:
+        return Message("wait_for_remote_bot")
+    if needed == "referee" and backlog.remote_bots_busy:
+        return Message("wait_for_busy_remote_bot")
+    if backlog.behind_own_trial:
+        return Message("wait_for_own_trial")
+    if not waiting or any(has_cores_to_spare(worker.playing, worker.slots) for worker in able):
+        return None
+    if needed == "worker" and backlog.owner_on_trial:
+        return Message("wait_for_owners_trials")
+    return None if any(each.playing < each.slots for each in able) else Message("wait_for_slot")
+
+
+def _held_up(connection: Connection, trials: list[int]) -> Message | None:
+    """Why the first of these trials may never end, which would keep a field open for ever."""
+    for trial in stored_backlogs.listed(connection, trials[0]) if trials else []:
+        if (cause := obstacle(connection, trial)) and cause.code not in _PASSING:
+            return Message("trial_is_held_up", name=trial.name, id=trial.tournament, cause=cause)
+    return None

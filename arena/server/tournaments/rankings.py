@@ -1,22 +1,28 @@
 """The rankings of a tournament and of the ladder, kept until a game or a bot changes them."""
 
 import threading
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Sequence, Set
+from itertools import pairwise
 
 from cachetools import LRUCache, cached
 
-from arena.ratings import RankingRow
-from arena.ratings.shapes import SecondLegs
-from arena.service.bots import find_bot
-from arena.service.ladder import LadderState, fitted_ladder, read_state
-from arena.service.placings import placed_rankings
-from arena.service.progress import find_share
-from arena.service.reading import Share
-from arena.shapes.tournaments import PlacedRankings, ShownRankings
-from arena.store import entrants, matches, tournaments
-from arena.store.database import Connection, transaction
-from arena.store.entrants import EntrantRow
-from arena.store.tournaments import TournamentRow
+from arena.ratings import Entrant, RankingRow, rank
+from arena.ratings.schemas import SecondLegs, labels
+from arena.server.bots.actions import find_bot
+from arena.server.bots.queries import entrants
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.core.database import Connection, transaction
+from arena.server.people.queries import users
+from arena.server.tournaments.formats.format import Tie
+from arena.server.tournaments.formats.ties import confidence
+from arena.server.tournaments.kinds import KINDS
+from arena.server.tournaments.ladder import LadderState, fitted_ladder, read_state
+from arena.server.tournaments.queries import matches, tournaments
+from arena.server.tournaments.queries.matches import PlannedMatch
+from arena.server.tournaments.queries.tournaments import TournamentRow
+from arena.server.tournaments.schemas import PlacedRankings, ShownRankings, ShownStage, ShownTie
+from arena.server.tournaments.stages import field_of, stage_results
+from arena.server.tournaments.visibility import Share, find_share
 
 _OF_OWN_GAMES = {
     *("bot", "version", "owner", "games", "wins", "score", "faults"),
@@ -104,4 +110,93 @@ def _of_tournament(connection: Connection, share: Share, placing: list[str]) -> 
         tournament_name=row.name,
         seeded=row.seeded,
         placing=placing,
+    )
+
+
+def of_group(shown: ShownRankings, group: str | None) -> ShownRankings:
+    """Only the lines of a group's bots, with the ranks and ratings that they have among all."""
+    if not group:
+        return shown
+    with transaction() as connection:
+        own = set(users.bots_of_group(connection, users.find_group(connection, group)))
+    following = [*(line.bot for line in shown.rankings[1:]), None]
+    lines = [
+        line.model_copy(update={"close_to_next": line.close_to_next and next_bot in own})
+        for line, next_bot in zip(shown.rankings, following, strict=False)
+        if line.bot in own
+    ]
+    placing = [bot for bot in shown.placing if bot in own]
+    return shown.model_copy(update={"rankings": lines, "placing": placing})
+
+
+def placed_rankings(
+    tournament: TournamentRow, entrants: Sequence[EntrantRow], matches: Sequence[PlannedMatch]
+) -> PlacedRankings:
+    """`rank` follows the ratings, and `place` the format."""
+    finished = [(match.entrants, match.summary) for match in matches if match.summary]
+    rated = rank([Entrant(row.bot, row.version, row.owner) for row in entrants], finished)
+    shown, field = PlacedRankings(**dict(rated)), field_of(tournament, entrants)
+    names = labels([(row.bot, row.version) for row in entrants])
+    position = {(row.bot, row.version): at for at, row in enumerate(entrants)}
+
+    format = KINDS[tournament.kind].format(tournament)
+    if entrants and (placings := format.placings(field, stage_results(tournament, matches))):
+        _reorder(
+            shown.rankings,
+            [placings.places[position[r.bot, r.version or 0]] for r in shown.rankings],
+        )
+        shown.stages = [
+            ShownStage(
+                name=draw.name,
+                knockout=draw.knockout,
+                ties=[_shown(tie, names, matches) for tie in draw.ties],
+            )
+            for draw in placings.draws
+        ]
+    if tournament.kind == "named":
+        _leave_unplaced(shown.rankings, {(e.bot, e.version) for e in entrants if e.gauntlet})
+    first = [row for row in shown.rankings if row.place == 1]
+    is_contest = tournament.kind == "named" and not field.gauntlet
+    if is_contest and tournament.state == "finished" and len(first) == 1:
+        shown.champion = names[position[first[0].bot, first[0].version or 0]]
+    return shown
+
+
+def _leave_unplaced(rows: Sequence[RankingRow], baselines: Set[tuple[str, int]]) -> None:
+    """Baselines do not compete, so they have no place and cost nobody one."""
+    aside = [row for row in rows if (row.bot, row.version) in baselines]
+    taken = [(row.group, row.place) for row in aside if row.place]
+    for row in rows:
+        if row.place:
+            row.place -= sum(group == row.group and place < row.place for group, place in taken)
+    for row in aside:
+        row.place = None
+
+
+def _reorder(rows: list[RankingRow], places: Sequence[int]) -> None:
+    """Put rows that are in the order of their ranks into that of their places."""
+    next_by_rank = {id(row): after for row, after in pairwise(rows)}
+    for row, place in zip(rows, places, strict=True):
+        row.place = place
+    rows.sort(key=lambda row: row.place or 0)
+    next_by_place = {id(row): after for row, after in pairwise(rows)}
+    for row in rows:
+        row.close_to_next &= next_by_place.get(id(row)) is next_by_rank.get(id(row))
+
+
+def _shown(tie: Tie, names: Sequence[str], matches: Sequence[PlannedMatch]) -> ShownTie:
+    sure = confidence(tie)
+    return ShownTie(
+        bots=[names[entrant] for entrant in tie.entrants],
+        seeds=[seed + 1 for seed in tie.seeds],
+        wins=tie.wins,
+        points=tie.points,
+        winner=None if tie.winner is None else names[tie.winner],
+        decided_by=tie.decided_by,
+        confidence=sure and round(sure, 3),
+        matches=[
+            match.number
+            for match in matches
+            if match.summary and match.stage in tie.stages and tuple(match.entrants) == tie.entrants
+        ],
     )

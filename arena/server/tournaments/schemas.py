@@ -1,22 +1,132 @@
-"""Tournaments, their games and their rankings."""
+"""Tournaments, their stages, games and rankings, and the queue."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field
 
 from arena.ratings import Rankings
-from arena.shapes.shape import Shape, Worded
-from arena.shapes.stages import FormatName, ShownStage
-from arena.shapes.terms import Terms
+from arena.schema import Schema, Worded
+from arena.server.core.config.schemas import Terms
+from referee.messages import Message
 from referee.rules import Rules
 
+FormatName = Literal["round-robin", "knockout", "swiss"]
+Decider = Literal["wins", "points", "blocks", "seed", "bye"]
+UNKNOWN = ""
+"""In a tie that is to come, the name of a bot that has yet to reach it."""
 KindName = Literal["trial", "named", "placement", "challenge"]
 State = Literal["queued", "running", "finished", "cancelled", "failed"]
+WorkerKind = Literal["worker", "referee"]
 
 
-class Progress(Shape):
+class ShownTie(Schema):
+    """Lists follow `bots`. A bye has one bot."""
+
+    bots: list[str]
+    """Each is a name, with `@version` where two versions of a bot play in the tournament."""
+    seeds: list[int]
+    """From 1."""
+    wins: list[int]
+    points: list[int]
+    winner: str | None
+    """Null until it is decided."""
+    decided_by: Decider | None
+    """Level on wins, it goes to points, then to further blocks, and at last to the higher seed."""
+    confidence: float | None
+    """The chance, from these games alone, that the winner is the stronger bot."""
+    matches: list[int]
+    """The numbers of its finished matches, in order."""
+
+    @classmethod
+    def unplayed(cls, bots: list[str], seeds: list[int]) -> Self:
+        """A tie as it is before its first game."""
+        return cls(
+            bots=bots,
+            seeds=seeds,
+            wins=[0, 0],
+            points=[0, 0],
+            winner=None,
+            decided_by=None,
+            confidence=None,
+            matches=[],
+        )
+
+    def remark(self) -> Message | None:
+        """How it was decided, and how sure that is. No number of games makes it certain."""
+        if self.confidence is None:
+            return Message("tie_is_a_bye") if self.decided_by == "bye" else None
+        sure = Message("tie_sure", percent=round(100 * self.confidence))
+        if self.confidence >= 0.995:
+            sure = Message("tie_almost_certain")
+        if self.decided_by == "wins":
+            return sure
+        return Message(f"tie_by_{self.decided_by}", sure=sure)
+
+
+class ShownStage(Schema):
+    name: Worded
+    knockout: bool
+    """False for a stage of a Swiss."""
+    ties: list[ShownTie]
+    """In a knockout, in the order of the bracket: each two winners meet next."""
+
+
+def knockout_stage_name(bots: int) -> Message:
+    """Of the stage that has room for so many bots."""
+    named = {
+        2: Message("stage_final"),
+        4: Message("stage_semi_finals"),
+        8: Message("stage_quarter_finals"),
+        16: Message("stage_last_16"),
+        32: Message("stage_last_32"),
+    }
+    return named.get(bots) or Message("stage_last", bots=bots)
+
+
+def swiss_scores(stages: Iterable[ShownStage]) -> Counter[str]:
+    """The ties that each bot has won in the stages of a Swiss. A bye counts as one."""
+    ties = (tie for stage in stages if not stage.knockout for tie in stage.ties)
+    return Counter(tie.winner for tie in ties if tie.winner)
+
+
+class Bracket(NamedTuple):
+    columns: list[ShownStage]
+    """Each has half the ties of the one before, and the last is the final."""
+    third_place: ShownStage | None
+
+
+def bracket_of(stages: Sequence[ShownStage]) -> Bracket | None:
+    """None if none of these stages is a knockout's."""
+    drawn = [stage for stage in stages if stage.knockout]
+    if not drawn:
+        return None
+    columns, third_place = [drawn.pop(0)], None
+    while len(before := columns[-1].ties) > 1:
+        if len(before) == 2 and not any(tie.decided_by == "bye" for tie in before):
+            name = Message("stage_third_place")
+            third_place = drawn.pop(0) if drawn else _to_come(name, before, winners=False)
+        name = knockout_stage_name(len(before))
+        columns.append(drawn.pop(0) if drawn else _to_come(name, before, winners=True))
+    return Bracket(columns, third_place)
+
+
+def _to_come(name: Message, before: Sequence[ShownTie], winners: bool) -> ShownStage:
+    def going_on(tie: ShownTie) -> tuple[str, int]:
+        if tie.winner is None:
+            return UNKNOWN, 0
+        side = tie.bots.index(tie.winner)
+        side = side if winners else 1 - side
+        return tie.bots[side], tie.seeds[side]
+
+    pairs = zip(map(going_on, before[::2]), map(going_on, before[1::2]), strict=True)
+    ties = [ShownTie.unplayed([a[0], b[0]], [a[1], b[1]]) for a, b in pairs]
+    return ShownStage(name=name, knockout=True, ties=ties)
+
+
+class Progress(Schema):
     id: int
     kind: KindName
     name: str
@@ -92,7 +202,7 @@ class Tournament(Progress):
     ended_at: datetime | None
 
 
-class LeftOut(Shape):
+class LeftOut(Schema):
     bot: str
     reason: Worded
 
@@ -124,7 +234,7 @@ class TournamentWithRankings(Tournament, PlacedRankings):
     """While it is open: how long the rest would take if every move took all of its time."""
 
 
-class Game(Shape):
+class Game(Schema):
     """Lists are by side."""
 
     id: str
@@ -143,3 +253,22 @@ class ShownRankings(PlacedRankings):
     seeded: bool = False
     placing: list[str] = []
     """The bots whose placement games are still being played."""
+
+
+class Worker(Schema):
+    name: str
+    kind: WorkerKind
+    slots: int
+    playing: int
+    sandbox_problem: Worded | None
+    open_channels: Worded | None = None
+    """The ways between two of its sandboxes that its machine cannot close."""
+    seen_at: datetime
+
+
+class Queue(Schema):
+    workers: list[Worker]
+    tournaments: list[Progress]
+    """Those that have not ended, that failed, or that will be tried again, most urgent first."""
+    problem: Worded | None = None
+    """What holds all of them up, such as a full disk."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from arena.store.entrants import EntrantRow
-from arena.store.matches import PlannedMatch
-from arena.store.tournaments import TournamentRow
-from arena.tournaments.formats.format import Field, StageResult
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.tournaments.formats.format import Field, StageResult
+from arena.server.tournaments.queries.matches import PlannedMatch
+from arena.server.tournaments.queries.tournaments import TournamentRow
 
 
 def field_of(tournament: TournamentRow, entrants: Sequence[EntrantRow]) -> Field:

@@ -4,12 +4,17 @@ import logging
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from arena.store import coach_use, ladder, locks, submissions, tournaments
-from arena.store.config import load_config
-from arena.store.database import Connection, UnavailableError, transaction
-from arena.store.tournaments import TournamentRow
-from arena.tournaments import closing, lifecycle, pairing
-from arena.tournaments.kinds.placement import draft_placement, newcomers
+from arena.server.bots.queries import bots, entrants
+from arena.server.core import locks
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import Connection, UnavailableError, transaction
+from arena.server.tournaments import lifecycle, starts
+from arena.server.tournaments.kinds import KINDS
+from arena.server.tournaments.kinds.placement import draft_placement, newcomers
+from arena.server.tournaments.queries import ladder, matches, tournaments, uploads
+from arena.server.tournaments.queries.tournaments import TournamentRow
+from arena.server.tournaments.stages import field_of, stage_results
+from arena.words.errors import cause_of
 from referee.messages import Message
 
 _Step = Callable[[Connection, TournamentRow], object]
@@ -34,11 +39,11 @@ def keep_up() -> None:
     with transaction() as connection:
         unpaired = tournaments.unpaired(connection)
     for tournament_id in unpaired:  # last, as it may take seconds
-        pairing.pair(tournament_id)
+        pair(tournament_id)
 
 
 def _due_steps(connection: Connection) -> Iterator[tuple[int, _Step]]:
-    for trial_id in submissions.needless_trials(connection):
+    for trial_id in uploads.needless_trials(connection):
         yield trial_id, _supersede
     ladder_key = load_config(connection).ladder_key
     for placement_id, match_ids in ladder.outdated(connection, ladder_key).items():
@@ -46,8 +51,8 @@ def _due_steps(connection: Connection) -> Iterator[tuple[int, _Step]]:
     for tournament_id in tournaments.due_for_retry(connection):
         yield tournament_id, _retry
     for tournament in tournaments.awaiting_closing(connection):
-        if closing.new_start(connection, tournament):
-            yield tournament.id, closing.follow_deadlines
+        if starts.new_start(connection, tournament):
+            yield tournament.id, starts.follow_deadlines
     for tournament_id in tournaments.queued(connection):
         yield tournament_id, lifecycle.advance
 
@@ -67,7 +72,7 @@ def _take_step(tournament_id: int, step: _Step, connection: Connection) -> None:
 
 
 def _unchecked(connection: Connection) -> list[int]:
-    return [] if load_config(connection).coach_in_bots else coach_use.active_and_unknown(connection)
+    return [] if load_config(connection).coach_in_bots else bots.unchecked_for_coach(connection)
 
 
 def _queue_checks(connection: Connection) -> None:
@@ -93,3 +98,30 @@ def _alone(work: Callable[[Connection], None]) -> None:
         raise
     except Exception:
         _log.exception("Upkeep failed")
+
+
+def pair(tournament_id: int) -> None:
+    """Does nothing if another process is at it."""
+    with locks.leading(f"pair {tournament_id}") as is_mine:
+        if is_mine:
+            _pair(tournament_id)
+
+
+def _pair(tournament_id: int) -> None:
+    with transaction() as connection:
+        before = tournaments.get(connection, tournament_id)
+        field = field_of(before, entrants.of_tournament(connection, tournament_id))
+        results = stage_results(before, matches.planned(connection, tournament_id))
+    stage = failure = None
+    try:
+        stage = KINDS[before.kind].format(before).next_stage(field, results)
+    except Exception as error:
+        _log.exception("Tournament %d cannot be paired", tournament_id)
+        failure = Message("not_plannable", cause=cause_of(error))
+    with transaction() as connection:
+        tournament = tournaments.get(connection, tournament_id, lock=True)
+        if tournament.open and tournament.stages == before.stages:
+            if failure:
+                lifecycle.end(connection, tournament, "failed", failure)
+            else:
+                lifecycle.advance(connection, tournament, paired=stage)

@@ -1,36 +1,15 @@
-"""Who is reading. Operations that take no caller show what this reader may see."""
+"""How much of a tournament the reader may see."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from arena.service.callers import token_hash
-from arena.shapes.config import Config
-from arena.shapes.people import Caller
-from arena.store import gradings, users
-from arena.store.config import load_config
-from arena.store.database import Connection, transaction
-from arena.store.tournaments import TournamentRow
-
-reader: ContextVar[Caller | None] = ContextVar("reader", default=None)
-"""Of the request that is being answered. Unless it is set, everything is read as by a stranger."""
-
-
-@contextmanager
-def read_by(caller: Caller) -> Iterator[None]:
-    """For an operation that shows its caller what it has done."""
-    before = reader.set(caller)
-    try:
-        yield
-    finally:
-        reader.reset(before)
-
-
-def sees_private() -> bool:
-    """Whether private tournaments exist for this reader."""
-    caller = reader.get()
-    return caller is not None and caller.is_organiser
+from arena.server.bots.queries import entrants
+from arena.server.core.database import Connection
+from arena.server.core.errors import NotFoundError
+from arena.server.people.auth import reader, sees_private
+from arena.server.tournaments.queries import tournaments
+from arena.server.tournaments.queries.tournaments import TournamentRow
+from referee.messages import Message
 
 
 def sees(tournament: TournamentRow) -> bool:
@@ -57,12 +36,23 @@ def share_of(connection: Connection, tournament: TournamentRow) -> Share | None:
     if sees(tournament):
         return Share(tournament, None)
     caller = reader.get()
-    own = gradings.own_positions(connection, tournament.id, caller.id) if caller else []
+    own = entrants.own_positions(connection, tournament.id, caller.id) if caller else []
     return Share(tournament, own) if own else None
 
 
-def identify(token: str) -> tuple[Caller | None, Config]:
-    """Whose token this is, if anyone's, and the config by which to admit them."""
-    with transaction() as connection:
-        caller = users.by_token(connection, token_hash(token)) if token else None
-        return caller, load_config(connection)
+def find_tournament(
+    connection: Connection, tournament_id: int, lock: bool = False
+) -> TournamentRow:
+    """One that the reader may see whole. Every read begins here or at `find_share`."""
+    tournament = tournaments.find(connection, tournament_id, lock)
+    if tournament is None or not sees(tournament):
+        raise NotFoundError(Message("no_such_tournament", id=tournament_id))
+    return tournament
+
+
+def find_share(connection: Connection, tournament_id: int) -> Share:
+    """For a read that can leave out what is not the reader's own."""
+    tournament = tournaments.find(connection, tournament_id)
+    if tournament and (share := share_of(connection, tournament)):
+        return share
+    raise NotFoundError(Message("no_such_tournament", id=tournament_id))

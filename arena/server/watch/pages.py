@@ -1,36 +1,92 @@
-"""The projector view: a page that asks for one scene after another."""
+"""A game's replay, the coach's reviews, and the projector, which asks for scene after scene."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
+from fastapi.concurrency import run_in_threadpool
 
-from arena.api.parameters import Id
-from arena.replay.page import felt, narrator_of, shown_game, tally
-from arena.service import games, progress, reviews
-from arena.service.story import tell_story
-from arena.shapes.scenes import DecidingGame, Scene
-from arena.web.rendering import page
-from arena.web.visit import Visiting
-from referee.records.format import parse_record
+from arena.replay.narration import side_names
+from arena.replay.page import VIEWER_FILES, felt, narrator_of, shown_game, tally, viewer
+from arena.replay.reviews import THEME_WORDS
+from arena.server.bots.actions import present_name
+from arena.server.core.errors import ForbiddenError, TooManyError
+from arena.server.tournaments import games, progress
+from arena.server.watch import reviews
+from arena.server.watch.api import GamesRecord
+from arena.server.watch.projector import scenes_of
+from arena.server.watch.scenes import DecidingGame, Scene
+from arena.server.web.parameters import Id
+from arena.server.web.rendering import json_response, page
+from arena.server.web.request import Requested
+from arena.server.web.sending import page_router
+from referee.records.format import Record, parse_record
 
-router = APIRouter()
+router = page_router()
+
 _Number = Annotated[int, Query(ge=0, description="Past the last scene, it is the last.")]
 
 
+@router.get("/games/{id}")
+def replay_page(visit: Requested, id: str) -> Response:
+    record = parse_record(games.read_record(id))
+    review = f"/games/{record.id}/coach" if reviews.is_on() else None
+    noted = reviews.read_notes(visit.caller, record).notes
+    return page(
+        visit,
+        "replay.html",
+        record=record,
+        sides=side_names(record),
+        seatings=other_seatings(record),
+        viewer=viewer(record, visit.language, review, noted),
+        files=VIEWER_FILES,
+    )
+
+
+def other_seatings(record: Record) -> list[tuple[str, str]]:
+    """The other games of its block: each one's id, and who leads in it."""
+    if record.deal is None or record.deal.attempt is not None:  # no deal is played twice
+        return []
+    names = side_names(record)
+    rotation = record.game % len(names)
+    match, first = record.id.rpartition("-")[0], record.game - rotation
+    return [
+        (f"{match}-{first + other}", names[(other - rotation) % len(names)])
+        for other in range(len(names))
+        if other != rotation
+    ]
+
+
+@router.get("/games/{id}/coach")
+async def game_review(record: GamesRecord) -> Response:
+    return json_response(await reviews.of_game(record))
+
+
+@router.get("/live/bots/{name}/coach")
+async def bot_review(visit: Requested, name: str) -> Response:
+    try:
+        review = await reviews.of_bot(await run_in_threadpool(present_name, name))
+    except TooManyError:
+        review = None
+    except ForbiddenError:  # turned off since the page was opened
+        return Response(" ", media_type="text/html")
+    values = {"name": name, "review": review, "themes": THEME_WORDS, "every": 5}
+    return await run_in_threadpool(lambda: page(visit, "_bot_review.html", 200, **values))
+
+
 @router.get("/tournaments/{id}/projector")
-def projector_page(visit: Visiting, id: Id, scene: _Number = 0) -> Response:
+def projector_page(visit: Requested, id: Id, scene: _Number = 0) -> Response:
     return page(visit, "projector.html", 200, **_scene(id, scene, visit.language))
 
 
 @router.get("/live/tournaments/{id}/projector")
-def projector_scene(visit: Visiting, id: Id, scene: _Number = 0) -> Response:
+def projector_scene(visit: Requested, id: Id, scene: _Number = 0) -> Response:
     return page(visit, "_scene.html", 200, **_scene(id, scene, visit.language))
 
 
 def _scene(tournament: int, number: int, language: str) -> dict[str, Any]:
     # The state is read first: one that says "finished" must not come with a story that is not.
-    now, story = progress.show_progress(tournament), tell_story(tournament)
+    now, story = progress.show_progress(tournament), scenes_of(tournament)
     number = min(number, len(story) - 1)
     scene, starts = story[number], _starts_of_parts(story)
     return {

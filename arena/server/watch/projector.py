@@ -12,21 +12,20 @@ from math import ceil
 
 from cachetools import LRUCache, cached
 
-from arena.ratings.shapes import labels
-from arena.service.placings import placed_rankings
-from arena.service.progress import find_tournament
-from arena.service.rankings import what_changes_them
-from arena.service.reveals import reveal_knockout, reveal_ties
-from arena.shapes.scenes import Line, Podium, Scene, Standings
-from arena.shapes.stages import swiss_scores
-from arena.store import entrants, matches
-from arena.store.database import Connection, transaction
-from arena.store.entrants import EntrantRow
-from arena.store.matches import PlannedMatch
-from arena.store.tournaments import TournamentRow
-from arena.tournaments.formats.league import League
-from arena.tournaments.formats.swiss import Swiss, standing
-from arena.tournaments.stages import field_of, stage_results
+from arena.ratings.schemas import labels
+from arena.server.bots.queries import entrants
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.core.database import Connection, transaction
+from arena.server.tournaments.formats.league import League
+from arena.server.tournaments.formats.swiss import Swiss, standing
+from arena.server.tournaments.queries import matches
+from arena.server.tournaments.queries.matches import PlannedMatch
+from arena.server.tournaments.queries.tournaments import TournamentRow
+from arena.server.tournaments.rankings import placed_rankings, what_changes_them
+from arena.server.tournaments.schemas import swiss_scores
+from arena.server.tournaments.stages import field_of, stage_results
+from arena.server.tournaments.visibility import find_tournament
+from arena.server.watch.scenes import Line, Podium, Scene, Standings, reveal_knockout, reveal_ties
 from referee.messages import Message
 
 _GLIMPSES = 8
@@ -34,7 +33,7 @@ _GLIMPSES = 8
 _PODIUM = 3
 
 
-def tell_story(tournament_id: int) -> list[Scene]:
+def scenes_of(tournament_id: int) -> list[Scene]:
     """The scenes so far. There is always one."""
     with transaction() as connection:
         tournament = find_tournament(connection, tournament_id)
@@ -45,10 +44,10 @@ def tell_story(tournament_id: int) -> list[Scene]:
 def _told(
     connection: Connection, tournament: TournamentRow, field: Sequence[EntrantRow]
 ) -> list[Scene]:
-    return list(_Teller(tournament, field, matches.planned(connection, tournament.id)).scenes())
+    return list(_Director(tournament, field, matches.planned(connection, tournament.id)).scenes())
 
 
-class _Teller:
+class _Director:
     """Bots are known by their positions. Baselines play, but are in no list."""
 
     def __init__(

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from arena.store.bots import ACTIVATED_AT
-from arena.store.database import Connection
-from arena.store.rows import fetch
+from arena.server.bots.queries.bots import ACTIVATED_AT
+from arena.server.core.database import Connection
+from arena.server.core.rows import fetch
 
 _RECENT_MATCHES = 30
 

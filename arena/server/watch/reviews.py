@@ -1,4 +1,4 @@
-"""The coach, hosted. It works in two background processes, and stores nothing."""
+"""The coach, which works in two background processes and stores nothing; and bots' own notes."""
 
 import asyncio
 from collections.abc import Callable, Hashable
@@ -11,15 +11,19 @@ from arena.coach import evaluate
 from arena.coach.review import review_game
 from arena.coach.summary import Summary
 from arena.machine.background import Background
-from arena.service import games
-from arena.service.bots import find_bot
-from arena.service.errors import ForbiddenError, NotFoundError, TooManyError
-from arena.shapes.reviews import Hint, ReviewedBot, ReviewedGame, reviewed_game, valued_moves
-from arena.store import reviews
-from arena.store.bots import BotRow
-from arena.store.config import load_config
-from arena.store.database import transaction
+from arena.replay.reviews import Hint, ReviewedBot, ReviewedGame, reviewed_game, valued_moves
+from arena.replay.schemas import Note, Notes
+from arena.server.bots.actions import find_bot
+from arena.server.bots.queries.bots import BotRow
+from arena.server.core.config.queries import load_config
+from arena.server.core.database import transaction
+from arena.server.core.errors import ForbiddenError, NotFoundError, TooManyError
+from arena.server.people.schemas import Caller
+from arena.server.tournaments import games
+from arena.server.tournaments.queries import games as stored_games
+from arena.server.watch import queries
 from referee.messages import Message
+from referee.plan.ids import GameId
 from referee.records.format import Record, parse_record
 from referee.rules import Turn
 
@@ -70,17 +74,17 @@ async def _ask(coach: Background, key: Hashable, job: Callable[[], _Result]) -> 
     raise TooManyError(Message("coach_busy"), _RETRY_SECONDS)
 
 
-def _sample(name: str) -> tuple[BotRow, int | None, list[reviews.Seated]]:
+def _sample(name: str) -> tuple[BotRow, int | None, list[queries.Seated]]:
     with transaction() as connection:
         bot = find_bot(connection, name)
-        return bot, *reviews.recent_games(connection, bot.id, _GAMES_OF_A_BOT)
+        return bot, *queries.recent_games(connection, bot.id, _GAMES_OF_A_BOT)
 
 
 def _review_game(record: Record) -> ReviewedGame:
     return reviewed_game(review_game(record))
 
 
-def _review_sides(sample: list[reviews.Seated]) -> tuple[Summary, Summary]:
+def _review_sides(sample: list[queries.Seated]) -> tuple[Summary, Summary]:
     """Every visitor is shown the result, so it holds only games that any of them may read."""
     own, field = Summary(), Summary()
     for game, side in sample:
@@ -94,3 +98,14 @@ def _review_sides(sample: list[reviews.Seated]) -> tuple[Summary, Summary]:
         if own.rounds >= _ROUNDS_OF_A_BOT:
             break
     return own, field
+
+
+def read_notes(caller: Caller | None, record: Record) -> Notes:
+    """Of one of the arena's games, whose record the caller has been allowed to read."""
+    if caller is None:
+        return Notes(notes=[])
+    game, owner_id = GameId.parse(record.id), None if caller.is_organiser else caller.id
+    assert game
+    with transaction() as connection:
+        found = stored_games.notes_of_game(connection, game, owner_id)
+    return Notes(notes=[Note(**note._asdict()) for note in found])

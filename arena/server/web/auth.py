@@ -1,22 +1,24 @@
-"""Every route passes here first, so that privacy holds on a new one with no code of its own."""
+"""Who may pass. Every route is closed by default, so that privacy holds on a new one by itself."""
 
 import re
+from typing import Annotated
 
-from fastapi import Request
+from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.security.utils import get_authorization_scheme_param
 
-from arena.api.app import PREFIX
-from arena.service.callers import authenticate
-from arena.service.errors import UnauthenticatedError
-from arena.service.friendlies import Visitor
-from arena.service.players import admit_to_game
-from arena.service.reading import identify, reader
-from arena.shapes.config import Config
-from arena.shapes.people import Caller
-from arena.web.visit import visit_of
+from arena.server.core.config.schemas import Config
+from arena.server.core.errors import UnauthenticatedError
+from arena.server.people.auth import authenticate, identify, reader
+from arena.server.people.schemas import Caller
+from arena.server.play.friendlies import admit_to_game
+from arena.server.play.queries import Visitor
+from arena.server.web.envelope import PREFIX
+from arena.server.web.request import page_request
 from referee.messages import Message
 
+_bearer = HTTPBearer(scheme_name="token", description="A user's token.", auto_error=False)
 # The ways in, and what tools fetch with no token. None of them shows a person, a bot or a game.
 _OPEN = {
     f"{PREFIX}/config",  # `arena login` checks the address with it
@@ -33,6 +35,21 @@ _OPEN_BELOW = ("/language/", "/learn/sdk/")
 _FRIENDLY = re.compile(rf"(?:{PREFIX})?/play/([0-9a-f]+)")
 
 
+def _signed_in(bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> Caller:
+    return authenticate(bearer.credentials if bearer else None)
+
+
+SignedIn = Annotated[Caller, Depends(_signed_in)]
+
+
+def _organiser(caller: SignedIn) -> Caller:
+    caller.require_organiser()
+    return caller
+
+
+Organiser = Annotated[Caller, Depends(_organiser)]
+
+
 async def admit_reader(request: Request) -> None:
     """Note who reads, and in which zone. Where only members may read, refuse anyone else."""
     path = request.scope["path"]
@@ -46,7 +63,7 @@ async def admit_reader(request: Request) -> None:
 def _admit(request: Request) -> tuple[Caller | None, Config]:
     """A cookie counts in the API too, since pages link to its downloads, but only to read."""
     path, only_reads = request.scope["path"], request.method in ("GET", "HEAD")
-    is_api, visit = path.startswith(PREFIX), visit_of(request)
+    is_api, visit = path.startswith(PREFIX), page_request(request)
     token = get_authorization_scheme_param(request.headers.get("authorization"))[1] * is_api
     by_cookie = not token and (only_reads or not is_api)
     holder, config = identify(token)

@@ -11,6 +11,7 @@ from starlette.types import Message as Event
 from arena.words.wording import LANGUAGES, reader_language
 from referee.messages import Message
 
+PREFIX = "/api/v1"
 RELEASE = version("escoba-arena")
 DEFAULT_BODY_BYTES = 256 * 1024
 _LIMIT = "arena.body_limit"

@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from arena.api.envelope import BodyTooLarge
-from arena.service import errors
+from arena.server.core import errors
+from arena.server.web.envelope import BodyTooLarge
 from arena.words.errors import ArenaError
 from arena.words.wording import word
 from referee.messages import Message, sentences

@@ -1,20 +1,30 @@
-"""The deadline's rush: uploads are read at once, pass the pages, and are made known to workers."""
+"""The deadline's rush: uploads are read at once, pass the pages, and are made known to workers.
+
+The time that counts is when an upload's last byte arrived, however busy the arena is.
+"""
 
 import asyncio
 import logging
+import socket
+import struct
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from datetime import UTC, datetime
+from contextvars import ContextVar
+from datetime import UTC, datetime, timedelta
+from tempfile import SpooledTemporaryFile
+from typing import IO
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 
-from arena.api.app import PREFIX
-from arena.api.arrival import Upload, current_upload
-from arena.service import arrivals
-from arena.service.errors import UnavailableError
+from arena.server.core.errors import UnavailableError
+from arena.server.submissions import actions as submissions
+from arena.server.web.envelope import PREFIX
 
+_IN_MEMORY = 64 << 10
+_SINCE_LAST_DATA = struct.Struct("52xI")  # tcpi_last_data_recv of struct tcp_info, in ms
+_TICK_MS = 10  # the kernel counts in ticks, and no time may come out earlier than it was
 _UPLOADS = (f"{PREFIX}/submissions", "/submit")
 _NOT_QUEUED = ("/static/", f"{PREFIX}/health", "/play/", f"{PREFIX}/play/")  # light, or long polls
 # Nobody has been identified yet. Past these, an upload is read once its sender has been admitted.
@@ -22,6 +32,62 @@ _MOST_AHEAD, _MOST_AHEAD_IN_ALL = 16 << 20, 1 << 30
 _REPORT_SECONDS = 1
 _TURNS_TO_READ = 20  # of the event loop; a connection is accepted and read in about five
 _log = logging.getLogger(__name__)
+
+
+class Upload:
+    """A request's body. It can be read ahead of its route, which then receives it as usual."""
+
+    def __init__(self, receive: Receive, connection: socket.socket | None) -> None:
+        self.arrived_at: datetime | None = None
+        self.idle_since: datetime | None = None
+        """Set while it waits for its sender."""
+        self.bytes_ahead = 0
+        self._receive, self._connection = receive, connection
+        self._ahead: IO[bytes] = SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
+        self._given, self._owes_end = 0, False
+
+    def last_heard(self) -> datetime:
+        """When its latest byte reached this machine. The kernel knows, even if we read it late."""
+        now = datetime.now(UTC)
+        if self._connection is not None:
+            with suppress(OSError):  # it has been closed
+                info = self._connection.getsockopt(
+                    socket.IPPROTO_TCP, socket.TCP_INFO, _SINCE_LAST_DATA.size
+                )
+                now -= timedelta(milliseconds=max(_SINCE_LAST_DATA.unpack(info)[0] - _TICK_MS, 0))
+        return now
+
+    async def read_ahead(self) -> bool:
+        """Take in one more piece, and return whether another may follow."""
+        event = await self._next()
+        self.bytes_ahead += self._ahead.write(event.get("body", b""))
+        self._owes_end = self.arrived_at is not None
+        return bool(event.get("more_body"))
+
+    async def receive(self) -> Event:
+        if self._given == self.bytes_ahead and not self._owes_end:
+            return await self._next()
+        self._ahead.seek(self._given)
+        piece = self._ahead.read(_IN_MEMORY)
+        self._given += len(piece)
+        is_last = self._owes_end and self._given == self.bytes_ahead
+        self._owes_end &= not is_last
+        return {"type": "http.request", "body": piece, "more_body": not is_last}
+
+    def close(self) -> None:
+        with suppress(OSError):  # on a full disk, what was buffered cannot be written
+            self._ahead.close()
+
+    async def _next(self) -> Event:
+        self.idle_since = datetime.now(UTC)
+        event = await self._receive()
+        self.idle_since = None
+        if event["type"] == "http.request" and not event.get("more_body"):
+            self.arrived_at = self.last_heard()
+        return event
+
+
+current_upload: ContextVar[Upload] = ContextVar("current_upload")
 
 
 class Lane:
@@ -116,7 +182,7 @@ class Intake:
         finally:
             repeating.cancel()
             with suppress(UnavailableError):  # then it runs out by itself
-                arrivals.withdraw(server)
+                submissions.withdraw_server(server)
 
     async def _report(self) -> None:
         """Returns once all that had arrived before the call is known to the database."""
@@ -135,7 +201,9 @@ class Intake:
                 if not (each.arrived_at or (each.idle_since and each.idle_since < began))
             ]
             try:
-                await asyncio.to_thread(arrivals.report, self._server, min([began, *unread]), whole)
+                await asyncio.to_thread(
+                    submissions.report_arrivals, self._server, min([began, *unread]), whole
+                )
                 self._reported = whole
             except UnavailableError as error:
                 _log.warning("%s", error)

@@ -1,11 +1,11 @@
 """The site's forms that were sent lately."""
 
-from arena.store.database import Connection
+from arena.server.core.database import Connection
 
 _MOST_KEPT = 10_000
 
 
-def add(connection: Connection, receipt_hash: bytes) -> bool:
+def add_sent_form(connection: Connection, receipt_hash: bytes) -> bool:
     """False if it is already there. Forms older than a day go."""
     query = """
         DELETE FROM sent_forms WHERE sent_at < greatest(
@@ -16,5 +16,5 @@ def add(connection: Connection, receipt_hash: bytes) -> bool:
     return connection.execute(query, [receipt_hash]).rowcount == 1
 
 
-def remove(connection: Connection, receipt_hash: bytes) -> None:
+def remove_sent_form(connection: Connection, receipt_hash: bytes) -> None:
     connection.execute("DELETE FROM sent_forms WHERE receipt_hash = %s", [receipt_hash])

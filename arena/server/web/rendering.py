@@ -6,6 +6,7 @@ from datetime import datetime, tzinfo
 from functools import cache, partial
 from importlib.resources import files
 from ipaddress import ip_address
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -13,18 +14,19 @@ from babel import numbers
 from babel.dates import format_timedelta
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment
+from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup, escape
 
-from arena.api.envelope import RELEASE
-from arena.api.errors import Failure
 from arena.replay.page import deck_art
-from arena.service import reviews
-from arena.shapes.bracket import bracket_of
-from arena.shapes.stages import ShownTie, swiss_scores
-from arena.web import charts, times
-from arena.web.outcome import go_to
-from arena.web.visit import Visit, cookie, set_cookie, visit_of
+from arena.schema import Schema
+from arena.server.tournaments import charts
+from arena.server.tournaments.schemas import ShownTie, bracket_of, swiss_scores
+from arena.server.watch import reviews
+from arena.server.web import times
+from arena.server.web.envelope import RELEASE
+from arena.server.web.errors import Failure
+from arena.server.web.forms import go_to
+from arena.server.web.request import PageRequest, cookie, page_request, set_cookie
 from arena.words.names import name_parts
 from arena.words.translation import template_environment
 from arena.words.wording import LANGUAGES, link_of, word
@@ -40,13 +42,18 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-STATIC_PACKAGES = ("arena.web", "arena.replay")
+_FEATURES = Path(__file__).parents[1]
+STATIC_PACKAGES = [
+    "arena.replay",
+    *(f"arena.server.{each.parent.name}" for each in _FEATURES.glob("*/static")),
+]
 
 
 @cache
 def templates(language: str) -> Environment:
     """The site's templates, with the filters that write numbers, times and messages."""
-    environment = template_environment("arena.web", language)
+    environment = template_environment("arena.server.web", language)
+    environment.loader = FileSystemLoader(sorted(_FEATURES.glob("*/templates")))
     environment.globals.update(
         language=language,
         languages=LANGUAGES,
@@ -98,7 +105,7 @@ def render(template: str, language: str, zone: tzinfo, /, **values: Any) -> str:
     return templates(language).get_template(template).render(values)
 
 
-def page(visit: Visit, template: str, status: int = 200, **values: Any) -> Response:
+def page(visit: PageRequest, template: str, status: int = 200, **values: Any) -> Response:
     """A page, or a part of one, for this visitor."""
     zone = times.zone_of(visit.request)
     html = render(template, visit.language, zone, visit=visit, sent=visit.sent, **values)
@@ -110,7 +117,7 @@ def page(visit: Visit, template: str, status: int = 200, **values: Any) -> Respo
 
 def error_page(request: Request, failure: Failure) -> Response:
     """The answer to a request that failed."""
-    visit = visit_of(request)
+    visit = page_request(request)
     if failure.status == 401:
         unsent = {"unsent": 1} if request.method == "POST" else {}
         return go_to(f"/sign-in?{urlencode({'back': visit.address, **unsent})}")
@@ -153,3 +160,7 @@ def _is_only_local(host: str) -> bool:
         return ip_address(host).is_loopback or ip_address(host).is_unspecified
     except ValueError:
         return host.rpartition(".")[2] == "localhost"
+
+
+def json_response(shape: Schema) -> Response:
+    return Response(shape.model_dump_json(), headers=HEADERS, media_type="application/json")

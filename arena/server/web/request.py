@@ -10,13 +10,12 @@ from typing import Annotated
 from fastapi import Depends, Request, Response
 from starlette.datastructures import URL, FormData
 
-from arena.api.envelope import first_known
-from arena.service import sign_in
-from arena.service.callers import token_hash
-from arena.service.errors import ForbiddenError, UnauthenticatedError, UnavailableError
-from arena.shapes.people import Caller
-from arena.web.fields import text
-from arena.web.outcome import Outcome, kept
+from arena.server.core.errors import ForbiddenError, UnauthenticatedError, UnavailableError
+from arena.server.people import sign_in
+from arena.server.people.auth import token_hash
+from arena.server.people.schemas import Caller
+from arena.server.web.envelope import first_known
+from arena.server.web.forms import Outcome, kept, text
 from referee.messages import Message
 
 _COOKIE_SECONDS = 180 * 24 * 3600
@@ -24,7 +23,7 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
 @dataclass
-class Visit:
+class PageRequest:
     request: Request
     language: str
     caller: Caller | None
@@ -94,7 +93,7 @@ class Visit:
             raise ForbiddenError(Message("form_out_of_date"))
 
 
-def visit_of(request: Request) -> Visit:
+def page_request(request: Request) -> PageRequest:
     """The same object for all who handle one request."""
     if not hasattr(request.state, "visit"):
         caller = None
@@ -102,15 +101,15 @@ def visit_of(request: Request) -> Visit:
             with suppress(UnavailableError):
                 caller = sign_in.session_owner(session)
         nonce = cookie(request, "nonce") or secrets.token_hex(16)
-        request.state.visit = Visit(request, language_of(request), caller, session, nonce)
-    visit: Visit = request.state.visit
+        request.state.visit = PageRequest(request, language_of(request), caller, session, nonce)
+    visit: PageRequest = request.state.visit
     return visit
 
 
-Visiting = Annotated[Visit, Depends(visit_of)]
+Requested = Annotated[PageRequest, Depends(page_request)]
 
 
-async def _posted(visit: Visiting) -> FormData:
+async def _posted(visit: Requested) -> FormData:
     """The form, if it came from one of this browser's own pages."""
     visit.check_origin()
     form = await read_form(visit.request)

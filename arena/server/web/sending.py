@@ -19,16 +19,17 @@ from fastapi.responses import RedirectResponse
 from fastapi.routing import APIRoute
 from starlette.datastructures import URL, FormData
 
-from arena.service import receipts
-from arena.service.errors import ConflictError, UnauthenticatedError, UnavailableError
-from arena.web.fields import FieldError
-from arena.web.outcome import Onward, Outcome, keep, kept
-from arena.web.visit import Visit, cookie, read_form, set_cookie, visit_of
+from arena.server.core.database import transaction
+from arena.server.core.errors import ConflictError, UnauthenticatedError, UnavailableError
+from arena.server.people.auth import token_hash
+from arena.server.web import queries
+from arena.server.web.forms import FieldError, Onward, Outcome, keep, kept
+from arena.server.web.request import PageRequest, cookie, page_request, read_form, set_cookie
 from arena.words.errors import ArenaError
 from referee.messages import Message
 
 _Handler = Callable[[Request], Coroutine[Any, Any, Response]]
-_Admit = Callable[[Visit], Awaitable[None]]
+_Admit = Callable[[PageRequest], Awaitable[None]]
 _Endpoint = TypeVar("_Endpoint", bound=Callable[..., Any])
 _LONGEST_KEPT, _LONGEST_FROM_A_STRANGER = 2_000_000, 4000
 _SECRET_FIELDS = ("link", "password", "new_password", "repeated")
@@ -58,7 +59,7 @@ class _FormRoute(APIRoute):
         async def answer(request: Request) -> Response:
             if request.method != "POST":
                 return await handle(request)
-            visit = await run_in_threadpool(visit_of, request)
+            visit = await run_in_threadpool(page_request, request)
             visit.check_origin()
             try:
                 return await _answer_once(visit, handle, _admissions.get(self.endpoint))
@@ -68,7 +69,7 @@ class _FormRoute(APIRoute):
         return answer
 
 
-async def _answer_once(visit: Visit, handle: _Handler, admit: _Admit | None) -> Response:
+async def _answer_once(visit: PageRequest, handle: _Handler, admit: _Admit | None) -> Response:
     try:
         if admit:
             await admit(visit)
@@ -81,20 +82,20 @@ async def _answer_once(visit: Visit, handle: _Handler, admit: _Admit | None) -> 
     async with _being_answered.setdefault(receipt, asyncio.Lock()):
         if earlier := kept(receipt):
             return _redirect(visit, number, earlier)
-        if not await run_in_threadpool(receipts.claim, receipt):  # the arena has restarted since
+        if not await run_in_threadpool(_claim, receipt):  # the arena has restarted since
             return _refuse(visit, ConflictError(Message("form_outcome_unknown")), form)
         try:
             response = await handle(visit.request)
         except ArenaError as error:
-            await run_in_threadpool(receipts.release, receipt)
+            await run_in_threadpool(_release, receipt)
             return _refuse(visit, error, form)
         if isinstance(response, Onward):
             return _keep(visit, number, response.outcome)
-        await run_in_threadpool(receipts.release, receipt)
+        await run_in_threadpool(_release, receipt)
         return response
 
 
-def _receipt_number(visit: Visit, form: FormData) -> str:
+def _receipt_number(visit: PageRequest, form: FormData) -> str:
     """The same for two requests only if they send one form with the same content."""
     if not form.get("once"):
         return secrets.token_hex(16)
@@ -109,7 +110,7 @@ def _receipt_number(visit: Visit, form: FormData) -> str:
     return hashlib.sha256(ascii(content).encode()).hexdigest()[:32]
 
 
-def _refuse(visit: Visit, error: ArenaError, form: FormData) -> Response:
+def _refuse(visit: PageRequest, error: ArenaError, form: FormData) -> Response:
     """Back to the form. Where that cannot be, the error is raised again, for the error page."""
     page, cannot_show = visit.previous_page, (UnavailableError, UnauthenticatedError)
     if page is None or not cookie(visit.request, "nonce") or isinstance(error, cannot_show):
@@ -125,14 +126,14 @@ def _refuse(visit: Visit, error: ArenaError, form: FormData) -> Response:
     return _keep(visit, secrets.token_hex(16), outcome)
 
 
-def _keep(visit: Visit, number: str, outcome: Outcome) -> Response:
+def _keep(visit: PageRequest, number: str, outcome: Outcome) -> Response:
     outcome.session = visit.session
     outcome.sets_session |= visit.session != cookie(visit.request, "session")
     keep(f"{visit.nonce} {number}", outcome)
     return _redirect(visit, number, outcome)
 
 
-def _redirect(visit: Visit, number: str, outcome: Outcome) -> Response:
+def _redirect(visit: PageRequest, number: str, outcome: Outcome) -> Response:
     address = URL(outcome.location)
     if outcome.is_shown:
         address = address.include_query_params(sent=number)
@@ -141,3 +142,15 @@ def _redirect(visit: Visit, number: str, outcome: Outcome) -> Response:
         set_cookie(visit.request, response, "session", outcome.session)
         set_cookie(visit.request, response, "token", "")  # of a release before passwords
     return response
+
+
+def _claim(receipt: str) -> bool:
+    """True only the first time."""
+    with transaction() as connection:
+        return queries.add_sent_form(connection, token_hash(receipt))
+
+
+def _release(receipt: str) -> None:
+    """Let the form be sent again."""
+    with transaction() as connection:
+        queries.remove_sent_form(connection, token_hash(receipt))

@@ -12,7 +12,7 @@ from fastapi import Request
 from markupsafe import Markup
 from starlette.datastructures import FormData
 
-from arena.web.fields import FieldError, text
+from arena.server.web.forms import FieldError, text
 from arena.words.errors import UsageError
 from arena.words.times import parse_time
 from referee.messages import Message

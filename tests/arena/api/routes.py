@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from werkzeug.security import generate_password_hash
 
-from arena.service.callers import token_hash
-from arena.shapes.config import Config
-from arena.shapes.terms import Terms
-from arena.web.downloads import WHEEL_NAME
+from arena.server.core.config.schemas import Config, Terms
+from arena.server.manual.downloads import WHEEL_NAME
+from arena.server.people.auth import token_hash
 from tests.friendlies import finished_friendly, friendly, no_friendlies
 from tests.sessions import NEW_PASSWORD, PASSWORD
 

@@ -6,8 +6,8 @@ import pytest
 import redis
 import trustme
 
-from arena.broker.connection import celery_app, check_redis
-from arena.stack.ports import accepts
+from arena.machine.ports import accepts
+from arena.server.core.doorbell import celery_app, check_redis
 from arena.stack.programs import redis_program
 from arena.words.errors import ArenaError
 from tests.harness import free_port, wait_until

@@ -2,8 +2,8 @@ import httpx
 import pytest
 
 from arena.cli.client import Client, read_reply
-from arena.shapes.config import Config
-from arena.shapes.people import Credential
+from arena.server.core.config.schemas import Config
+from arena.server.people.schemas import Credential
 from arena.words.errors import ArenaError
 
 

@@ -7,13 +7,13 @@ from datetime import date
 import pytest
 from openpyxl import Workbook, load_workbook
 
-from arena.service import people
-from arena.service.callers import authenticate
-from arena.service.class_list import read_class_list
-from arena.service.enrolment import import_class, preview_class
-from arena.service.errors import InvalidError, TooLargeError
-from arena.shapes.class_lists import ImportChoices
-from arena.shapes.people import Person
+from arena.server.class_lists.actions import import_class, preview_class
+from arena.server.class_lists.reading import read_class_list
+from arena.server.class_lists.schemas import ImportChoices
+from arena.server.core.errors import InvalidError, TooLargeError
+from arena.server.people import actions as people
+from arena.server.people.auth import authenticate
+from arena.server.people.schemas import Person
 from arena.words.wording import word
 from tests.harness import sql
 from tests.stored import ORGANISER, participant

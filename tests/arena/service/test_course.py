@@ -5,20 +5,23 @@ from datetime import UTC, datetime
 
 import pytest
 
-from arena.service import bots, games, people, rankings, submissions, tournaments
-from arena.service.config import change_config, read_config
-from arena.service.config_file import export_config, import_config
-from arena.service.deadline import own_deadline
-from arena.service.erasure import erase_user
-from arena.service.errors import ConflictError, ForbiddenError, NotFoundError, TooLargeError
-from arena.service.extensions import extend
-from arena.service.marks import show_marks
-from arena.service.storage import prune
-from arena.shapes.paging import Window
-from arena.shapes.people import NewExtension, PersonChange
-from arena.shapes.storage import Pruning
-from arena.store.migrate import table_names
-from arena.tournaments import upkeep
+from arena.server.admin.actions import prune
+from arena.server.admin.erasure import erase_user
+from arena.server.admin.schemas import Pruning
+from arena.server.admin.settings import change_config, export_config, import_config, read_config
+from arena.server.bots import actions as bots
+from arena.server.core.errors import ConflictError, ForbiddenError, NotFoundError, TooLargeError
+from arena.server.core.migrate import table_names
+from arena.server.core.schemas import Window
+from arena.server.grading.extensions import extend
+from arena.server.grading.marks import show_marks
+from arena.server.grading.schemas import NewExtension
+from arena.server.people import actions as people
+from arena.server.people.deadline import own_deadline
+from arena.server.people.schemas import PersonChange
+from arena.server.submissions import actions as submissions
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import games, rankings, upkeep
 from arena.words.wording import word, written_time
 from referee.messages import verbatim
 from referee.results import Fault
@@ -107,7 +110,9 @@ def test_a_bot_cannot_take_the_name_of_a_baseline_and_with_it_its_mark(store):
 
 
 def test_no_mark_goes_to_a_baselines_owner_or_to_a_namesake_of_the_erased(store, monkeypatch):
-    monkeypatch.setattr("arena.service.likeness._MOST_CHOICES", 0)  # these games have no moves
+    monkeypatch.setattr(
+        "arena.server.grading.likeness._MOST_CHOICES", 0
+    )  # these games have no moves
     active_bot("sota", participant("Ana")), active_bot("rey", participant("Bo"))
     play_out(final := start(gauntlet=["rey"]))
     participant(placeholder := erase_user(ORGANISER, "Ana").placeholder)

@@ -3,10 +3,12 @@
 import psycopg
 import pytest
 
-from arena.service import editor_drafts, people, titles
-from arena.service.erasure import erase_user
-from arena.service.errors import ConflictError, UnauthenticatedError
-from arena.shapes.people import PersonChange
+from arena.server.admin import erasure
+from arena.server.admin.erasure import erase_user
+from arena.server.core.errors import ConflictError, UnauthenticatedError
+from arena.server.people import actions as people
+from arena.server.people.schemas import PersonChange
+from arena.server.submissions import drafts
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, play_out, start, upload
 
@@ -37,10 +39,10 @@ def test_titles_stay_and_those_that_may_name_the_erased_are_shown(store):
     shown = erase_user(ORGANISER, "Abril Peña").titles
     assert named(store) == [*given, "rey v. final"]
     assert [each.name for each in shown] == [*given[:3], "rey v. final"]
-    titles.rename(ORGANISER, shown[2].id, "Repesca")
+    erasure.rename_tournament(ORGANISER, shown[2].id, "Repesca")
     assert named(store)[2] == "Repesca" and not files_with(store, "PENA")
     with pytest.raises(ConflictError, match="named after its bots"):
-        titles.rename(ORGANISER, upload("otro").trial, "Mine")
+        erasure.rename_tournament(ORGANISER, upload("otro").trial, "Mine")
 
 
 def test_the_erased_are_in_no_live_file_of_the_database(store):
@@ -53,7 +55,7 @@ def test_the_erased_are_in_no_live_file_of_the_database(store):
 
 
 def test_a_long_reader_stops_no_erasure_and_the_organiser_is_told(store, monkeypatch):
-    monkeypatch.setattr("arena.store.rewriting.PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr("arena.server.admin.queries.erasure.PATIENCE_SECONDS", 0.1)
     participant("Zuleika")
     with psycopg.connect(store) as reader:
         reader.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
@@ -64,8 +66,8 @@ def test_a_long_reader_stops_no_erasure_and_the_organiser_is_told(store, monkeyp
 
 def test_a_draft_that_was_on_its_way_is_not_kept_after_its_author_is_erased(store):
     ana = participant("Ana")
-    editor_drafts.save(ana, None, "# by Ana")
+    drafts.save(ana, None, "# by Ana")
     erase_user(ORGANISER, "Ana")
     with pytest.raises(UnauthenticatedError):
-        editor_drafts.save(ana, None, "# by Ana Peña")
+        drafts.save(ana, None, "# by Ana Peña")
     assert sql(store, "SELECT code FROM editor_drafts") == []

@@ -5,12 +5,14 @@ import io
 import pytest
 from openpyxl import load_workbook
 
-from arena.service import people, tournaments
-from arena.service.config import change_config
-from arena.service.extensions import extend
-from arena.service.marks import show_marks
-from arena.service.marks_sheet import marks_xlsx
-from arena.shapes.people import NewExtension, Person, PersonChange
+from arena.server.admin.settings import change_config
+from arena.server.grading.extensions import extend
+from arena.server.grading.marks import show_marks
+from arena.server.grading.schemas import NewExtension
+from arena.server.grading.spreadsheet import marks_xlsx
+from arena.server.people import actions as people
+from arena.server.people.schemas import Person, PersonChange
+from arena.server.tournaments import actions as tournaments
 from arena.words.errors import UsageError
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, play_out, start
@@ -20,7 +22,7 @@ pytestmark = pytest.mark.usefixtures("store")
 
 @pytest.fixture(autouse=True)
 def _games_without_moves(monkeypatch):
-    monkeypatch.setattr("arena.service.likeness._MOST_CHOICES", 0)
+    monkeypatch.setattr("arena.server.grading.likeness._MOST_CHOICES", 0)
 
 
 def change(name, **fields):

@@ -5,8 +5,9 @@ from random import Random
 import pytest
 
 from arena.ratings import Entrant, Fit, matrices
-from arena.service import bots, ladder, rankings
-from arena.service.config import change_config
+from arena.server.admin.settings import change_config
+from arena.server.bots import actions as bots
+from arena.server.tournaments import ladder, rankings
 from tests.harness import wait_until
 from tests.stored import ORGANISER, active_bot, play_out
 

@@ -13,34 +13,32 @@ import pytest
 from werkzeug.security import generate_password_hash
 
 import arena
-from arena.service import (
-    bots,
-    challenges,
-    editor_drafts,
-    friendlies,
-    languages,
-    people,
-    sign_in,
-    submissions,
-    titles,
-)
-from arena.service import tournaments as named
-from arena.service.config import change_config
-from arena.service.enrolment import import_class
-from arena.service.erasure import erase_user
-from arena.service.extensions import extend
-from arena.service.reading import reader
-from arena.service.storage import prune
-from arena.shapes.challenges import NewChallenge
-from arena.shapes.class_lists import ImportChoices
-from arena.shapes.friendlies import NewFriendly
-from arena.shapes.people import NewExtension, PersonChange
-from arena.shapes.storage import Pruning
-from arena.store import locks, rewriting
-from arena.store.database import UnavailableError, transaction
-from arena.store.friendlies import Visitor
-from arena.store.locks import Lock
-from arena.tournaments import attempts, upkeep
+from arena.server.admin import erasure as erasure_actions
+from arena.server.admin.actions import prune
+from arena.server.admin.erasure import erase_user
+from arena.server.admin.queries import erasure
+from arena.server.admin.schemas import Pruning
+from arena.server.admin.settings import change_config
+from arena.server.bots import actions as bots
+from arena.server.class_lists.actions import import_class
+from arena.server.class_lists.schemas import ImportChoices
+from arena.server.core import locks
+from arena.server.core.database import UnavailableError, transaction
+from arena.server.core.locks import Lock
+from arena.server.grading.extensions import extend
+from arena.server.grading.schemas import NewExtension
+from arena.server.languages import actions as languages
+from arena.server.people import actions as people
+from arena.server.people import sign_in
+from arena.server.people.auth import reader
+from arena.server.people.schemas import PersonChange
+from arena.server.play import challenges, friendlies
+from arena.server.play.queries import Visitor
+from arena.server.play.schemas import NewChallenge, NewFriendly
+from arena.server.submissions import actions as submissions
+from arena.server.submissions import drafts
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import attempts, upkeep
 from arena.words.errors import ArenaError
 from referee.messages import verbatim
 from referee.results import Fault
@@ -56,7 +54,7 @@ CLASS_LIST = b"Name,Group\nAna,Lab 1\nBo,Lab 2\nCy,Lab 2\n"
 @pytest.fixture
 def writers(store, tmp_path, monkeypatch):
     """Each can succeed, by itself, on the arena as this leaves it."""
-    monkeypatch.setattr(rewriting, "rewrite", lambda _: True)  # slow, and after the transaction
+    monkeypatch.setattr(erasure, "rewrite", lambda _: True)  # slow, and after the transaction
     monkeypatch.setattr(
         sign_in, "_hashed", lambda text: generate_password_hash(text, "pbkdf2:sha1:1")
     )
@@ -80,13 +78,13 @@ def writers(store, tmp_path, monkeypatch):
     return {
         "upload": lambda: hand_in(ana, "sota"),
         "upload a new bot": lambda: hand_in(bo, None),
-        "draft": lambda: editor_drafts.save(ana, None, FIRST_MOVE),
+        "draft": lambda: drafts.save(ana, None, FIRST_MOVE),
         "verdict": lambda: save(trial),
         "result": lambda: save(match),
         "failure": lambda: attempts.put_back(trial, attempts.MOST_FAILURES),
         "upkeep": upkeep.keep_up,
         "start": lambda: start("rey", gauntlet=["random", "greedy"]),
-        "cancel": lambda: [named.cancel(ORGANISER, n) for n in (final, trial.tournament_id)],
+        "cancel": lambda: [tournaments.cancel(ORGANISER, n) for n in (final, trial.tournament_id)],
         "challenge": lambda: challenges.challenge(ana, NewChallenge(mine="sota", rival="greedy")),
         "deal": lambda: friendlies.start(visitor, NewFriendly(bot="greedy")),
         "give up": lambda: friendlies.give_up(game),
@@ -97,7 +95,7 @@ def writers(store, tmp_path, monkeypatch):
         "sign in": lambda: sign_in.with_link(link, "quince de oros", "her browser"),
         "password": lambda: sign_in.with_password("Bo", PASSWORD, "his browser", "::1", "otra más"),
         "own token": lambda: people.reset_own_token(ana),
-        "title": lambda: titles.rename(ORGANISER, final, "Final"),
+        "title": lambda: erasure_actions.rename_tournament(ORGANISER, final, "Final"),
         "language": lambda: languages.add_language(ORGANISER, "go"),
         "new links": lambda: sign_in.renew_unused_links(ORGANISER),
         "reset": lambda: people.reset_user(ORGANISER, "Ana"),

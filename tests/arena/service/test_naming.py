@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from arena.service.naming import name_for
-from arena.store.database import transaction
+from arena.server.core.database import transaction
+from arena.server.submissions.naming import name_for
 from tests.harness import wait_until
 from tests.stored import active_bot, new_version, participant
 

@@ -1,7 +1,6 @@
 """Who reads an arena whose organiser has not said."""
 
-from arena.service.config import change_config, read_config
-from arena.service.config_file import export_config, import_config
+from arena.server.admin.settings import change_config, export_config, import_config, read_config
 from tests.stored import ORGANISER, participant
 
 

@@ -5,11 +5,13 @@ from random import Random
 import pytest
 
 from arena.cli.stages import print_placed
-from arena.service import games, marks, tournaments
-from arena.service.config import change_config
-from arena.service.story import tell_story
-from arena.shapes.paging import Window
-from arena.shapes.tournaments import NewTournament, TournamentWithRankings
+from arena.server.admin.settings import change_config
+from arena.server.core.schemas import Window
+from arena.server.grading import marks
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import games
+from arena.server.tournaments.schemas import NewTournament, TournamentWithRankings
+from arena.server.watch.projector import scenes_of
 from tests import stored
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, play_out, save, start, take
@@ -39,12 +41,12 @@ def field(size):
 )
 def test_a_story_only_grows_and_keeps_its_champion_for_the_end(size, options, games_shown):
     tournament, rng = start(*field(size), **options), Random(size)
-    story = tell_story(tournament)
+    story = scenes_of(tournament)
     while lease := take(tournament):
         shown = tournaments.show(tournament)
         assert (shown.secret, shown.champion) == (None, None)
         save(lease, rng.randrange(2))
-        before, story = story, tell_story(tournament)
+        before, story = story, scenes_of(tournament)
         assert story[: len(before) - 1] == before[:-1]
 
     shown = tournaments.show(tournament)
@@ -67,7 +69,7 @@ def test_a_cancelled_one_has_no_champion_and_no_podium(options, played):
         save(take(tournament))
     shown = tournaments.cancel(ORGANISER, tournament)
     assert shown.secret and (shown.champion, shown.games) == (None, 2 * played)
-    assert "podium" not in [scene.kind for scene in tell_story(tournament)]
+    assert "podium" not in [scene.kind for scene in scenes_of(tournament)]
 
 
 def test_a_placement_has_a_first_place_but_no_champion():
@@ -78,7 +80,7 @@ def test_a_placement_has_a_first_place_but_no_champion():
     shown = tournaments.show(lease.tournament_id)
     assert (shown.kind, shown.state, shown.champion) == ("placement", "finished", None)
     assert [row.place for row in shown.rankings].count(1) == 1
-    assert not tell_story(shown.id)[-1].champion
+    assert not scenes_of(shown.id)[-1].champion
 
 
 def test_each_format_plans_its_games_at_the_start(store):

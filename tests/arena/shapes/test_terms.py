@@ -1,7 +1,7 @@
 import pytest
 
-from arena.shapes import terms
-from arena.shapes.terms import Terms
+from arena.server.core.config import schemas as core_schemas
+from arena.server.core.config.schemas import Terms
 from referee.rules.options import OPTIONS, Option
 
 RELEASED_DEFAULT = "2 false 21 hand most false 0.1 2"
@@ -18,5 +18,7 @@ def test_a_later_option_changes_the_ladder_key_only_when_it_is_used(monkeypatch,
     class WithLater(Terms):
         later: bool = False
 
-    monkeypatch.setattr(terms, "OPTIONS", (*OPTIONS, Option("later", False, (True, False), "")))
+    monkeypatch.setattr(
+        core_schemas, "OPTIONS", (*OPTIONS, Option("later", False, (True, False), ""))
+    )
     assert WithLater(later=value).ladder_key == RELEASED_DEFAULT + more

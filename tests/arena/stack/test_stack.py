@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from arena.machine.home import Home, HomeBusyError, Running
-from arena.stack.ports import accepts, listen
+from arena.machine.ports import accepts, listen
 from arena.stack.programs import bubblewrap, postgres_folder
 from arena.words.errors import ArenaError
 from tests.harness import Arena, free_port, processes_of, sql, wait_until

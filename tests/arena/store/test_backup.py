@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from arena.store import migrate
-from arena.store.backup import read_backup, write_backup
-from arena.store.database import use
+from arena.server.admin.queries.backup import read_backup, write_backup
+from arena.server.core import migrate
+from arena.server.core.database import use
 from arena.words.errors import ArenaError
 from tests.harness import Arena, sql
 from tests.stored import start, upload

@@ -7,12 +7,13 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import Jsonb
 
-from arena.shapes.config import Config
-from arena.store import database
-from arena.store.config import load_config, save_config
-from arena.store.database import UnavailableError, connect, one, transaction
-from arena.store.health import encoding_advice, has_room
-from arena.store.migrate import migrate
+from arena.server.core import database
+from arena.server.core.config.queries import load_config, save_config
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import UnavailableError, connect, transaction
+from arena.server.core.health import encoding_advice, has_room
+from arena.server.core.migrate import migrate
+from arena.server.core.rows import one
 from arena.words.wording import word
 from tests.harness import sql
 

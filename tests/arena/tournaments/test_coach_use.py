@@ -1,6 +1,7 @@
-from arena.store import coach_use, entrants, tournaments
-from arena.store.database import transaction
-from arena.tournaments import lifecycle
+from arena.server.bots.queries import bots, entrants
+from arena.server.core.database import transaction
+from arena.server.tournaments import lifecycle
+from arena.server.tournaments.queries import tournaments
 from tests.stored import active_bot, participant, save, start, take
 
 
@@ -8,7 +9,7 @@ def test_a_field_waits_for_a_stored_versions_trial_even_if_that_is_cancelled(sto
     stored = active_bot("stored", participant("Ana"))
     active_bot("other")
     with transaction() as connection:
-        coach_use.note(connection, stored, "unknown")
+        bots.note_coach_use(connection, stored, "unknown")
     tournament = start("stored", "other")
     trial = take().tournament_id
     with transaction() as connection:

@@ -2,14 +2,17 @@
 
 import pytest
 
-from arena.service import bots, challenges, progress, rankings, tournaments
-from arena.service.config import change_config
-from arena.service.reading import reader
-from arena.service.submissions import show_submission
-from arena.shapes.challenges import NewChallenge
-from arena.store.database import transaction
-from arena.tournaments import upkeep
-from arena.tournaments.formats import one_stage
+from arena.server.admin.settings import change_config
+from arena.server.bots import actions as bots
+from arena.server.core.database import transaction
+from arena.server.people.auth import reader
+from arena.server.play import challenges
+from arena.server.play.schemas import NewChallenge
+from arena.server.submissions.actions import show_submission
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import progress, rankings, upkeep
+from arena.server.tournaments.formats import one_stage
+from arena.server.tournaments.formats.format import Stage
 from arena.words.wording import word
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, fail, play_out, save, start, take, upload
@@ -171,7 +174,7 @@ def test_a_format_is_asked_for_each_next_stage_with_the_results(store, monkeypat
             return None
         table, summary = results[-1].matches[0] if results else ([0], {"wins": [1]})
         winner = table[summary["wins"].index(max(summary["wins"]))]
-        return one_stage.Stage([(winner, len(results) + 1)], field.games)
+        return Stage([(winner, len(results) + 1)], field.games)
 
     monkeypatch.setattr(one_stage.RoundRobin, "next_stage", winner_stays_on)
     for name in "abcd":

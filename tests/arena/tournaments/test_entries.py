@@ -4,13 +4,16 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from arena.service import arrivals, bots, people, submissions, tournaments
-from arena.service.config import change_config
-from arena.service.errors import ConflictError, UnauthenticatedError
-from arena.service.waiting import obstacle
-from arena.store import queue, workers
-from arena.store.database import transaction
-from arena.tournaments import upkeep
+from arena.server.admin.settings import change_config
+from arena.server.bots import actions as bots
+from arena.server.core.database import transaction
+from arena.server.core.errors import ConflictError, UnauthenticatedError
+from arena.server.people import actions as people
+from arena.server.submissions import actions as submissions
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import upkeep
+from arena.server.tournaments.progress import obstacle
+from arena.server.tournaments.queries import backlogs, workers
 from arena.words.wording import word
 from referee.messages import verbatim
 from referee.results import Fault
@@ -54,7 +57,7 @@ def test_the_field_waits_for_every_upload_that_has_arrived_and_for_no_later_one(
     ana = participant("Ana")
     active_bot("old"), active_bot("hers", ana)
     in_trial, unpacking = upload("hers", ana), datetime.now(UTC)
-    arrivals.report("web", unpacking, [unpacking])
+    submissions.report_arrivals("web", unpacking, [unpacking])
     final = start()
     assert "the trials of 2 uploads" in word(tournaments.show(final).waiting_for)
 
@@ -63,7 +66,7 @@ def test_the_field_waits_for_every_upload_that_has_arrived_and_for_no_later_one(
     play_out(in_trial.trial)
     assert (field(final), tournaments.show(final).state) == ([], "queued")
     play_out(hand_in(ana, "big", arrival=unpacking).trial)
-    arrivals.report("web", datetime.now(UTC), [])
+    submissions.report_arrivals("web", datetime.now(UTC), [])
     assert field(final) == ["big@1", "hers@2", "old@1"]
     assert bots.show_bot("hers").version == 3
 
@@ -104,7 +107,7 @@ def test_a_field_that_a_failing_trial_keeps_open_names_it_and_the_way_out(store)
     fail(stuck)
     with transaction() as connection:
         workers.report(connection, "worker", "worker", 1, None, {})
-        said = word(obstacle(connection, queue.backlogs(connection, final)[0]))
+        said = word(obstacle(connection, backlogs.listed(connection, final)[0]))
     assert "that of stuck" in said and "The index is down." in said
     assert f"arena tournament cancel {stuck}`" in said
     tournaments.cancel(ORGANISER, stuck)
@@ -127,16 +130,16 @@ def test_a_timed_start_waits_until_every_web_server_has_read_what_came_before_it
     final = start(at=(datetime.now(UTC) + timedelta(days=1)).isoformat())
     until = datetime.now(UTC)
     sql(store, "UPDATE tournaments SET entries_until = %s, created_at = '2020-01-01'", [until])
-    arrivals.report("idle", until + timedelta(seconds=1), [])
-    arrivals.report("swamped", until - timedelta(seconds=1), [])
+    submissions.report_arrivals("idle", until + timedelta(seconds=1), [])
+    submissions.report_arrivals("swamped", until - timedelta(seconds=1), [])
     assert field(final) == []
-    arrivals.report("swamped", until + timedelta(seconds=1), [])
+    submissions.report_arrivals("swamped", until + timedelta(seconds=1), [])
     assert field(final) == ["a@1", "b@1"]
 
 
 def test_an_arrival_whose_web_server_died_is_not_waited_for(store):
     active_bot("a"), active_bot("b")
-    arrivals.report("web", datetime.now(UTC), [datetime.now(UTC)])
+    submissions.report_arrivals("web", datetime.now(UTC), [datetime.now(UTC)])
     final = start()
     assert field(final) == []
     sql(store, "UPDATE arrivals SET seen_at = now() - interval '1 minute'")

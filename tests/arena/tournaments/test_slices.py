@@ -1,8 +1,8 @@
 import pytest
 
-from arena.store import slices
-from arena.store.database import transaction
-from arena.tournaments import attempts
+from arena.server.core.database import transaction
+from arena.server.tournaments import attempts
+from arena.server.tournaments.queries import leases
 from referee.plan.matches import MatchSpec, TimeControl
 from referee.rules import Rules
 from tests.stored import active_bot, participant, start, take
@@ -33,7 +33,7 @@ def test_a_slice_has_one_entrant_on_a_machine_and_one_of_an_owners_on_all(store)
 
     def move_on(lease, machine, *left):
         with transaction() as connection:
-            return slices.move_on(connection, lease, machine, left)
+            return leases.next_slice(connection, lease, machine, left)
 
     assert move_on(a1, "here", 0, 1) == 0
     assert [move_on(b, "here", 0), move_on(b, "there", 0), move_on(b, "here", 0, 1)] == [None, 0, 1]

@@ -4,11 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from arena.service import bots, tournaments
-from arena.service.config import change_config
-from arena.store import entrants
-from arena.store.database import transaction
-from arena.tournaments import upkeep
+from arena.server.admin.settings import change_config
+from arena.server.bots import actions as bots
+from arena.server.bots.queries import entrants
+from arena.server.core.database import transaction
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import upkeep
 from arena.words.errors import ArenaError
 from arena.words.wording import word
 from tests.harness import sql, wait_until

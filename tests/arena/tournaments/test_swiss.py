@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import networkx
 import pytest
 
-from arena.service import tournaments
-from arena.tournaments import upkeep
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import upkeep
 from arena.words.wording import word
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, play_out, save, start, take, upload

@@ -10,10 +10,10 @@ from itertools import combinations
 import psycopg
 from psycopg.types.json import Jsonb
 
-from arena.service.callers import token_hash
-from arena.shapes.config import Config
-from arena.tournaments.formats.choice import format_named
-from arena.tournaments.formats.format import Field, StageResult
+from arena.server.core.config.schemas import Config
+from arena.server.people.auth import token_hash
+from arena.server.tournaments.formats import format_named
+from arena.server.tournaments.formats.format import Field, StageResult
 from arena.words.names import LONGEST_NAME, name_key
 from tests.harness import Arena
 from tests.uploads import ANY_MOVE, FIRST_MOVE

@@ -5,7 +5,7 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from arena.web.server import build_app
+from arena.server.app import build_app
 from tests.arena.api.routes import routes_of
 from tests.arena.web.classroom import Classroom
 from tests.harness import Arena

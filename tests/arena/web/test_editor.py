@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import expect
 
-from arena.shapes.bots import Version
-from arena.web.editor import version_to_open
+from arena.server.bots.schemas import Version
+from arena.server.submissions.pages import version_to_open
 from tests.arena.web.conftest import sign_in
 from tests.harness import wait_until
 from tests.sessions import NEW_PASSWORD, PASSWORD

@@ -7,7 +7,7 @@ from html import unescape
 
 import pytest
 
-from arena.service import bots
+from arena.server.bots import actions as bots
 from tests.arena.web import test_results
 from tests.stored import ORGANISER
 

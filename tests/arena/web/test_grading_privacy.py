@@ -5,7 +5,7 @@ import json
 import pytest
 from starlette.testclient import TestClient
 
-from arena.service.callers import token_hash
+from arena.server.people.auth import token_hash
 from referee.messages import verbatim
 from referee.results import Fault
 from tests.arena.web.test_results import APP

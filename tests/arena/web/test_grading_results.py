@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import openpyxl
 import pytest
 
-from arena.service import bots, tournaments
-from arena.service.errors import ConflictError
-from arena.service.marks import show_marks
-from arena.service.storage import prune
-from arena.shapes.storage import Pruning
+from arena.server.admin.actions import prune
+from arena.server.admin.schemas import Pruning
+from arena.server.bots import actions as bots
+from arena.server.core.errors import ConflictError
+from arena.server.grading.marks import show_marks
+from arena.server.tournaments import actions as tournaments
 from arena.words.wording import word
 from tests.arena.web.test_results import site  # noqa: F401
 from tests.harness import sql
@@ -22,7 +23,7 @@ from tests.stored import ORGANISER, active_bot, participant, play_out, save, sta
 
 @pytest.fixture(autouse=True)
 def _no_moves_to_compare(monkeypatch):
-    monkeypatch.setattr("arena.service.likeness._MOST_CHOICES", 0)
+    monkeypatch.setattr("arena.server.grading.likeness._MOST_CHOICES", 0)
 
 
 def table(answer):

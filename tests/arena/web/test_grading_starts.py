@@ -5,13 +5,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from markupsafe import Markup
 
-from arena.service import tournaments
-from arena.service.config import change_config, read_config
-from arena.service.config_file import import_config
-from arena.service.errors import ConflictError
-from arena.service.extensions import extend
-from arena.shapes.people import NewExtension
-from arena.tournaments import upkeep
+from arena.server.admin.settings import change_config, import_config, read_config
+from arena.server.core.errors import ConflictError
+from arena.server.grading.extensions import extend
+from arena.server.grading.schemas import NewExtension
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import upkeep
 from arena.words.errors import UsageError
 from arena.words.wording import word
 from tests.arena.web.test_results import send, site  # noqa: F401

@@ -11,39 +11,40 @@ import pytest
 from uv import find_uv_bin
 
 from arena.kit.new import MAIN_FILES
-from arena.web import downloads, manual
+from arena.server.manual import chapters, downloads
 from referee.rules import Cards, Rules, legal_moves
 
-CHAPTERS = [(name, language) for name in manual.FILES for language in ("en", "es")]
+CHAPTERS = [(name, language) for name in chapters.FILES for language in ("en", "es")]
 
 
 @pytest.mark.parametrize(("name", "language"), CHAPTERS)
 def test_every_link_of_a_chapter_leads_to_a_page_and_a_heading_in_that_language(name, language):
-    for address in re.findall(r'<a href="([^"]*)"', manual.chapter(name, language).html):
+    for address in re.findall(r'<a href="([^"]*)"', chapters.chapter(name, language).html):
         path, _, anchor = address.partition("#")
         if path.startswith("/learn/") or not path:
-            target = manual.chapter(path.removeprefix("/learn/") or name, language)
+            target = chapters.chapter(path.removeprefix("/learn/") or name, language)
             assert not anchor or f'id="{unquote(anchor)}"' in target.html, address
         else:
             assert re.match(r"https?://|/language/|/referee.proto$", address)
 
 
-@pytest.mark.parametrize("name", manual.FILES)
+@pytest.mark.parametrize("name", chapters.FILES)
 def test_a_translation_has_every_heading(name):
-    english, spanish = (manual.chapter(name, language).html for language in ("en", "es"))
+    english, spanish = (chapters.chapter(name, language).html for language in ("en", "es"))
     assert re.findall(r"<h\d", spanish) == re.findall(r"<h\d", english)
 
 
 @pytest.mark.parametrize("language", ["en", "es"])
 def test_the_rules_draw_their_example_and_it_shows_every_legal_move(language):
-    source = (manual.FOLDER / manual.FILES["rules"][language]).read_text()
+    source = (chapters.FOLDER / chapters.FILES["rules"][language]).read_text()
     *_, position, moves = (
         [line.rpartition(": ")[2] for line in block.splitlines()]
         for block in re.findall(r"```cards\n(.*?)```", source, re.DOTALL)
     )
     assert set(moves) == set(map(str, legal_moves(*map(Cards.parse, position), Rules())))
     assert (
-        'aria-label="rey de bastos"><use href="#card-12b"' in manual.chapter("rules", language).html
+        'aria-label="rey de bastos"><use href="#card-12b"'
+        in chapters.chapter("rules", language).html
     )
 
 
@@ -66,9 +67,10 @@ def test_the_wheel_installs_and_runs_a_downloaded_starter_away_from_the_checkout
 
     zipfile.ZipFile(io.BytesIO(downloads.zipped(downloads.starter("python")))).extractall(tmp_path)
     script = """if True:
-        import arena.web.manual, test_bot, unittest
-        assert "packages" in arena.web.manual.FOLDER.parts, arena.web.manual.FOLDER
-        assert arena.web.manual.chapter("rules", "es").title == "Reglas"
+        import test_bot, unittest
+        from arena.server.manual import chapters
+        assert "packages" in chapters.FOLDER.parts, chapters.FOLDER
+        assert chapters.chapter("rules", "es").title == "Reglas"
         unittest.main(test_bot)"""
     where = {"cwd": tmp_path / "bot", "env": {"PYTHONPATH": tmp_path / "packages"}}
     subprocess.run([sys.executable, "-c", script], **where, check=True)

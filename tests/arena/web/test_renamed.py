@@ -2,8 +2,8 @@
 
 import pytest
 
-from arena.service import bots
-from arena.service.erasure import erase_user
+from arena.server.admin.erasure import erase_user
+from arena.server.bots import actions as bots
 from tests.arena.web import test_results
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, play_out, start

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from arena.coach.review import review_game
 from arena.replay.narration import card_name
 from arena.replay.page import standalone
-from arena.shapes.reviews import reviewed_game
-from arena.web.pages.replays import other_seatings
+from arena.replay.reviews import reviewed_game
+from arena.server.watch.pages import other_seatings
 from referee.rules import Card, Rules
 from tests.arena.coach.played import record as random_record
 from tests.arena.replay.games import released

@@ -7,13 +7,16 @@ from markupsafe import Markup
 from starlette.testclient import TestClient
 
 from arena.cli.tournaments import heading
-from arena.service import bots, games, people, rankings, tournaments
-from arena.service.config import change_config, read_config
-from arena.service.marks import show_marks
-from arena.shapes.paging import Window
-from arena.shapes.people import Person, PersonChange
-from arena.tournaments.samples import sample_digest
-from arena.web.server import build_app
+from arena.server.admin.settings import change_config, read_config
+from arena.server.app import build_app
+from arena.server.bots import actions as bots
+from arena.server.bots.samples import sample_digest
+from arena.server.core.schemas import Window
+from arena.server.grading.marks import show_marks
+from arena.server.people import actions as people
+from arena.server.people.schemas import Person, PersonChange
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import games, rankings
 from referee.results import Fault
 from tests.harness import sql
 from tests.sessions import session_for

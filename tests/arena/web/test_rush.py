@@ -18,13 +18,14 @@ import httpx
 import psutil
 import pytest
 
-from arena.service import people, tournaments
-from arena.service.config import change_config
-from arena.shapes.people import Person
-from arena.store import leases
-from arena.store.database import current_url, transaction
-from arena.tournaments import upkeep
-from arena.web.intake import Intake, Lane
+from arena.server.admin.settings import change_config
+from arena.server.core.database import current_url, transaction
+from arena.server.people import actions as people
+from arena.server.people.schemas import Person
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments import upkeep
+from arena.server.tournaments.queries import leases
+from arena.server.web.intake import Intake, Lane
 from tests.harness import Arena, free_port, sql, wait_until
 from tests.sessions import session_for
 from tests.stored import ORGANISER, active_bot, save, start

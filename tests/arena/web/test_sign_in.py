@@ -8,13 +8,15 @@ from pathlib import Path
 import pytest
 from starlette.testclient import TestClient
 
-from arena.service import erasure, people, sign_in
-from arena.service.callers import set_organiser_token
-from arena.service.config import change_config
-from arena.shapes.people import Person
-from arena.store import database
-from arena.store.backup import read_backup
-from arena.web.server import build_app
+from arena.server.admin import erasure
+from arena.server.admin.queries.backup import read_backup
+from arena.server.admin.settings import change_config
+from arena.server.app import build_app
+from arena.server.core import database
+from arena.server.people import actions as people
+from arena.server.people import sign_in
+from arena.server.people.auth import set_organiser_token
+from arena.server.people.schemas import Person
 from tests.harness import sql
 from tests.sessions import NEW_PASSWORD, PASSWORD
 from tests.stored import ORGANISER, active_bot

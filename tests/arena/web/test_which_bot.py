@@ -4,15 +4,16 @@ import re
 
 import pytest
 
-from arena.service import bots, challenges, friendlies, rankings
-from arena.service.config import change_config
-from arena.service.errors import ConflictError
-from arena.service.friendlies import Visitor
-from arena.shapes.challenges import NewChallenge
-from arena.shapes.friendlies import NewFriendly
-from arena.store import reviews
-from arena.store.database import transaction
-from arena.web.editor import version_to_open
+from arena.server.admin.settings import change_config
+from arena.server.bots import actions as bots
+from arena.server.core.database import transaction
+from arena.server.core.errors import ConflictError
+from arena.server.play import challenges, friendlies
+from arena.server.play.queries import Visitor
+from arena.server.play.schemas import NewChallenge, NewFriendly
+from arena.server.submissions.pages import version_to_open
+from arena.server.tournaments import rankings
+from arena.server.watch import queries as watch_queries
 from tests.arena.web import test_results
 from tests.stored import ORGANISER, active_bot, participant, play_out, save, take, upload
 
@@ -74,4 +75,4 @@ def test_after_going_back_a_bot_is_the_version_that_was_playing(site):
     assert version_to_open(bots.show_bot("a").history, 0).version == 2
     assert rankings.bot_rankings("a")[1][2].against
     with transaction() as connection:
-        assert reviews.recent_games(connection, bots.find_bot(connection, "a").id, 1)[0] == 2
+        assert watch_queries.recent_games(connection, bots.find_bot(connection, "a").id, 1)[0] == 2

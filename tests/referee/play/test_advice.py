@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from arena.tournaments.kinds.trial import Trial
+from arena.server.tournaments.kinds.trial import Trial
 from arena.words.wording import word
 from referee.launch.tree import Usage
 from referee.plan.matches import TimeControl

@@ -10,8 +10,9 @@ from typing import IO
 import psycopg
 from psycopg import sql
 
-from arena.store.database import Connection, connect, one, unavailable
-from arena.store.migrate import apply_migrations, refuse_newer, schema_version, table_names
+from arena.server.core.database import Connection, connect, unavailable
+from arena.server.core.migrate import apply_migrations, refuse_newer, schema_version, table_names
+from arena.server.core.rows import one
 from arena.words.errors import ArenaError
 from referee.messages import Message
 

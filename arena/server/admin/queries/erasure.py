@@ -1,10 +1,19 @@
-"""Takes a person out of the database, and leaves their games under placeholders."""
+"""Takes a person out of the database, and leaves their games under placeholders.
 
+PostgreSQL leaves a deleted row's bytes in its files until it needs them, so those are written anew.
+"""
+
+import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from arena.store import archives
-from arena.store.database import Connection
-from arena.store.rows import column, stored
+import psycopg
+from psycopg import sql
+
+from arena.server.bots.queries import archives
+from arena.server.core.database import Connection, UnavailableError, connect, current_url
+from arena.server.core.migrate import table_names
+from arena.server.core.rows import column, fetch, one, stored
 from referee.messages import Message
 
 _BOTS = "SELECT id FROM bots WHERE owner_id = %(user)s"
@@ -41,6 +50,12 @@ _STEPS = (
                         extended_until = NULL, erased = true
        WHERE id = %(user)s""",
 )
+PATIENCE_SECONDS = 5.0
+_OLDER_READERS = """
+    SELECT pg_snapshot_xmin(pg_current_snapshot()) <= %(now)s::xid8 OR EXISTS (
+        SELECT FROM pg_stat_activity
+        WHERE datname = current_database() AND backend_type = 'client backend'
+          AND age(backend_xmin) >= age(%(now)s::xid8::xid)) AS found"""
 
 
 def unsettled_tournaments(connection: Connection, user_id: int) -> list[int]:
@@ -69,3 +84,58 @@ def erase(connection: Connection, user_id: int) -> None:
     for query in _STEPS:
         connection.execute(query, values)
     archives.remove_unused(connection)
+
+
+class Titled(NamedTuple):
+    id: int
+    name: str
+    bots: list[str]
+    """One person's bots that the organiser chose for it, to play or as baselines."""
+
+
+def titles_with_bots_of(connection: Connection, user_id: int) -> list[Titled]:
+    """Every named tournament."""
+    query = """
+        SELECT id, name, ARRAY(
+            SELECT b.name FROM bots b WHERE b.owner_id = %s AND (b.id = ANY(t.named_bots)
+                OR t.baselines && ARRAY(SELECT id FROM versions WHERE bot_id = b.id))) AS bots
+        FROM tournaments t WHERE kind = 'named' ORDER BY id"""
+    return fetch(connection, Titled, query, [user_id])
+
+
+def rename_tournament(connection: Connection, tournament_id: int, name: str) -> None:
+    connection.execute("UPDATE tournaments SET name = %s WHERE id = %s", [name, tournament_id])
+
+
+def tables_to_rewrite(connection: Connection) -> list[str]:
+    """The tables to rewrite: the games, which are large, only if this transaction changed any."""
+    query = """SELECT relname::text FROM pg_stat_xact_user_tables WHERE relname = ANY(%s)
+               AND schemaname = current_schema() AND (relname <> 'games' OR n_tup_upd > 0)"""
+    return column(connection, query, [table_names()])
+
+
+def rewrite(tables: Sequence[str]) -> bool:
+    """Each is locked only while it is copied. False if a long reader or a full disk stops it."""
+    names = sql.SQL(", ").join(map(sql.Identifier, tables))
+    try:
+        with connect(current_url()) as connection:
+            connection.autocommit = True
+            connection.execute(f"SET lock_timeout = {round(PATIENCE_SECONDS * 1000)}")
+            connection.execute(sql.SQL("ANALYZE {}").format(names))  # statistics quote rows
+            if not _outwait_readers(connection):
+                return False
+            connection.execute(sql.SQL("VACUUM FULL {}, pg_statistic").format(names))
+    except (UnavailableError, psycopg.OperationalError):
+        return False
+    return True
+
+
+def _outwait_readers(connection: Connection) -> bool:
+    """A row is copied too while a transaction that began before its deletion could read it."""
+    now = one(connection, "SELECT pg_current_xact_id()::text AS now")
+    until = time.monotonic() + PATIENCE_SECONDS
+    while one(connection, _OLDER_READERS, now)["found"]:
+        if time.monotonic() > until:
+            return False
+        time.sleep(0.02)
+    return True

@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from arena.shapes.storage import Pruned
-from arena.store import archives
-from arena.store.database import Connection, one
-from arena.store.rows import column
+from arena.server.admin.schemas import Pruned
+from arena.server.bots.queries import archives
+from arena.server.core.database import Connection
+from arena.server.core.rows import column, one
 
 _OLD_MATCHES = """
     SELECT m.id FROM matches m JOIN tournaments t ON t.id = m.tournament_id
@@ -26,15 +26,6 @@ class Code(NamedTuple):
     stored: set[str]
     in_use: set[str]
     """Of active versions, and of those in open tournaments."""
-
-
-def bytes_of(connection: Connection, user_id: int, besides: str) -> int:
-    """The size of a person's stored versions, without the archive that has this digest."""
-    query = """SELECT coalesce(sum(octet_length(content)), 0) FROM archives
-               WHERE digest <> %s AND digest IN (
-                   SELECT digest FROM versions v JOIN bots b ON b.id = v.bot_id
-                   WHERE owner_id = %s)"""
-    return int(column(connection, query, [besides, user_id])[0])
 
 
 def prunable(connection: Connection, before: datetime) -> Pruned:

@@ -5,9 +5,9 @@ import struct
 from collections.abc import Iterator
 from typing import IO
 
-from arena.store import locks
-from arena.store.database import Connection, transaction
-from arena.store.rows import column
+from arena.server.core import locks
+from arena.server.core.database import Connection, transaction
+from arena.server.core.rows import column
 
 _SLICE = 4 << 20
 # https://www.postgresql.org/docs/current/sql-copy.html, "Binary Format"

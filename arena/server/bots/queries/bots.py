@@ -1,14 +1,19 @@
-"""Bots, their versions, and which version is active."""
+"""Bots, their names and versions, which version is active, and whether it needs the coach."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from arena.shapes.bots import BotState, VersionState
-from arena.store import locks
-from arena.store.database import Connection
-from arena.store.entrants import ONLINE, BotKind, counting_first
-from arena.store.rows import column, fetch, first
+from psycopg.errors import UniqueViolation
+
+from arena.server.bots.queries.entrants import ONLINE, BotKind, CoachUse, counting_first
+from arena.server.bots.schemas import BotState, VersionState
+from arena.server.core import locks
+from arena.server.core.database import Connection
+from arena.server.core.rows import column, fetch, first
+from arena.words.names import name_key
+
+_ITS_OWN = "bot_id = %s AND kind IN ('trial', 'placement')"
 
 
 @dataclass(frozen=True)
@@ -216,3 +221,70 @@ def last_played(connection: Connection) -> set[int]:
 
 def set_token(connection: Connection, bot_id: int, token_hash: bytes | None) -> None:
     connection.execute("UPDATE bots SET token_hash = %s WHERE id = %s", [token_hash, bot_id])
+
+
+def rename_bot(connection: Connection, bot_id: int, new: str) -> bool:
+    """Its trials and placements, each named bot@version, follow. False if the name is taken.
+
+    That of a sample which has been a baseline is taken too: results go by name, so two entrants
+    of one tournament could be given each other's. Call `locks.alone` first.
+    """
+    query = """SELECT 1 FROM bots house, bots own WHERE house.kind = 'house' AND house.name = %s
+               AND own.id = %s AND own.name_key <> house.name"""
+    if column(connection, query, [name_key(new), bot_id]):
+        return False
+    query = "UPDATE bots SET name = %s, name_key = %s WHERE id = %s"
+    try:
+        with connection.transaction():
+            _keep_former_name(connection, bot_id)
+            connection.execute(query, [new, name_key(new), bot_id])
+    except UniqueViolation:
+        return False
+    query = f"""UPDATE tournaments SET name = concat(%s::text, substring(name FROM '@[0-9]+$'))
+                WHERE {_ITS_OWN}"""
+    connection.execute(query, [new, bot_id])
+    return True
+
+
+def present_name(connection: Connection, key: str, tournament_id: int | None) -> str | None:
+    """Of the bot that has this name, or else had it last. Of a tournament's, if one is given."""
+    query = """
+        SELECT b.name FROM bots b JOIN (
+            SELECT bot_id, left_at FROM former_names WHERE name_key = %(key)s
+            UNION ALL SELECT id, 'infinity' FROM bots WHERE name_key = %(key)s
+        ) held ON held.bot_id = b.id
+        WHERE %(id)s::bigint IS NULL OR b.id IN (
+            SELECT v.bot_id FROM entrants e JOIN versions v ON v.id = e.version_id
+            WHERE e.tournament_id = %(id)s)
+        ORDER BY held.left_at DESC LIMIT 1"""
+    found = connection.execute(query, {"key": key, "id": tournament_id}).fetchone()
+    return found["name"] if found else None
+
+
+def _keep_former_name(connection: Connection, bot_id: int) -> None:
+    """None is kept of a bot whose owner was erased: it may name them."""
+    query = """INSERT INTO former_names (name_key, bot_id)
+               SELECT name_key, id FROM bots WHERE id = %s
+               ON CONFLICT (name_key, bot_id) DO UPDATE SET left_at = DEFAULT"""
+    connection.execute(query, [bot_id])
+    query = """DELETE FROM former_names USING bots b JOIN users u ON u.id = b.owner_id
+               WHERE bot_id = b.id AND b.id = %s AND u.erased"""
+    connection.execute(query, [bot_id])
+
+
+def unchecked_for_coach(connection: Connection) -> list[int]:
+    query = """SELECT v.id FROM bots b JOIN versions v ON v.id = b.active_version_id
+               WHERE v.coach = 'unknown'"""
+    return column(connection, query)
+
+
+def begin_coach_checks(connection: Connection, version_ids: Collection[int]) -> list[int]:
+    """Returns those that nobody else has begun to check."""
+    locks.take(connection, locks.Lock.BOTS)
+    query = """UPDATE versions SET coach = 'checking' WHERE id = ANY(%s) AND coach = 'unknown'
+               RETURNING id"""
+    return column(connection, query, [list(version_ids)])
+
+
+def note_coach_use(connection: Connection, version_id: int, use: CoachUse) -> None:
+    connection.execute("UPDATE versions SET coach = %s WHERE id = %s", [use, version_id])

@@ -1,20 +1,31 @@
 """The versions that play in tournaments, with what playing and ranking need to know of them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from arena.shapes.tournaments import LeftOut
-from arena.store.database import Connection
-from arena.store.rows import fetch, stored
-from referee.messages import Message
+from arena.server.core.database import Connection
+from arena.server.core.rows import column, fetch
 
 BotKind = Literal["hosted", "remote", "house"]
 CoachUse = Literal["unused", "unknown", "checking", "needed"]
 """Unknown of a participant's version that has played only where it could read the networks."""
 ONLINE = "(b.kind <> 'remote' OR coalesce(b.seen_at > now() - interval '3 s', false))"
 """Whether bot `b` can play now. The public referee notes its guests every second."""
+# Two tournaments have one secret, and so the same deals, only if they have one seed.
+IS_HANDED_BACK = """(
+    t.same_deals AND t.state = 'finished' AND NOT (t.seeded AND EXISTS (
+        SELECT FROM tournaments other
+        WHERE other.secret = t.secret AND other.state IN ('queued', 'running', 'failed'))))"""
+"""Whether tournament `t` is a grading whose deals nobody has still to play."""
+
+OWN_ENTRIES = f"""
+    SELECT e.position, e.version_id FROM entrants e
+    JOIN versions ev ON ev.id = e.version_id JOIN bots eb ON eb.id = ev.bot_id
+    WHERE e.tournament_id = t.id AND NOT e.gauntlet AND eb.owner_id = %(reader)s
+      AND {IS_HANDED_BACK}"""
+"""The entrants of `t` whose games the reader may read. Not a baseline: it has met everyone."""
 
 
 @dataclass(frozen=True)
@@ -49,20 +60,6 @@ _COLUMNS = f"""
     {ONLINE} AS online, v.coach, v.runtimes, v.seconds_per_move, v.from_schema_1,
     b.kind = 'hosted' AND u.role <> 'organiser' AS needs_sandbox"""
 _TABLES = "versions v JOIN bots b ON b.id = v.bot_id JOIN users u ON u.id = b.owner_id"
-
-
-def add(
-    connection: Connection,
-    tournament_id: int,
-    version_ids: Sequence[int],
-    gauntlet: Collection[int] = (),
-) -> None:
-    """Enter versions in the order given. `gauntlet` holds positions in that order."""
-    query = """
-        INSERT INTO entrants (tournament_id, position, version_id, gauntlet)
-        SELECT %s, place - 1, id, place - 1 = ANY(%s::integer[])
-        FROM unnest(%s::bigint[]) WITH ORDINALITY AS entered (id, place)"""
-    connection.execute(query, (tournament_id, list(gauntlet), list(version_ids)))
 
 
 def counting_first(until: str = "'infinity'") -> str:
@@ -129,19 +126,6 @@ def active_at(connection: Connection, moment: datetime) -> list[EntrantRow]:
     return _rows(connection, query, moment)
 
 
-def leave_out(connection: Connection, tournament_id: int, reasons: Mapping[int, Message]) -> None:
-    """`reasons` are by bot id."""
-    query = "INSERT INTO left_out (tournament_id, bot_id, reason) VALUES (%s, %s, %s)"
-    rows = [(tournament_id, bot_id, stored(reason)) for bot_id, reason in reasons.items()]
-    connection.cursor().executemany(query, rows)
-
-
-def left_out(connection: Connection, tournament_id: int) -> list[LeftOut]:
-    query = """SELECT b.name AS bot, l.reason FROM left_out l JOIN bots b ON b.id = l.bot_id
-               WHERE l.tournament_id = %s ORDER BY b.name_key"""
-    return fetch(connection, LeftOut, query, [tournament_id])
-
-
 def mark_seen(connection: Connection, bot_ids: Collection[int]) -> None:
     """Note that these remote bots are connected. A row that is being changed waits a beat."""
     query = """UPDATE bots SET seen_at = now() WHERE id IN
@@ -151,3 +135,9 @@ def mark_seen(connection: Connection, bot_ids: Collection[int]) -> None:
 
 def _rows(connection: Connection, query: str, *values: object) -> list[EntrantRow]:
     return fetch(connection, EntrantRow, query, values)
+
+
+def own_positions(connection: Connection, tournament_id: int, reader_id: int) -> list[int]:
+    query = f"""SELECT own.position FROM tournaments t, LATERAL ({OWN_ENTRIES}) own
+                WHERE t.id = %(id)s"""
+    return column(connection, query, {"id": tournament_id, "reader": reader_id})

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from arena.shapes.bots import LoggedFault, Output
-from arena.shapes.people import Caller
-from arena.store.database import Connection
-from arena.store.gradings import OWN_ENTRIES
-from arena.store.rows import fetch, stored
+from arena.server.bots.queries.entrants import OWN_ENTRIES
+from arena.server.bots.schemas import LoggedFault, Output
+from arena.server.core.database import Connection
+from arena.server.core.rows import fetch, stored
+from arena.server.people.schemas import Caller
 from referee.messages import Message
 
 _VISIBLE = f"""(NOT t.private OR %(organiser)s OR t.challenger_id = %(reader)s

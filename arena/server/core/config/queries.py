@@ -8,9 +8,9 @@ from typing import Any
 from psycopg.types.json import Jsonb
 from pydantic import ValidationError
 
-from arena.shapes.config import Config
-from arena.store import locks
-from arena.store.database import Connection
+from arena.server.core import locks
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import Connection
 from arena.words.wording import word
 from referee.messages import Message
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from arena.shapes.config import Config
-from arena.store.database import Connection
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import Connection
 
 EXTENDED_UNTIL = """greatest(users.extended_until, (
     SELECT max(g.extended_until) FROM group_extensions g WHERE g.group_name = ANY(users.groups)))"""

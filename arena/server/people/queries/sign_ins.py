@@ -6,9 +6,9 @@ Whoever changes a person's link or password, or starts a session, holds that per
 from collections.abc import Sequence
 from datetime import timedelta
 
-from arena.shapes.people import Caller
-from arena.store.database import Connection, one
-from arena.store.rows import column, first
+from arena.server.core.database import Connection
+from arena.server.core.rows import column, first, one
+from arena.server.people.schemas import Caller
 
 _ADMITTED = (
     "SELECT id, name, role FROM users u JOIN {} ON user_id = id WHERE token_hash IS NOT NULL"
@@ -100,3 +100,9 @@ def has_used(connection: Connection, user_id: int, browser: str) -> bool:
     """Whether they have signed in from this browser with their present password."""
     query = "SELECT 1 FROM sessions WHERE user_id = %s AND browser = %s"
     return bool(column(connection, query, [user_id, browser]))
+
+
+def adopt_guest_games(connection: Connection, browser: str, user_id: int) -> None:
+    """A guest's games become those of the person who signs in at that browser."""
+    query = "UPDATE friendlies SET user_id = %s, browser = NULL WHERE browser = %s"
+    connection.execute(query, [user_id, browser])

@@ -1,15 +1,20 @@
-"""Users, their tokens and the class's invitation."""
+"""Users, their tokens and groups, and the invitation. A group exists while it has a member."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
-from arena.shapes.people import Caller, User
-from arena.store import locks
-from arena.store.database import Connection, one
-from arena.store.deadlines import EXTENDED_UNTIL
-from arena.store.rows import column, fetch, first
-from arena.words.names import alphabetical
+from arena.server.core import locks
+from arena.server.core.database import Connection
+from arena.server.core.rows import column, fetch, first, one
+from arena.server.people.queries import sign_ins
+from arena.server.people.queries.deadlines import EXTENDED_UNTIL
+from arena.server.people.schemas import Caller, Person, User
+from arena.words.errors import UsageError, nearest
+from arena.words.names import alphabetical, name_key
+from referee.messages import Message
 
 ORGANISER_ID = 1
+_PERSON = "name, student_id AS id, groups, email, team"
 
 
 def by_token(connection: Connection, token_hash: bytes) -> Caller | None:
@@ -87,3 +92,67 @@ def is_invitation(connection: Connection, token_hash: bytes) -> bool:
 def invited_at(connection: Connection) -> datetime | None:
     made: datetime | None = one(connection, "SELECT max(created_at) FROM invitations")["max"]
     return made
+
+
+class Spellings:
+    """A group or a team is spelled as it was the first time, whatever case is typed later."""
+
+    def __init__(self, people: Iterable[Person]) -> None:
+        self._groups: dict[str, str] = {}
+        self._teams: dict[str, str] = {}
+        for person in people:
+            self.of(person)
+
+    def of(self, person: Person) -> Person:
+        groups = [self._groups.setdefault(name_key(each), each) for each in person.groups]
+        team = person.team and self._teams.setdefault(name_key(person.team), person.team)
+        return person.changed(groups=groups, team=team)
+
+
+def members(connection: Connection) -> dict[int, Person]:
+    """Every participant, by their row's id."""
+    query = f"""SELECT id AS user_id, {_PERSON} FROM users
+                WHERE role = 'participant' AND NOT erased ORDER BY name_key"""
+    return {row.pop("user_id"): Person(**row) for row in connection.execute(query)}
+
+
+def find_person(connection: Connection, user_id: int) -> Person:
+    return fetch(connection, Person, f"SELECT {_PERSON} FROM users WHERE id = %s", [user_id])[0]
+
+
+def add_person(connection: Connection, person: Person, token_hash: bytes) -> int:
+    """Their name and id must be free. Returns their row's id."""
+    user_id = add(connection, person.name, name_key(person.name), token_hash)
+    change_person(connection, user_id, person)
+    sign_ins.set_link(connection, user_id, token_hash)
+    return user_id
+
+
+def change_person(connection: Connection, user_id: int, person: Person) -> None:
+    query = """UPDATE users SET name = %(name)s, name_key = %(key)s, student_id = %(id)s,
+                                groups = %(groups)s, email = %(email)s, team = %(team)s
+               WHERE id = %(user)s"""
+    connection.execute(query, {**dict(person), "key": name_key(person.name), "user": user_id})
+
+
+def group_names(connection: Connection) -> list[str]:
+    query = "SELECT DISTINCT unnest(groups) FROM users"
+    return sorted(column(connection, query), key=alphabetical)
+
+
+def find_group(connection: Connection, typed: str) -> str:
+    """The group's name as it is stored, whatever the case of `typed`."""
+    known = group_names(connection)
+    for name in known:
+        if name_key(name) == name_key(typed):
+            return name
+    choices = Message("groups_are", groups=known[:20]) if known else Message("no_groups_yet")
+    near = nearest(typed, known)
+    raise UsageError(Message("no_such_group", name=typed, near=near, choices=choices))
+
+
+def bots_of_group(connection: Connection, group: str) -> list[str]:
+    """The names of the bots that the group's members own."""
+    query = """SELECT b.name FROM bots b JOIN users u ON u.id = b.owner_id
+               WHERE %s = ANY(u.groups)"""
+    return column(connection, query, [group])

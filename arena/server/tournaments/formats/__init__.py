@@ -1,11 +1,11 @@
-"""The format that an organiser's options name."""
+"""Who meets whom. A format is pure: the same field and results always give the same next stage."""
 
-from arena.shapes.stages import FormatName
-from arena.tournaments.formats.format import Format
-from arena.tournaments.formats.knockout import Knockout, PlayOff
-from arena.tournaments.formats.league import League
-from arena.tournaments.formats.one_stage import RoundRobin
-from arena.tournaments.formats.swiss import Swiss
+from arena.server.tournaments.formats.format import Format
+from arena.server.tournaments.formats.knockout import Knockout, PlayOff
+from arena.server.tournaments.formats.league import League
+from arena.server.tournaments.formats.one_stage import RoundRobin
+from arena.server.tournaments.formats.swiss import Swiss
+from arena.server.tournaments.schemas import FormatName
 from arena.words.errors import UsageError
 from referee.messages import Message
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from arena.ratings.evidence import Match
-from arena.shapes.stages import Decider
+from arena.server.tournaments.schemas import Decider
 from referee.messages import Message
 from referee.plan.seating import Table
 

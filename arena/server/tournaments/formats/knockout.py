@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from arena.shapes.stages import knockout_stage_name
-from arena.tournaments.formats.format import Field, Tie
-from arena.tournaments.formats.ties import ByTies, Story
+from arena.server.tournaments.formats.format import Field, Tie
+from arena.server.tournaments.formats.ties import ByTies, SoFar
+from arena.server.tournaments.schemas import knockout_stage_name
 from arena.words.errors import UsageError
 from referee.messages import Message
 
@@ -12,7 +12,7 @@ from referee.messages import Message
 class Knockout(ByTies):
     """Top seeds get the byes, and meet last. The losers of the semi-finals play for third."""
 
-    def tell(self, story: Story) -> None:
+    def tell(self, story: SoFar) -> None:
         _knock_out(story, range(story.field.size))
 
     def expected_games(self, field: Field) -> int:
@@ -31,7 +31,7 @@ class PlayOff(ByTies):
         if self._best > field.size:
             raise UsageError(Message("playoff_too_large", best=self._best, bots=field.size))
 
-    def tell(self, story: Story) -> None:
+    def tell(self, story: SoFar) -> None:
         self._before.tell(story)
         by_place = sorted(range(story.field.size), key=story.places.__getitem__)
         _knock_out(story, by_place[: self._best])
@@ -48,7 +48,7 @@ def bracket(size: int) -> list[int]:
     return order
 
 
-def _knock_out(story: Story, seeds: Sequence[int]) -> None:
+def _knock_out(story: SoFar, seeds: Sequence[int]) -> None:
     alive = [seeds[seed] if seed < len(seeds) else None for seed in bracket(len(seeds))]
     losers: list[int] = []
     for entrant in seeds:

@@ -2,15 +2,15 @@
 
 from collections import Counter
 
-from arena.tournaments.formats.format import Field
-from arena.tournaments.formats.one_stage import RoundRobin
-from arena.tournaments.formats.ties import ByTies, Story, in_order
+from arena.server.tournaments.formats.format import Field
+from arena.server.tournaments.formats.one_stage import RoundRobin
+from arena.server.tournaments.formats.ties import ByTies, SoFar, in_order
 
 
 class League(ByTies):
     """Placed by wins, then points, then seed. Where all meet all, that is the ratings' order."""
 
-    def tell(self, story: Story) -> None:
+    def tell(self, story: SoFar) -> None:
         result = story.planned_next()
         wins: Counter[int] = Counter()
         points: Counter[int] = Counter()

@@ -1,6 +1,6 @@
 """The formats in which no match depends on a result."""
 
-from arena.tournaments.formats.format import Field, Format, Results, Stage
+from arena.server.tournaments.formats.format import Field, Format, Results, Stage
 from referee.plan.seating import plan_tables
 
 

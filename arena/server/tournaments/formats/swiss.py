@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence, Set
 from functools import partial
 from itertools import combinations
 
-from arena.tournaments.formats.format import Field, Tie
-from arena.tournaments.formats.ties import ByTies, Story, in_order
+from arena.server.tournaments.formats.format import Field, Tie
+from arena.server.tournaments.formats.ties import ByTies, SoFar, in_order
 from arena.words.errors import UsageError
 from referee.messages import Message
 from referee.plan.seating import Table
@@ -29,7 +29,7 @@ class Swiss(ByTies):
             rivals = field.size - 1
             raise UsageError(Message("swiss_too_long", stages=self._stages, count=rivals))
 
-    def tell(self, story: Story) -> None:
+    def tell(self, story: SoFar) -> None:
         field, played = story.field, list[Tie]()
         for number in range(1, self.count_stages(field) + 1):
             # Pairings that were made are read back, so that no new library can change the past.

@@ -9,8 +9,7 @@ from math import sqrt
 from statistics import NormalDist
 
 from arena.ratings.evidence import Match
-from arena.shapes.stages import Decider
-from arena.tournaments.formats.format import (
+from arena.server.tournaments.formats.format import (
     Draw,
     Field,
     Format,
@@ -20,6 +19,7 @@ from arena.tournaments.formats.format import (
     StageResult,
     Tie,
 )
+from arena.server.tournaments.schemas import Decider
 from arena.words.errors import UsageError
 from referee.messages import Message
 from referee.plan.seating import Table
@@ -33,7 +33,7 @@ class _ResultsEnd(Exception):
         self.wanted = wanted
 
 
-class Story:
+class SoFar:
     """A tournament so far. A format keeps `places` up to date as it goes."""
 
     def __init__(self, field: Field, results: Results, pairs: bool = False) -> None:
@@ -125,7 +125,7 @@ def confidence(tie: Tie) -> float | None:
 
 class ByTies(Format):
     @abstractmethod
-    def tell(self, story: Story) -> None:
+    def tell(self, story: SoFar) -> None:
         """Play the whole tournament through the story's methods."""
 
     def check(self, field: Field) -> None:
@@ -133,17 +133,17 @@ class ByTies(Format):
             raise UsageError(Message("ties_need_two_sides", sides=field.sides))
 
     def next_stage(self, field: Field, results: Results) -> Stage | None:
-        return self._tell_so_far(Story(field, results, pairs=True))
+        return self._tell_so_far(SoFar(field, results, pairs=True))
 
     def needs_pairing(self, field: Field, results: Results) -> bool:
-        self._tell_so_far(story := Story(field, results))
+        self._tell_so_far(story := SoFar(field, results))
         return story.needs_pairing
 
     def placings(self, field: Field, results: Results) -> Placings:
-        self._tell_so_far(story := Story(field, results))
+        self._tell_so_far(story := SoFar(field, results))
         return Placings(story.draws, story.places)
 
-    def _tell_so_far(self, story: Story) -> Stage | None:
+    def _tell_so_far(self, story: SoFar) -> Stage | None:
         try:
             self.tell(story)
         except _ResultsEnd as end:
@@ -151,7 +151,7 @@ class ByTies(Format):
         return None
 
 
-def in_order(story: Story, entrants: Iterable[int]) -> None:
+def in_order(story: SoFar, entrants: Iterable[int]) -> None:
     """Give these the places from 1 on."""
     for place, entrant in enumerate(entrants, 1):
         story.places[entrant] = place

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from arena.store.database import Connection
-from arena.store.entrants import EntrantRow
-from arena.store.leases import Urgency
-from arena.store.tournaments import TournamentRow
-from arena.tournaments.formats.format import Format, Stage
-from arena.tournaments.formats.one_stage import RoundRobin
-from arena.tournaments.kinds.kind import Kind, back_off
-from arena.tournaments.kinds.short_matches import short_matches
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.core.database import Connection
+from arena.server.tournaments.formats.format import Format, Stage
+from arena.server.tournaments.formats.one_stage import RoundRobin
+from arena.server.tournaments.kinds.kind import Kind, back_off, short_matches
+from arena.server.tournaments.queries.leases import Urgency
+from arena.server.tournaments.queries.tournaments import TournamentRow
 from referee.messages import Message
 from referee.plan.matches import MatchPlan
 

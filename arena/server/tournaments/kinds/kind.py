@@ -1,22 +1,27 @@
 """What the lifecycle asks of every kind of tournament."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import count
+from math import factorial
+from statistics import fmean
 
-from arena.shapes.tournaments import KindName
-from arena.store.database import Connection
-from arena.store.entrants import EntrantRow
-from arena.store.leases import Urgency
-from arena.store.tournaments import Options, TournamentRow
-from arena.tournaments.field import Entries
-from arena.tournaments.formats.format import Format, Stage
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.core.database import Connection
+from arena.server.tournaments.field import Entries
+from arena.server.tournaments.formats.format import Format, Stage
+from arena.server.tournaments.queries.leases import Urgency
+from arena.server.tournaments.queries.tournaments import Options, TournamentRow
+from arena.server.tournaments.schemas import KindName
 from referee.messages import Message
-from referee.plan.matches import MatchPlan, TimeControl, plan_matches
+from referee.plan.matches import MatchPlan, TimeControl, plan_matches, slowest_seconds
 from referee.play.player import RESTARTS
 from referee.results import MatchResult
 from referee.rules import Rules
+
+_MATCH_SECONDS = 30  # by the cautious estimate, which is about twice what it takes
 
 
 @dataclass(frozen=True)
@@ -78,3 +83,19 @@ class Kind(ABC):
 def back_off(setbacks: int, longest: float) -> float:
     """Seconds to wait: two at first, and twice as long after each further setback."""
     return min(2.0 * 2 ** min(setbacks, 20), longest)
+
+
+def short_matches(
+    stage: Stage, entrants: Sequence[EntrantRow], rules: Rules
+) -> Iterator[MatchPlan]:
+    """Slow bots get short matches, and those come last. So results come soon, and often."""
+    unit, numbers = factorial(rules.sides), count()
+
+    def seconds_a_game(plan: MatchPlan) -> float:
+        move_time = fmean(entrants[position].seconds_per_move for position in plan.table)
+        return slowest_seconds(1, rules, TimeControl(move_time=1)) * max(move_time, 1e-6)
+
+    for plan in sorted(plan_matches(stage.tables, stage.games, rules), key=seconds_a_game):
+        size = max(int(_MATCH_SECONDS / seconds_a_game(plan) / unit), 1) * unit
+        for start in range(0, plan.games, size):
+            yield MatchPlan(next(numbers), plan.table, min(size, plan.games - start))

@@ -1,12 +1,12 @@
 """A named tournament: the organiser starts it, with the bots that they name or with all."""
 
-from arena.store.database import Connection
-from arena.store.leases import Urgency
-from arena.store.tournaments import TournamentRow
-from arena.tournaments import field
-from arena.tournaments.formats.choice import format_named
-from arena.tournaments.formats.format import Format
-from arena.tournaments.kinds.kind import Kind
+from arena.server.core.database import Connection
+from arena.server.tournaments import field
+from arena.server.tournaments.formats import format_named
+from arena.server.tournaments.formats.format import Format
+from arena.server.tournaments.kinds.kind import Kind
+from arena.server.tournaments.queries.leases import Urgency
+from arena.server.tournaments.queries.tournaments import TournamentRow
 
 
 class Named(Kind):

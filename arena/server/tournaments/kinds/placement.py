@@ -4,18 +4,18 @@ import random
 from collections.abc import Iterator, Sequence
 from math import factorial
 
-from arena.shapes.config import Config
-from arena.store import entrants, ladder
-from arena.store.database import Connection
-from arena.store.entrants import EntrantRow
-from arena.store.leases import Urgency
-from arena.store.tournaments import TournamentRow
-from arena.tournaments.field import Entries
-from arena.tournaments.formats.format import Field, Format, Stage
-from arena.tournaments.formats.one_stage import AgainstEach
-from arena.tournaments.kinds.kind import Draft, Kind, back_off
-from arena.tournaments.kinds.short_matches import short_matches
-from arena.tournaments.samples import house_version
+from arena.server.bots.queries import entrants
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.bots.samples import house_version
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import Connection
+from arena.server.tournaments.field import Entries
+from arena.server.tournaments.formats.format import Field, Format, Stage
+from arena.server.tournaments.formats.one_stage import AgainstEach
+from arena.server.tournaments.kinds.kind import Draft, Kind, back_off, short_matches
+from arena.server.tournaments.queries import ladder
+from arena.server.tournaments.queries.leases import Urgency
+from arena.server.tournaments.queries.tournaments import TournamentRow
 from referee.messages import Message
 from referee.plan.matches import MatchPlan
 

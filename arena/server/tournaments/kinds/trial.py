@@ -3,15 +3,15 @@
 A stored version that could read the coach's networks has one more, to see whether it needs them.
 """
 
-from arena.shapes.config import Config
-from arena.store import bots, coach_use, entrants, submissions
-from arena.store.database import Connection
-from arena.store.leases import Urgency
-from arena.store.tournaments import Options, TournamentRow
-from arena.tournaments.field import Entries
-from arena.tournaments.formats.format import Format
-from arena.tournaments.formats.one_stage import AgainstItself
-from arena.tournaments.kinds.kind import Draft, Kind, back_off
+from arena.server.bots.queries import bots, entrants, verdicts
+from arena.server.core.config.schemas import Config
+from arena.server.core.database import Connection
+from arena.server.tournaments.field import Entries
+from arena.server.tournaments.formats.format import Format
+from arena.server.tournaments.formats.one_stage import AgainstItself
+from arena.server.tournaments.kinds.kind import Draft, Kind, back_off
+from arena.server.tournaments.queries.leases import Urgency
+from arena.server.tournaments.queries.tournaments import Options, TournamentRow
 from referee.messages import Message, lines
 from referee.play.advice import located_error, wanted_the_coach
 from referee.results import MatchResult
@@ -50,25 +50,25 @@ class Trial(Kind):
     def ended(
         self, connection: Connection, tournament: TournamentRow, objection: Message | None
     ) -> float | None:
-        submission = submissions.lock_of_trial(connection, tournament.id)
+        submission = verdicts.lock_of_trial(connection, tournament.id)
         if submission and submission.state != "pending":
             return None
         if tournament.state == "failed":  # the arena's own failure rejects nobody
             return back_off(tournament.retries, _LONGEST_WAIT_SECONDS)
         [tried] = entrants.of_tournament(connection, tournament.id)
         if submission is None and tournament.state == "cancelled":  # it is tried again
-            coach_use.note(connection, tried.version_id, "unknown")
+            bots.note_coach_use(connection, tried.version_id, "unknown")
             return None
         if submission is None:
             needed = objection and wanted_the_coach(repr(objection))
-            coach_use.note(connection, tried.version_id, "needed" if needed else "unused")
+            bots.note_coach_use(connection, tried.version_id, "needed" if needed else "unused")
             return None
         if tournament.state == "cancelled":
             objection = objection or Message("trial_cancelled")
-        submissions.settle(connection, submission.id, objection)
+        verdicts.settle(connection, submission.id, objection)
         if objection is None:
             could_read = tournament.coach_in_bots and tried.needs_sandbox
-            coach_use.note(connection, tried.version_id, "unknown" if could_read else "unused")
+            bots.note_coach_use(connection, tried.version_id, "unknown" if could_read else "unused")
             bots.note_speed(connection, submission.version_id, tournament.id)
             chosen = submission.version_id, submission.arrived_at
             bots.activate(connection, submission.bot_id, *chosen)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from arena.shapes.tournaments import KindName, State
-from arena.store.database import Connection
-from arena.store.entrants import ONLINE
-from arena.store.rows import fetch
+from arena.server.bots.queries.entrants import ONLINE
+from arena.server.core.database import Connection
+from arena.server.core.rows import fetch
+from arena.server.tournaments.schemas import KindName, State
 from referee.messages import Message
 
 
@@ -42,7 +42,7 @@ class Backlog:
     """What those waiting need of a worker, besides Python."""
 
 
-def backlogs(connection: Connection, tournament_id: int | None = None) -> list[Backlog]:
+def listed(connection: Connection, tournament_id: int | None = None) -> list[Backlog]:
     """Of all that is open or needs another try, most urgent first, or of just one."""
     query = f"""
         SELECT t.id AS tournament, t.kind, t.name, t.state, t.games_planned,

@@ -2,8 +2,9 @@
 
 from psycopg.rows import scalar_row, tuple_row
 
-from arena.store.database import Connection, one
-from arena.store.matches import Summaries
+from arena.server.core.database import Connection
+from arena.server.core.rows import one
+from arena.server.tournaments.queries.matches import Summaries
 
 
 def unplaced(connection: Connection, ladder_key: str) -> list[int]:

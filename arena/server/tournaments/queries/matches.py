@@ -1,4 +1,4 @@
-"""Matches as plans and as results. Who plays which is in `arena.store.leases`."""
+"""Matches as plans and as results. Who plays which is in `leases`."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,9 +8,9 @@ from datetime import datetime
 from psycopg.rows import class_row, scalar_row, tuple_row
 
 from arena.ratings import Summary
-from arena.store.database import Connection
-from arena.store.entrants import EntrantRow
-from arena.store.rows import column, fetch
+from arena.server.bots.queries.entrants import EntrantRow
+from arena.server.core.database import Connection
+from arena.server.core.rows import column, fetch
 from referee.plan.matches import MatchPlan
 
 Summaries = list[tuple[list[int], Summary]]

@@ -1,18 +1,18 @@
-"""Tournaments' rows. Only `arena.tournaments` changes them, under the row's lock."""
+"""Tournaments' rows. Only `lifecycle` changes their state, under the row's lock."""
 
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from psycopg.types.json import Jsonb
 
-from arena.shapes.people import Caller
-from arena.shapes.stages import FormatName
-from arena.shapes.tournaments import KindName, State
-from arena.store import locks
-from arena.store.database import Connection
-from arena.store.gradings import OWN_ENTRIES
-from arena.store.rows import column, fetch, stored
+from arena.server.bots.queries.entrants import OWN_ENTRIES
+from arena.server.core import locks
+from arena.server.core.database import Connection
+from arena.server.core.rows import column, fetch, stored
+from arena.server.people.schemas import Caller
+from arena.server.tournaments.schemas import FormatName, KindName, LeftOut, State
 from referee.messages import Message
 from referee.plan.matches import MatchSpec, TimeControl
 from referee.rules import Rules
@@ -271,3 +271,42 @@ def _rows(connection: Connection, query: str, *values: object) -> list[Tournamen
         return TournamentRow(_rules=rules, **columns)
 
     return fetch(connection, row, query, values)
+
+
+def add_entrants(
+    connection: Connection,
+    tournament_id: int,
+    version_ids: Sequence[int],
+    gauntlet: Collection[int] = (),
+) -> None:
+    """Enter versions in the order given. `gauntlet` holds positions in that order."""
+    query = """
+        INSERT INTO entrants (tournament_id, position, version_id, gauntlet)
+        SELECT %s, place - 1, id, place - 1 = ANY(%s::integer[])
+        FROM unnest(%s::bigint[]) WITH ORDINALITY AS entered (id, place)"""
+    connection.execute(query, (tournament_id, list(gauntlet), list(version_ids)))
+
+
+def leave_out(connection: Connection, tournament_id: int, reasons: Mapping[int, Message]) -> None:
+    """`reasons` are by bot id."""
+    query = "INSERT INTO left_out (tournament_id, bot_id, reason) VALUES (%s, %s, %s)"
+    rows = [(tournament_id, bot_id, stored(reason)) for bot_id, reason in reasons.items()]
+    connection.cursor().executemany(query, rows)
+
+
+def left_out(connection: Connection, tournament_id: int) -> list[LeftOut]:
+    query = """SELECT b.name AS bot, l.reason FROM left_out l JOIN bots b ON b.id = l.bot_id
+               WHERE l.tournament_id = %s ORDER BY b.name_key"""
+    return fetch(connection, LeftOut, query, [tournament_id])
+
+
+def starting_before(
+    connection: Connection, moment: datetime, groups: list[str]
+) -> list[tuple[int, datetime]]:
+    """The id and start of those set for a fixed time, for everybody or for one of these groups."""
+    query = """SELECT id, entries_until FROM tournaments
+               WHERE state = 'queued' AND kind = 'named' AND NOT at_closing AND entries_until < %s
+                 AND (group_name IS NULL OR group_name = ANY(%s)) ORDER BY id"""
+    return [
+        (row["id"], row["entries_until"]) for row in connection.execute(query, [moment, groups])
+    ]

@@ -7,9 +7,9 @@ from datetime import datetime
 from psycopg.rows import scalar_row
 from psycopg.types.json import Jsonb
 
-from arena.shapes.operation import WorkerKind
-from arena.store.database import Connection
-from arena.store.rows import fetch, stored
+from arena.server.core.database import Connection
+from arena.server.core.rows import fetch, stored
+from arena.server.tournaments.schemas import WorkerKind
 from referee.messages import Message
 
 ALIVE_SECONDS = 10

@@ -6,9 +6,9 @@ from random import Random
 import networkx
 import pytest
 
-from arena.tournaments.formats.choice import format_named
-from arena.tournaments.formats.format import Field, StageResult, Tie
-from arena.tournaments.formats.ties import confidence
+from arena.server.tournaments.formats import format_named
+from arena.server.tournaments.formats.format import Field, StageResult, Tie
+from arena.server.tournaments.formats.ties import confidence
 from arena.words.errors import UsageError
 from arena.words.wording import word
 

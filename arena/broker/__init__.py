@@ -1,1 +1,0 @@
-"""Redis, through which workers hear that there is work."""

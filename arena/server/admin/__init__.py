@@ -1,0 +1,1 @@
+"""Looking after the arena: health, settings, storage, backup and erasure."""

@@ -1,0 +1,1 @@
+"""Stored bots: their versions, code, logs and verdicts, and the samples."""

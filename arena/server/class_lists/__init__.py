@@ -1,0 +1,1 @@
+"""Enrols a class from a spreadsheet, however it was saved."""

@@ -1,0 +1,1 @@
+"""The settings that an organiser stores. `admin` changes them."""

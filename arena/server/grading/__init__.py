@@ -1,0 +1,1 @@
+"""Marks, likeness between bots, and extensions."""

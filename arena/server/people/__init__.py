@@ -1,0 +1,1 @@
+"""Participants and their groups, tokens, sign-ins and deadlines."""

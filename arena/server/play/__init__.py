@@ -1,0 +1,1 @@
+"""Unrated play: a person against a bot, and challenges between bots."""

@@ -1,0 +1,1 @@
+"""Handing in a bot, as a file or from the editor."""

@@ -1,0 +1,1 @@
+"""Replays, the coach's reviews, and the projector."""

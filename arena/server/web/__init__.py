@@ -1,0 +1,1 @@
+"""What every route and page shares: who may pass, errors, forms and the base templates."""

@@ -1,1 +1,0 @@
-"""Who meets whom. A format is pure: the same field and results always give the same next stage."""
