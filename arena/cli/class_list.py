@@ -101,7 +101,7 @@ def _import(
     try:
         done = client.upload(Imported, _PATH, content, **dict(choices))
         if sheet and done.people:
-            sheet.write_text(_slips(done, address), encoding="utf-8")
+            sheet.write_text(_cards(done, address), encoding="utf-8")
     finally:
         if sheet and not sheet.stat().st_size:
             sheet.unlink()
@@ -172,7 +172,7 @@ def _columns_read(done: "Preview") -> Message:
     return Message("list_columns_read", columns=read)
 
 
-def _slips(done: "Imported", address: str) -> str:
+def _cards(done: "Imported", address: str) -> str:
     from arena.words.translation import template_environment
     from arena.words.wording import reader_language
 

@@ -192,12 +192,12 @@ def links(json: o.Json = False) -> None:
     from arena.cli.client import connect
 
     client = connect()
-    slips = client.request("POST", "/links").json()
-    slips = [slip | {"link": client.url + slip["link"]} for slip in slips]
+    cards = client.request("POST", "/links").json()
+    cards = [card | {"link": client.url + card["link"]} for card in cards]
     if json:
-        say_json(slips)
+        say_json(cards)
     else:
-        lines = [f"{each['name']}  {each['id'] or '-'}  {each['link']}" for each in slips]
+        lines = [f"{each['name']}  {each['id'] or '-'}  {each['link']}" for each in cards]
         say("\n".join(lines) or Message("no_unused_links"))
 
 

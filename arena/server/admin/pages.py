@@ -36,14 +36,14 @@ _STORAGE = "/organiser/storage"
 
 
 @router.get("/organiser/settings")
-def settings_page(visit: Requested) -> Response:
-    visit.organiser()
-    return page(visit, "settings.html", config=read_config())
+def settings_page(request: Requested) -> Response:
+    request.organiser()
+    return page(request, "settings.html", config=read_config())
 
 
 @router.post("/organiser/settings")
-def change_settings(visit: Requested, form: Posted) -> Response:
-    caller, changes, now = visit.organiser(), changed(form, Config), datetime.now(UTC)
+def change_settings(request: Requested, form: Posted) -> Response:
+    caller, changes, now = request.organiser(), changed(form, Config), datetime.now(UTC)
     zone = _zone(text(form, "timezone")) if "timezone" in changes else None
     if "closes_at" in changes:
         closes_at = changes["closes_at"] = typed_moment(form, "closes_at", zone)
@@ -72,35 +72,35 @@ def _zone(name: str) -> tzinfo | None:
 
 
 @router.get("/organiser/storage")
-def storage_page(visit: Requested) -> Response:
-    visit.organiser()
-    return page(visit, "storage.html", days=visit.sent.news.get("days", Pruning().older_than))
+def storage_page(request: Requested) -> Response:
+    request.organiser()
+    return page(request, "storage.html", days=request.sent.news.get("days", Pruning().older_than))
 
 
 @router.post("/organiser/storage/prune")
-def prune_storage(visit: Requested, form: Posted) -> Response:
-    caller, wanted = visit.organiser(), validated(Pruning, filled_in(form, Pruning))
+def prune_storage(request: Requested, form: Posted) -> Response:
+    caller, wanted = request.organiser(), validated(Pruning, filled_in(form, Pruning))
     return go_to(_STORAGE, actions.prune(caller, wanted).summary, days=wanted.older_than)
 
 
 @router.post("/organiser/storage/config")
-def import_settings(visit: Requested, form: Posted) -> Response:
-    caller, content = visit.organiser(), chosen_file(form).file.read()
+def import_settings(request: Requested, form: Posted) -> Response:
+    caller, content = request.organiser(), chosen_file(form).file.read()
     shown = settings.import_config(caller, content, waiting_choice(form))
     return go_to("/organiser/settings", sentences(Message("saved"), *shown.warnings))
 
 
 @router.post("/organiser/people/{name}/erase")
-def erase_person(visit: Requested, form: Posted, name: str) -> Response:
-    erased = erasure.erase_user(visit.organiser(), name)
+def erase_person(request: Requested, form: Posted, name: str) -> Response:
+    erased = erasure.erase_user(request.organiser(), name)
     notice = sentences(Message("person_erased", placeholder=erased.placeholder), erased.warning)
     return go_to(PEOPLE_PAGE, notice, titles=erased.titles)
 
 
 @router.post("/organiser/titles")
-def rename_tournaments(visit: Requested, form: Posted) -> Response:
+def rename_tournaments(request: Requested, form: Posted) -> Response:
     """Each field is `title.ID`. All are checked before any is renamed."""
-    caller, edited = visit.organiser(), dict[int, str]()
+    caller, edited = request.organiser(), dict[int, str]()
     for field in form:
         if (found := re.fullmatch(r"title\.([0-9]{1,15})", field)) and (
             text(form, field) != text(form, f"was.{field}")
@@ -111,4 +111,4 @@ def rename_tournaments(visit: Requested, form: Posted) -> Response:
                 raise FieldError(field, error.message) from None
     for tournament_id, name in edited.items():
         erasure.rename_tournament(caller, tournament_id, name)
-    return go_to(visit.previous_page or PEOPLE_PAGE, Message("saved"))
+    return go_to(request.previous_page or PEOPLE_PAGE, Message("saved"))

@@ -27,25 +27,25 @@ _LATEST_VERSIONS = 12  # a term can leave hundreds
 
 
 @router.get("/bots")
-def bots_page(visit: Requested, number: PageNumber = 1) -> Response:
-    return page(visit, "bots.html", listed=existing(actions.list_bots(window(number))))
+def bots_page(request: Requested, number: PageNumber = 1) -> Response:
+    return page(request, "bots.html", listed=existing(actions.list_bots(window(number))))
 
 
 @router.get("/bots/{name}")
-def bot_page(visit: Requested, name: str, versions: str = "") -> Response:
+def bot_page(request: Requested, name: str, versions: str = "") -> Response:
     """Its results are the active version's, or else those of the last one to have played."""
     if name_key(now := present_name(name)) != name_key(name):
         return RedirectResponse(bot_url(now))
     bot, (shown, by_version), logs = actions.show_bot(name), rankings.bot_rankings(name), None
-    if visit.caller:
+    if request.caller:
         with suppress(ForbiddenError):
-            logs = actions.read_logs(visit.caller, bot.name)
+            logs = actions.read_logs(request.caller, bot.name)
     version = next((each.version for each in last_played_first(bot.history)), None)
     listed = {line.version: line for line in shown.rankings if line.bot == bot.name and line.games}
     rated = listed | by_version
     latest = len(bot.history) if versions == "all" else _LATEST_VERSIONS
     return page(
-        visit,
+        request,
         "bot.html",
         bot=bot,
         version=version,
@@ -57,28 +57,28 @@ def bot_page(visit: Requested, name: str, versions: str = "") -> Response:
         recent_matches=games.RECENT_MATCHES,
         logs=logs,
         manages=logs is not None,
-        closed=is_late(own_deadline(visit.caller), datetime.now(UTC)),
+        closed=is_late(own_deadline(request.caller), datetime.now(UTC)),
     )
 
 
 @router.post("/bots/{name}/retire")
-def retire(visit: Requested, form: Posted, name: str) -> Response:
-    return go_to(bot_url(actions.retire(visit.signed_in(), present_name(name)).name))
+def retire(request: Requested, form: Posted, name: str) -> Response:
+    return go_to(bot_url(actions.retire(request.signed_in(), present_name(name)).name))
 
 
 @router.post("/bots/{name}/versions/{version}/activate")
-def activate(visit: Requested, form: Posted, name: str, version: Id) -> Response:
-    bot = actions.activate(visit.signed_in(), f"{present_name(name)}@{version}")
+def activate(request: Requested, form: Posted, name: str, version: Id) -> Response:
+    bot = actions.activate(request.signed_in(), f"{present_name(name)}@{version}")
     return go_to(bot_url(bot.name), Message("version_made_active", version=version))
 
 
 @router.get("/bots/{name}/versions/{version}.zip")
-def download_code(visit: Requested, name: str, version: Id) -> Response:
-    code = actions.read_code(visit.signed_in(), present_name(name), version)
+def download_code(request: Requested, name: str, version: Id) -> Response:
+    code = actions.read_code(request.signed_in(), present_name(name), version)
     return StreamingResponse(code, media_type="application/zip")
 
 
 @router.post("/bots/{name}/rename")
-def rename(visit: Requested, form: Posted, name: str) -> Response:
-    bot = actions.rename(visit.signed_in(), present_name(name), text(form, "new_name"))
+def rename(request: Requested, form: Posted, name: str) -> Response:
+    bot = actions.rename(request.signed_in(), present_name(name), text(form, "new_name"))
     return go_to(bot_url(bot.name), Message("bot_renamed", name=bot.name))

@@ -24,16 +24,16 @@ router = page_router()
 _PART = 1 << 19  # a form's field may hold 1 MB
 
 
-async def _make_room(visit: PageRequest) -> None:
-    await run_in_threadpool(visit.organiser)
-    allow_class_list(visit.request, copies=2)  # for base64, and the answers
+async def _make_room(request: PageRequest) -> None:
+    await run_in_threadpool(request.organiser)
+    allow_class_list(request.http, copies=2)  # for base64, and the answers
 
 
 @router.post("/organiser/class-list")
 @before_reading(_make_room)
-def import_class_list(visit: Requested, form: Posted) -> Response:
+def import_class_list(request: Requested, form: Posted) -> Response:
     """The file travels in the preview's form, so that nothing of it is stored until it is right."""
-    caller, content, choices = visit.organiser(), _content(form), _choices(form)
+    caller, content, choices = request.organiser(), _content(form), _choices(form)
     found = actions.preview_class(caller, content, choices)
     if text(form, "action") == "import" and not (_columns_changed(form) or found.refusal):
         done = actions.import_class(caller, content, choices)
@@ -43,7 +43,9 @@ def import_class_list(visit: Requested, form: Posted) -> Response:
     packed = urlsafe_b64encode(content).decode()
     parts = [packed[start : start + _PART] for start in range(0, len(packed), _PART)]
     tried = text(form, "action") == "import"
-    return page(visit, "class_list.html", found=found, choices=choices, content=parts, tried=tried)
+    return page(
+        request, "class_list.html", found=found, choices=choices, content=parts, tried=tried
+    )
 
 
 def _content(form: FormData) -> bytes:

@@ -26,15 +26,15 @@ _MOST_COLUMNS = 4  # the spreadsheet has every rival
 
 
 @router.get("/organiser/grading")
-def grading_page(visit: Requested) -> Response:
+def grading_page(request: Requested) -> Response:
     listed = tournaments.list_tournaments(window(1)).items
     graded = [t for t in listed if t.games or t.state != "cancelled"]
-    return tournament_form(visit, "grading.html", graded=graded)
+    return tournament_form(request, "grading.html", graded=graded)
 
 
 @router.post("/organiser/grading")
-def start_grading(visit: Requested, form: Posted) -> Response:
-    caller, wanted = visit.organiser(), wanted_tournament(form)
+def start_grading(request: Requested, form: Posted) -> Response:
+    caller, wanted = request.organiser(), wanted_tournament(form)
     if not wanted.gauntlet:
         raise InvalidError(Message("grading_needs_baseline"))
     wanted.private = text(form, "public") != "true"
@@ -42,8 +42,8 @@ def start_grading(visit: Requested, form: Posted) -> Response:
 
 
 @router.get("/organiser/tournaments/{id}/marks")
-def marks_page(visit: Requested, id: Id) -> Response:
-    shown = show_marks(visit.organiser(), id)
+def marks_page(request: Requested, id: Id) -> Response:
+    shown = show_marks(request.organiser(), id)
     rivals = sorted({(each.bot, each.version) for mark in shown.marks for each in mark.against})
     rivals = rivals if 1 < len(shown.baselines) <= _MOST_COLUMNS else []
     # Those who handed in nothing are told in their rows, or they would bury the copies.
@@ -53,17 +53,17 @@ def marks_page(visit: Requested, id: Id) -> Response:
         if any(remark.code != "handed_in_nothing" for remark in mark.remarks())
     }
     t = tournaments.show(id)
-    return page(visit, "marks.html", t=t, shown=shown, rivals=rivals, remarked=remarked)
+    return page(request, "marks.html", t=t, shown=shown, rivals=rivals, remarked=remarked)
 
 
 @router.get("/organiser/tournaments/{id}/marks.{ending}")
-def download_marks(visit: Requested, id: Id, ending: Literal["csv", "xlsx"]) -> Response:
-    return marks_file(show_marks(visit.organiser(), id), ending, visit.language)
+def download_marks(request: Requested, id: Id, ending: Literal["csv", "xlsx"]) -> Response:
+    return marks_file(show_marks(request.organiser(), id), ending, request.language)
 
 
 @router.post("/organiser/extensions")
-def extend_deadline(visit: Requested, form: Posted) -> Response:
-    caller, name, until = visit.organiser(), text(form, "person"), None
+def extend_deadline(request: Requested, form: Posted) -> Response:
+    caller, name, until = request.organiser(), text(form, "person"), None
     if text(form, "action") != "remove":
         field = next((each for each in form if each.startswith("until")), "until")
         if (until := typed_moment(form, field)) is None:

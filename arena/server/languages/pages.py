@@ -15,12 +15,12 @@ _PAGE = "/organiser/languages"
 
 
 @router.get("/organiser/languages")
-def languages_page(visit: Requested) -> Response:
-    listed = actions.list_languages(visit.organiser())
-    return page(visit, "languages.html", toolchains=listed.languages)
+def languages_page(request: Requested) -> Response:
+    listed = actions.list_languages(request.organiser())
+    return page(request, "languages.html", toolchains=listed.languages)
 
 
 @router.post("/organiser/languages/{name}")
-def add_language(visit: Requested, form: Posted, name: str) -> Response:
-    added = actions.add_language(visit.organiser(), name)
+def add_language(request: Requested, form: Posted, name: str) -> Response:
+    added = actions.add_language(request.organiser(), name)
     return go_to(_PAGE, Message("language_added", name=added.name))

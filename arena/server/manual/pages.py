@@ -14,17 +14,17 @@ router = page_router()
 
 
 @router.get("/learn")
-def learn_page(visit: Requested) -> Response:
-    wheel = f"{visit.request.base_url}learn/sdk/{downloads.WHEEL_NAME}"
-    return page(visit, "learn.html", starters=downloads.STARTERS, wheel=wheel)
+def learn_page(request: Requested) -> Response:
+    wheel = f"{request.http.base_url}learn/sdk/{downloads.WHEEL_NAME}"
+    return page(request, "learn.html", starters=downloads.STARTERS, wheel=wheel)
 
 
 @router.get("/learn/{name}")
-def chapter_page(visit: Requested, name: str) -> Response:
+def chapter_page(request: Requested, name: str) -> Response:
     if name not in chapters.FILES:
         raise HTTPException(404)
-    chapter = chapters.chapter(name, visit.language)
-    return page(visit, "chapter.html", name=name, chapter=chapter, config=read_config())
+    chapter = chapters.chapter(name, request.language)
+    return page(request, "chapter.html", name=name, chapter=chapter, config=read_config())
 
 
 @router.get("/learn/starters/{language}.zip")
@@ -43,8 +43,8 @@ def download_wheel(name: str) -> Response:
 
 
 @router.get("/developers")
-def developers_page(visit: Requested, request: Request) -> Response:
-    return page(visit, "developers.html", paths=request.app.openapi()["paths"])
+def developers_page(request: Requested, http: Request) -> Response:
+    return page(request, "developers.html", paths=http.app.openapi()["paths"])
 
 
 @router.get("/referee.proto")

@@ -32,18 +32,18 @@ PEOPLE_PAGE = "/organiser/people"
 
 
 @router.get("/sign-in")
-def sign_in_page(visit: Requested, back: str = "", unsent: bool = False) -> Response:
+def sign_in_page(request: Requested, back: str = "", unsent: bool = False) -> Response:
     """A sign-in link is /sign-in#SECRET. What follows a # reaches no server's log."""
-    old = _old_cookie(visit)
+    old = _old_cookie(request)
     owner = sign_in.link_owner(old) if old else None
-    return page(visit, "sign_in.html", back=back, unsent=unsent, owner=owner)
+    return page(request, "sign_in.html", back=back, unsent=unsent, owner=owner)
 
 
 @router.post("/sign-in")
-async def sign_in_with_password(visit: Requested, form: Posted) -> Response:
+async def sign_in_with_password(request: Requested, form: Posted) -> Response:
     name, password = text(form, "name"), text(form, "password")
-    await _enter(visit, lambda: sign_in.with_password(name, password, *_source(visit)))
-    return go_to(own_path(text(form, "back"), "/organiser" if visit.is_organiser else "/account"))
+    await _enter(request, lambda: sign_in.with_password(name, password, *_source(request)))
+    return go_to(own_path(text(form, "back"), "/organiser" if request.is_organiser else "/account"))
 
 
 @router.post("/sign-in/owner")
@@ -54,59 +54,59 @@ def link_owner(form: Posted) -> Response:
 
 
 @router.post("/sign-in/link")
-async def sign_in_with_link(visit: Requested, form: Posted) -> Response:
-    link, password = text(form, "link") or _old_cookie(visit), _new_password(form)
-    await _enter(visit, lambda: sign_in.with_link(link, password, visit.browser))
-    onward = own_path(text(form, "back"), "/organiser" if visit.is_organiser else "/account")
+async def sign_in_with_link(request: Requested, form: Posted) -> Response:
+    link, password = text(form, "link") or _old_cookie(request), _new_password(form)
+    await _enter(request, lambda: sign_in.with_link(link, password, request.browser))
+    onward = own_path(text(form, "back"), "/organiser" if request.is_organiser else "/account")
     is_token = link.rpartition("#")[2].startswith("user_")  # a link from before passwords
-    chosen = Message("password_chosen", name=visit.signed_in().name)
+    chosen = Message("password_chosen", name=request.signed_in().name)
     return go_to(onward, sentences(chosen, Message("old_link_holds_token") if is_token else None))
 
 
 @router.post("/sign-out")
-def sign_out(visit: Requested, form: Posted) -> Response:
-    visit.change_session("")
+def sign_out(request: Requested, form: Posted) -> Response:
+    request.change_session("")
     onward = go_to(own_path(text(form, "back"), "/sign-in"), signed_out=True)
     onward.outcome.sets_session = True
     return onward
 
 
 @router.get("/join")
-def join_page(visit: Requested) -> Response:
+def join_page(request: Requested) -> Response:
     """An invitation is /join#TOKEN."""
-    return page(visit, "join.html")
+    return page(request, "join.html")
 
 
 @router.post("/join")
-async def join(visit: Requested, form: Posted) -> Response:
-    if visit.caller:
-        raise ConflictError(Message("already_signed_in", name=visit.caller.name))
+async def join(request: Requested, form: Posted) -> Response:
+    if request.caller:
+        raise ConflictError(Message("already_signed_in", name=request.caller.name))
     invitation, password = text(form, "invitation").rpartition("#")[2], _new_password(form)
 
     def join_and_sign_in() -> str:
         joined = actions.join(invitation, text(form, "name"))
-        return sign_in.with_link(joined.link, password, visit.browser)
+        return sign_in.with_link(joined.link, password, request.browser)
 
-    await _enter(visit, join_and_sign_in)
-    return go_to("/account", Message("password_chosen", name=visit.signed_in().name))
+    await _enter(request, join_and_sign_in)
+    return go_to("/account", Message("password_chosen", name=request.signed_in().name))
 
 
 @router.get("/account")
-def account_page(visit: Requested) -> Response:
-    visit.signed_in()
-    return page(visit, "account.html")
+def account_page(request: Requested) -> Response:
+    request.signed_in()
+    return page(request, "account.html")
 
 
 @router.post("/account/password")
-async def change_password(visit: Requested, form: Posted) -> Response:
-    name, old, new = visit.signed_in().name, text(form, "password"), _new_password(form)
-    await _enter(visit, lambda: sign_in.with_password(name, old, *_source(visit), new))
+async def change_password(request: Requested, form: Posted) -> Response:
+    name, old, new = request.signed_in().name, text(form, "password"), _new_password(form)
+    await _enter(request, lambda: sign_in.with_password(name, old, *_source(request), new))
     return go_to("/account", Message("password_chosen", name=name))
 
 
 @router.post("/account/token")
-def make_token(visit: Requested, form: Posted) -> Response:
-    return go_to("/account", token=actions.replace_own_token(visit.signed_in()))
+def make_token(request: Requested, form: Posted) -> Response:
+    return go_to("/account", token=actions.replace_own_token(request.signed_in()))
 
 
 @router.get("/language/{language}")
@@ -116,8 +116,8 @@ def choose_language(request: Request, language: str, back: str = "/") -> Respons
     return response
 
 
-async def _enter(visit: PageRequest, start_session: Callable[[], str]) -> None:
-    await asyncio.wrap_future(_hashing.submit(lambda: visit.change_session(start_session())))
+async def _enter(request: PageRequest, start_session: Callable[[], str]) -> None:
+    await asyncio.wrap_future(_hashing.submit(lambda: request.change_session(start_session())))
 
 
 def _new_password(form: FormData) -> str:
@@ -128,23 +128,23 @@ def _new_password(form: FormData) -> str:
     return password
 
 
-def _source(visit: PageRequest) -> tuple[str, str]:
-    return visit.browser, visit.request.client.host if visit.request.client else ""
+def _source(request: PageRequest) -> tuple[str, str]:
+    return request.browser, request.http.client.host if request.http.client else ""
 
 
-def _old_cookie(visit: PageRequest) -> str:
+def _old_cookie(request: PageRequest) -> str:
     """Before passwords, the cookie held the same as the link. It may be all that its owner has."""
-    return cookie(visit.request, "token")
+    return cookie(request.http, "token")
 
 
 @router.get("/organiser/people")
-def people_page(visit: Requested) -> Response:
-    caller = visit.organiser()
+def people_page(request: Requested) -> Response:
+    caller = request.organiser()
     users, invited_at = actions.list_users(caller, EVERYTHING), actions.invited_at(caller)
     groups, owned = extensions.list_groups(caller), bots.bots_by_owner()
     follows = {e.group: extensions.if_removed(caller, group=e.group) for e in groups if e.until}
     return page(
-        visit,
+        request,
         "people.html",
         users=users,
         closes=who_reads(),
@@ -156,8 +156,8 @@ def people_page(visit: Requested) -> Response:
 
 
 @router.post("/organiser/people")
-def act_on_people(visit: Requested, form: Posted) -> Response:
-    caller, action = visit.organiser(), text(form, "action")
+def act_on_people(request: Requested, form: Posted) -> Response:
+    caller, action = request.organiser(), text(form, "action")
     person = text(form, "person") or text(form, "name")
     if action == "add":
         new = Person(name=person, id=text(form, "id"), groups=split_groups(text(form, "group")))
@@ -174,16 +174,16 @@ def act_on_people(visit: Requested, form: Posted) -> Response:
 
 
 @router.get("/organiser/people/{name}")
-def person_page(visit: Requested, name: str) -> Response:
-    user = actions.show_user(visit.organiser(), name)
+def person_page(request: Requested, name: str) -> Response:
+    user = actions.show_user(request.organiser(), name)
     owned = bots.bots_by_owner().get(user.name, [])
-    follows = user.extended_until and extensions.if_removed(visit.organiser(), name=user.name)
-    return page(visit, "person.html", user=user, owned=owned, follows=follows)
+    follows = user.extended_until and extensions.if_removed(request.organiser(), name=user.name)
+    return page(request, "person.html", user=user, owned=owned, follows=follows)
 
 
 @router.post("/organiser/people/{name}")
-def change_person(visit: Requested, form: Posted, name: str) -> Response:
-    caller = visit.organiser()
+def change_person(request: Requested, form: Posted, name: str) -> Response:
+    caller = request.organiser()
     # Only what was edited, so that an old tab undoes nothing.
     edited: dict[str, object] = {
         field: text(form, field)
@@ -201,17 +201,17 @@ def person_url(name: str) -> str:
 
 
 @router.get("/organiser/class-list")
-def sign_in_cards_page(visit: Requested) -> Response:
+def sign_in_cards_page(request: Requested) -> Response:
     """The links of the form that led here, less those that have since been used or erased."""
-    visit.organiser()
-    made = cast(list[dict[str, str]], visit.sent.news.get("people", []))
+    request.organiser()
+    made = cast(list[dict[str, str]], request.sent.news.get("people", []))
     unused = sign_in.still_unused([each["link"] for each in made])
     people = [each for each in made if each["link"] in unused]
-    return page(visit, "sign_in_cards.html", people=people, closes=who_reads())
+    return page(request, "sign_in_cards.html", people=people, closes=who_reads())
 
 
 @router.post("/organiser/links")
-def renew_unused_links(visit: Requested, form: Posted) -> Response:
-    if slips := sign_in.renew_unused_links(visit.organiser()):
-        return go_to("/organiser/class-list", people=slips)
+def renew_unused_links(request: Requested, form: Posted) -> Response:
+    if cards := sign_in.renew_unused_links(request.organiser()):
+        return go_to("/organiser/class-list", people=cards)
     return go_to("/organiser/people", Message("no_unused_links"))

@@ -31,38 +31,38 @@ script_router = APIRouter()  # for what a script posts, which is not answered wi
 
 
 @router.get("/play")
-def play_page(visit: Requested, bot: str = "greedy" + HOUSE) -> Response:
-    listed = friendlies.list_friendlies(_visitor(visit))
+def play_page(request: Requested, bot: str = "greedy" + HOUSE) -> Response:
+    listed = friendlies.list_friendlies(_visitor(request))
     chosen = bot if bot in listed.samples else present_name(bot).removesuffix(HOUSE)
-    return page(visit, "play.html", listed=listed, chosen=chosen, config=settings.read_config())
+    return page(request, "play.html", listed=listed, chosen=chosen, config=settings.read_config())
 
 
 @router.post("/play")
-def start_friendly(visit: Requested, form: Posted) -> Response:
+def start_friendly(request: Requested, form: Posted) -> Response:
     wanted = validated(NewFriendly, filled_in(form, NewFriendly))
-    return go_to(f"/play/{friendlies.start(_visitor(visit), wanted)}")
+    return go_to(f"/play/{friendlies.start(_visitor(request), wanted)}")
 
 
 @router.get("/play/{id}")
-def friendly_page(visit: Requested, id: str) -> Response:
+def friendly_page(request: Requested, id: str) -> Response:
     record = friendlies.names(id)
-    narrator = narrator_of(record, visit.language)
-    parts = {"felt": felt(visit.language), "tally": tally(narrator, visit.language)}
+    narrator = narrator_of(record, request.language)
+    parts = {"felt": felt(request.language), "tally": tally(narrator, request.language)}
     shown = {
         "id": id,
         "bot": record.seats[1],
         "rival": friendlies.rival_of(id),
         "narrator": narrator,
     }
-    return page(visit, "friendly.html", 200, coach=reviews.is_on(), **shown, **parts)
+    return page(request, "friendly.html", 200, coach=reviews.is_on(), **shown, **parts)
 
 
 @router.get("/play/{id}/review")
-def review_page(visit: Requested, id: str) -> Response:
+def review_page(request: Requested, id: str) -> Response:
     record = friendlies.read_record(id)
-    shown = viewer(record, visit.language, f"/play/{id}/coach" if reviews.is_on() else None)
+    shown = viewer(record, request.language, f"/play/{id}/coach" if reviews.is_on() else None)
     values = {"id": id, "bot": record.seats[1], "viewer": shown, "files": VIEWER_FILES}
-    return page(visit, "friendly_review.html", 200, rival=friendlies.rival_of(id), **values)
+    return page(request, "friendly_review.html", 200, rival=friendlies.rival_of(id), **values)
 
 
 @router.post("/play/{id}/give-up")
@@ -71,10 +71,10 @@ def give_up_friendly(id: str, form: Posted) -> Response:
     return go_to("/play")
 
 
-def _visitor(visit: PageRequest) -> Visitor:
-    if visit.caller:
-        return Visitor(visit.caller.id)
-    return Visitor(None, visit.browser)
+def _visitor(request: PageRequest) -> Visitor:
+    if request.caller:
+        return Visitor(request.caller.id)
+    return Visitor(None, request.browser)
 
 
 class _Reply(Schema):
@@ -118,9 +118,9 @@ async def friendly_review(record: FriendlysRecord) -> Response:
 
 @router.get("/challenges")
 def challenges_page(
-    visit: Requested, mine: str = "", rival: str = "", number: PageNumber = 1
+    request: Requested, mine: str = "", rival: str = "", number: PageNumber = 1
 ) -> Response:
-    caller, mine, rival = visit.signed_in(), present_name(mine), present_name(rival)
+    caller, mine, rival = request.signed_in(), present_name(mine), present_name(rival)
     own = {
         _as_typed(bot, each.version): bot.name
         for bot in sorted(bots.own_bots(caller), key=lambda bot: bot.state != "active")
@@ -135,18 +135,18 @@ def challenges_page(
     namesakes = {typed: bot for typed, bot in others.items() if name_key(bot.name) in HOUSE_SAMPLES}
     listed = existing(challenges.list_challenges(caller, window(number)))
     options = {"own": own, "rivals": rivals, "namesakes": namesakes}
-    return page(visit, "challenges.html", 200, chosen=chosen, listed=listed, **options)
+    return page(request, "challenges.html", 200, chosen=chosen, listed=listed, **options)
 
 
 @router.post("/challenges")
-def start_challenge(visit: Requested, form: Posted) -> Response:
-    caller, wanted = visit.signed_in(), validated(NewChallenge, filled_in(form, NewChallenge))
+def start_challenge(request: Requested, form: Posted) -> Response:
+    caller, wanted = request.signed_in(), validated(NewChallenge, filled_in(form, NewChallenge))
     return go_to(f"/tournaments/{challenges.challenge(caller, wanted).id}")
 
 
 @router.post("/challenges/{id}/cancel")
-def cancel_challenge(visit: Requested, form: Posted, id: Id) -> Response:
-    challenges.cancel(visit.signed_in(), id)
+def cancel_challenge(request: Requested, form: Posted, id: Id) -> Response:
+    challenges.cancel(request.signed_in(), id)
     return go_to("/challenges")
 
 

@@ -133,9 +133,9 @@ def _only_file(caller: Caller, bot: str, version: int) -> str | None:
 
 
 @router.get("/submit")
-def submit_page(visit: Requested, bot: str = "", version: int = 0, new: bool = False) -> Response:
+def submit_page(request: Requested, bot: str = "", version: int = 0, new: bool = False) -> Response:
     """It is for one of the caller's bots, or for a new one. A retired one must be asked for."""
-    caller, bot = visit.signed_in(), present_name(bot)
+    caller, bot = request.signed_in(), present_name(bot)
     deadline = own_deadline(caller)
     own = [each for each in bots.own_bots(caller) if each.kind == "hosted"]
     own = [each for each in own if each.state != "retired" or each.name == bot]
@@ -146,7 +146,7 @@ def submit_page(visit: Requested, bot: str = "", version: int = 0, new: bool = F
         opened = open_version(caller, target.name, version_to_open(history, version))
     base = drafts.base_of(caller, target.name, opened.version or 0) if target else None
     return page(
-        visit,
+        request,
         "submit.html",
         own=own,
         bot=target,
@@ -159,24 +159,24 @@ def submit_page(visit: Requested, bot: str = "", version: int = 0, new: bool = F
     )
 
 
-async def _make_room(visit: PageRequest) -> None:
+async def _make_room(request: PageRequest) -> None:
     """Only the size is judged here: a form that is sent again must not count as two uploads."""
-    caller = await run_in_threadpool(visit.signed_in)
+    caller = await run_in_threadpool(request.signed_in)
     room = (await run_in_threadpool(read_config)).upload_mb * MB + DEFAULT_BODY_BYTES
-    if int(visit.request.headers.get("content-length", 0)) > room:
-        await admit_upload(visit.request, caller)  # which refuses it, in the API's words
-    allow_body(visit.request, room)
+    if int(request.http.headers.get("content-length", 0)) > room:
+        await admit_upload(request.http, caller)  # which refuses it, in the API's words
+    allow_body(request.http, room)
 
 
 @router.post("/submit")
 @before_reading(_make_room)
-async def submit(visit: Requested, form: Posted) -> Response:
-    caller, is_code = visit.signed_in(), means_its_code(form)
+async def submit(request: Requested, form: Posted) -> Response:
+    caller, is_code = request.signed_in(), means_its_code(form)
     file = code_as_file(form) if is_code else chosen_file(form)
     name, base = await run_in_threadpool(_name, caller, form), base_of(form)
     whom = text(form, "for")
     owner = await run_in_threadpool(people.represented, caller, whom) if whom else None
-    most = await admit_upload(visit.request, caller)
+    most = await admit_upload(request.http, caller)
     done = await receive_upload(caller, _chunks(file), most, str(file.filename), name, owner=owner)
     if is_code:
         await run_in_threadpool(drafts.discard, caller, base)
@@ -184,11 +184,11 @@ async def submit(visit: Requested, form: Posted) -> Response:
 
 
 @router.get("/submissions/{id}")
-def submission_page(visit: Requested, id: Id) -> Response:
-    submission = actions.show_submission(visit.signed_in(), id)
+def submission_page(request: Requested, id: Id) -> Response:
+    submission = actions.show_submission(request.signed_in(), id)
     bot, ladder = bots.show_bot(submission.bot), rankings.show_rankings()
     return page(
-        visit,
+        request,
         "submission.html",
         s=submission,
         bot=bot,
@@ -216,9 +216,9 @@ async def _chunks(file: UploadFile) -> AsyncIterator[bytes]:
 
 
 @script_router.post("/submit/draft")
-def save_draft(visit: Requested, form: Posted) -> Response:
+def save_draft(request: Requested, form: Posted) -> Response:
     """With no `code`, it is discarded. One that a browser used to keep names its `bot`."""
-    caller, base = visit.signed_in(), base_of(form)
+    caller, base = request.signed_in(), base_of(form)
     if bot := text(form, "bot"):
         base = drafts.base_of(caller, present_name(bot))
     if "code" in form:

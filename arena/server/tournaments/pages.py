@@ -40,26 +40,26 @@ _rendered: dict[tuple[str, str, str, bool], tuple[float, asyncio.Future[str]]] =
 
 
 @router.get("/")
-def rankings_page(visit: Requested, group: str = "") -> Response:
+def rankings_page(request: Requested, group: str = "") -> Response:
     shown = of_group(rankings.show_rankings(), group)
-    return page(visit, "rankings.html", shown=shown, group=group, groups=group_names())
+    return page(request, "rankings.html", shown=shown, group=group, groups=group_names())
 
 
 @router.get("/tournaments")
-def tournaments_page(visit: Requested, number: PageNumber = 1) -> Response:
+def tournaments_page(request: Requested, number: PageNumber = 1) -> Response:
     return page(
-        visit, "tournaments.html", listed=existing(actions.list_tournaments(window(number)))
+        request, "tournaments.html", listed=existing(actions.list_tournaments(window(number)))
     )
 
 
 @router.get("/tournaments/{id}")
-def tournament_page(visit: Requested, id: Id) -> Response:
-    return page(visit, "tournament.html", t=actions.show(id))
+def tournament_page(request: Requested, id: Id) -> Response:
+    return page(request, "tournament.html", t=actions.show(id))
 
 
 @router.get("/tournaments/{id}/games")
 def games_page(
-    visit: Requested,
+    request: Requested,
     id: Id,
     bot: Annotated[tuple[str, ...], Query()] = (),
     match: Annotated[tuple[int, ...], Query()] = (),
@@ -67,7 +67,7 @@ def games_page(
 ) -> Response:
     bot = tuple(present_name(each, id) for each in bot)
     listed = existing(games.list_games(id, bot, window(number), match))
-    return page(visit, "games.html", t=actions.show(id), bots=bot, matches=match, listed=listed)
+    return page(request, "games.html", t=actions.show(id), bots=bot, matches=match, listed=listed)
 
 
 @router.get("/live/rankings")
@@ -98,29 +98,29 @@ async def _shared(request: Request, template: str, load: Callable[[], dict[str, 
 
 
 @router.get("/organiser/queue")
-def queue_page(visit: Requested) -> Response:
-    queue = progress.show_queue(visit.organiser())
-    return page(visit, "queue.html", queue=queue, waiting=queue.tournaments)
+def queue_page(request: Requested) -> Response:
+    queue = progress.show_queue(request.organiser())
+    return page(request, "queue.html", queue=queue, waiting=queue.tournaments)
 
 
 @router.get("/organiser")
-def new_tournament_page(visit: Requested) -> Response:
-    queue = progress.show_queue(visit.organiser())
+def new_tournament_page(request: Requested) -> Response:
+    queue = progress.show_queue(request.organiser())
     waiting = [each for each in queue.tournaments if each.kind == "named"]
-    return tournament_form(visit, "organiser.html", active=_active(), waiting=waiting)
+    return tournament_form(request, "organiser.html", active=_active(), waiting=waiting)
 
 
 @router.post("/organiser/tournaments")
-def start_tournament(visit: Requested, form: Posted) -> Response:
-    address = f"/tournaments/{actions.start(visit.organiser(), wanted_tournament(form)).id}"
+def start_tournament(request: Requested, form: Posted) -> Response:
+    address = f"/tournaments/{actions.start(request.organiser(), wanted_tournament(form)).id}"
     return go_to(f"{address}/projector" if text(form, "projector") else address)
 
 
 @router.post("/organiser/tournaments/{id}/{action}")
 def act_on_tournament(
-    visit: Requested, form: Posted, id: Id, action: Literal["cancel", "retry"]
+    request: Requested, form: Posted, id: Id, action: Literal["cancel", "retry"]
 ) -> Response:
-    (actions.cancel if action == "cancel" else actions.retry)(visit.signed_in(), id)
+    (actions.cancel if action == "cancel" else actions.retry)(request.signed_in(), id)
     return go_to(f"/tournaments/{id}")
 
 
@@ -141,12 +141,12 @@ def _active() -> list[Bot]:
     return [bot for bot in bots.list_bots(EVERYTHING).items if bot.state == "active"]
 
 
-def tournament_form(visit: PageRequest, template: str, **values: object) -> Response:
+def tournament_form(request: PageRequest, template: str, **values: object) -> Response:
     proposed = NewTournament(**read_config().model_dump(include=set(Terms.model_fields)))
     groups = [(name, name) for name in group_names()]
-    own = [bot.name for bot in bots.own_bots(visit.organiser()) if bot.state == "active"]
+    own = [bot.name for bot in bots.own_bots(request.organiser()) if bot.state == "active"]
     choices = {"groups": groups, "own": own, "samples": _samples(own)}
-    return page(visit, template, 200, proposed=proposed, **choices, **values)
+    return page(request, template, 200, proposed=proposed, **choices, **values)
 
 
 def _samples(own: list[str]) -> list[str]:

@@ -28,17 +28,17 @@ _Number = Annotated[int, Query(ge=0, description="Past the last scene, it is the
 
 
 @router.get("/games/{id}")
-def replay_page(visit: Requested, id: str) -> Response:
+def replay_page(request: Requested, id: str) -> Response:
     record = parse_record(games.read_record(id))
     review = f"/games/{record.id}/coach" if reviews.is_on() else None
-    noted = reviews.read_notes(visit.caller, record).notes
+    noted = reviews.read_notes(request.caller, record).notes
     return page(
-        visit,
+        request,
         "replay.html",
         record=record,
         sides=side_names(record),
         seatings=other_seatings(record),
-        viewer=viewer(record, visit.language, review, noted),
+        viewer=viewer(record, request.language, review, noted),
         files=VIEWER_FILES,
     )
 
@@ -63,7 +63,7 @@ async def game_review(record: GamesRecord) -> Response:
 
 
 @router.get("/live/bots/{name}/coach")
-async def bot_review(visit: Requested, name: str) -> Response:
+async def bot_review(request: Requested, name: str) -> Response:
     try:
         review = await reviews.of_bot(await run_in_threadpool(present_name, name))
     except TooManyError:
@@ -71,17 +71,17 @@ async def bot_review(visit: Requested, name: str) -> Response:
     except ForbiddenError:  # turned off since the page was opened
         return Response(" ", media_type="text/html")
     values = {"name": name, "review": review, "themes": THEME_WORDS, "every": 5}
-    return await run_in_threadpool(lambda: page(visit, "_bot_review.html", 200, **values))
+    return await run_in_threadpool(lambda: page(request, "_bot_review.html", 200, **values))
 
 
 @router.get("/tournaments/{id}/projector")
-def projector_page(visit: Requested, id: Id, scene: _Number = 0) -> Response:
-    return page(visit, "projector.html", 200, **_scene(id, scene, visit.language))
+def projector_page(request: Requested, id: Id, scene: _Number = 0) -> Response:
+    return page(request, "projector.html", 200, **_scene(id, scene, request.language))
 
 
 @router.get("/live/tournaments/{id}/projector")
-def projector_scene(visit: Requested, id: Id, scene: _Number = 0) -> Response:
-    return page(visit, "_scene.html", 200, **_scene(id, scene, visit.language))
+def projector_scene(request: Requested, id: Id, scene: _Number = 0) -> Response:
+    return page(request, "_scene.html", 200, **_scene(id, scene, request.language))
 
 
 def _scene(tournament: int, number: int, language: str) -> dict[str, Any]:

@@ -60,19 +60,19 @@ async def admit_reader(request: Request) -> None:
     request.state.arena_zone = config.zone
 
 
-def _admit(request: Request) -> tuple[Caller | None, Config]:
+def _admit(http: Request) -> tuple[Caller | None, Config]:
     """A cookie counts in the API too, since pages link to its downloads, but only to read."""
-    path, only_reads = request.scope["path"], request.method in ("GET", "HEAD")
-    is_api, visit = path.startswith(PREFIX), page_request(request)
-    token = get_authorization_scheme_param(request.headers.get("authorization"))[1] * is_api
+    path, only_reads = http.scope["path"], http.method in ("GET", "HEAD")
+    is_api, request = path.startswith(PREFIX), page_request(http)
+    token = get_authorization_scheme_param(http.headers.get("authorization"))[1] * is_api
     by_cookie = not token and (only_reads or not is_api)
     holder, config = identify(token)
-    caller = visit.caller if by_cookie else holder
+    caller = request.caller if by_cookie else holder
     if caller is None and config.readers == "members":
         if not token:
             raise UnauthenticatedError(Message("members_only"))
         authenticate(token)  # which raises the cause
     if game := _FRIENDLY.match(path):
-        guest = Visitor(None, visit.browser if by_cookie else None)
+        guest = Visitor(None, request.browser if by_cookie else None)
         admit_to_game(game[1], Visitor(caller.id) if caller else guest, only_reads)
     return caller, config

@@ -105,23 +105,23 @@ def render(template: str, language: str, zone: tzinfo, /, **values: Any) -> str:
     return templates(language).get_template(template).render(values)
 
 
-def page(visit: PageRequest, template: str, status: int = 200, **values: Any) -> Response:
+def page(request: PageRequest, template: str, status: int = 200, **values: Any) -> Response:
     """A page, or a part of one, for this visitor."""
-    zone = times.zone_of(visit.request)
-    html = render(template, visit.language, zone, visit=visit, sent=visit.sent, **values)
+    zone = times.zone_of(request.http)
+    html = render(template, request.language, zone, request=request, sent=request.sent, **values)
     response = HTMLResponse(html.encode(errors="replace"), status, HEADERS)
-    if not cookie(visit.request, "nonce"):
-        set_cookie(visit.request, response, "nonce", visit.nonce)
+    if not cookie(request.http, "nonce"):
+        set_cookie(request.http, response, "nonce", request.nonce)
     return response
 
 
-def error_page(request: Request, failure: Failure) -> Response:
+def error_page(http: Request, failure: Failure) -> Response:
     """The answer to a request that failed."""
-    visit = page_request(request)
+    request = page_request(http)
     if failure.status == 401:
-        unsent = {"unsent": 1} if request.method == "POST" else {}
-        return go_to(f"/sign-in?{urlencode({'back': visit.address, **unsent})}")
-    return page(visit, "error.html", failure.status, failure=failure)
+        unsent = {"unsent": 1} if http.method == "POST" else {}
+        return go_to(f"/sign-in?{urlencode({'back': request.address, **unsent})}")
+    return page(request, "error.html", failure.status, failure=failure)
 
 
 def _message(message: Message, language: str) -> Markup:

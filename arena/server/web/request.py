@@ -24,7 +24,7 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 @dataclass
 class PageRequest:
-    request: Request
+    http: Request
     language: str
     caller: Caller | None
     session: str
@@ -48,16 +48,16 @@ class PageRequest:
     @property
     def address(self) -> str:
         """Where this page can be fetched again. For a form, that is the page that it was on."""
-        if self.request.method != "GET":
+        if self.http.method != "GET":
             return self.previous_page or "/"
-        scope = self.request.scope
+        scope = self.http.scope
         return str((scope["raw_path"] + b"?" + scope["query_string"]).decode("latin-1").rstrip("?"))
 
     @property
     def previous_page(self) -> str | None:
         """The page of this site from which the request came, if the browser says."""
-        origin = re.escape(self.request.headers.get("host", ""))
-        found = re.fullmatch(f"https?://{origin}(/.*)", self.request.headers.get("referer", ""))
+        origin = re.escape(self.http.headers.get("host", ""))
+        found = re.fullmatch(f"https?://{origin}(/.*)", self.http.headers.get("referer", ""))
         if found is None or not _OWN_PATH.fullmatch(found[1]):
             return None
         return str(URL(found[1]).remove_query_params("sent"))
@@ -65,7 +65,7 @@ class PageRequest:
     @cached_property
     def sent(self) -> Outcome:
         """The outcome of the form that led to this page. It is empty if none did."""
-        outcome = kept(f"{self.nonce} {self.request.query_params.get('sent')}")
+        outcome = kept(f"{self.nonce} {self.http.query_params.get('sent')}")
         return outcome if outcome and outcome.session == self.session else Outcome()
 
     def signed_in(self) -> Caller:
@@ -89,33 +89,33 @@ class PageRequest:
         self.caller, self.session = sign_in.session_owner(session), session
 
     def check_origin(self) -> None:
-        if self.request.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none"):
+        if self.http.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none"):
             raise ForbiddenError(Message("form_out_of_date"))
 
 
-def page_request(request: Request) -> PageRequest:
+def page_request(http: Request) -> PageRequest:
     """The same object for all who handle one request."""
-    if not hasattr(request.state, "visit"):
+    if not hasattr(http.state, "request"):
         caller = None
-        if session := cookie(request, "session"):
+        if session := cookie(http, "session"):
             with suppress(UnavailableError):
                 caller = sign_in.session_owner(session)
-        nonce = cookie(request, "nonce") or secrets.token_hex(16)
-        request.state.visit = PageRequest(request, language_of(request), caller, session, nonce)
-    visit: PageRequest = request.state.visit
-    return visit
+        nonce = cookie(http, "nonce") or secrets.token_hex(16)
+        http.state.request = PageRequest(http, language_of(http), caller, session, nonce)
+    request: PageRequest = http.state.request
+    return request
 
 
 Requested = Annotated[PageRequest, Depends(page_request)]
 
 
-async def _posted(visit: Requested) -> FormData:
+async def _posted(request: Requested) -> FormData:
     """The form, if it came from one of this browser's own pages."""
-    visit.check_origin()
-    form = await read_form(visit.request)
-    if not secrets.compare_digest(text(form, "key").encode(), visit.form_key.encode()):
+    request.check_origin()
+    form = await read_form(request.http)
+    if not secrets.compare_digest(text(form, "key").encode(), request.form_key.encode()):
         await form.close()
-        if visit.caller is None and visit.session:  # which has ended
+        if request.caller is None and request.session:  # which has ended
             raise UnauthenticatedError(Message("members_only"))
         raise ForbiddenError(Message("form_out_of_date"))
     return form

@@ -56,50 +56,50 @@ class _FormRoute(APIRoute):
     def get_route_handler(self) -> _Handler:
         handle = super().get_route_handler()
 
-        async def answer(request: Request) -> Response:
-            if request.method != "POST":
-                return await handle(request)
-            visit = await run_in_threadpool(page_request, request)
-            visit.check_origin()
+        async def answer(http: Request) -> Response:
+            if http.method != "POST":
+                return await handle(http)
+            request = await run_in_threadpool(page_request, http)
+            request.check_origin()
             try:
-                return await _answer_once(visit, handle, _admissions.get(self.endpoint))
+                return await _answer_once(request, handle, _admissions.get(self.endpoint))
             finally:
-                await request.close()
+                await http.close()
 
         return answer
 
 
-async def _answer_once(visit: PageRequest, handle: _Handler, admit: _Admit | None) -> Response:
+async def _answer_once(request: PageRequest, handle: _Handler, admit: _Admit | None) -> Response:
     try:
         if admit:
-            await admit(visit)
+            await admit(request)
     except ArenaError as error:
-        return _refuse(visit, error, FormData())
+        return _refuse(request, error, FormData())
 
-    form = await read_form(visit.request)
-    number = await run_in_threadpool(_receipt_number, visit, form)
-    receipt = f"{visit.nonce} {number}"
+    form = await read_form(request.http)
+    number = await run_in_threadpool(_receipt_number, request, form)
+    receipt = f"{request.nonce} {number}"
     async with _being_answered.setdefault(receipt, asyncio.Lock()):
         if earlier := kept(receipt):
-            return _redirect(visit, number, earlier)
+            return _redirect(request, number, earlier)
         if not await run_in_threadpool(_claim, receipt):  # the arena has restarted since
-            return _refuse(visit, ConflictError(Message("form_outcome_unknown")), form)
+            return _refuse(request, ConflictError(Message("form_outcome_unknown")), form)
         try:
-            response = await handle(visit.request)
+            response = await handle(request.http)
         except ArenaError as error:
             await run_in_threadpool(_release, receipt)
-            return _refuse(visit, error, form)
+            return _refuse(request, error, form)
         if isinstance(response, Onward):
-            return _keep(visit, number, response.outcome)
+            return _keep(request, number, response.outcome)
         await run_in_threadpool(_release, receipt)
         return response
 
 
-def _receipt_number(visit: PageRequest, form: FormData) -> str:
+def _receipt_number(request: PageRequest, form: FormData) -> str:
     """The same for two requests only if they send one form with the same content."""
     if not form.get("once"):
         return secrets.token_hex(16)
-    content = [(visit.request.url.path, "")]
+    content = [(request.http.url.path, "")]
     for name, value in form.multi_items():
         if isinstance(value, str):
             content.append((name, value))
@@ -110,37 +110,37 @@ def _receipt_number(visit: PageRequest, form: FormData) -> str:
     return hashlib.sha256(ascii(content).encode()).hexdigest()[:32]
 
 
-def _refuse(visit: PageRequest, error: ArenaError, form: FormData) -> Response:
+def _refuse(request: PageRequest, error: ArenaError, form: FormData) -> Response:
     """Back to the form. Where that cannot be, the error is raised again, for the error page."""
-    page, cannot_show = visit.previous_page, (UnavailableError, UnauthenticatedError)
-    if page is None or not cookie(visit.request, "nonce") or isinstance(error, cannot_show):
+    page, cannot_show = request.previous_page, (UnavailableError, UnauthenticatedError)
+    if page is None or not cookie(request.http, "nonce") or isinstance(error, cannot_show):
         raise error
     typed: dict[str, list[str]] = {}
     for name, value in form.multi_items():
         if isinstance(value, str) and name not in _SECRET_FIELDS:
             typed.setdefault(name, []).append(value)
-    if len(str(typed)) > (_LONGEST_KEPT if visit.caller else _LONGEST_FROM_A_STRANGER):
+    if len(str(typed)) > (_LONGEST_KEPT if request.caller else _LONGEST_FROM_A_STRANGER):
         typed = {}
     field = error.field if isinstance(error, FieldError) else None
     outcome = Outcome(page, refusal=error.message, refused_field=field, typed=typed)
-    return _keep(visit, secrets.token_hex(16), outcome)
+    return _keep(request, secrets.token_hex(16), outcome)
 
 
-def _keep(visit: PageRequest, number: str, outcome: Outcome) -> Response:
-    outcome.session = visit.session
-    outcome.sets_session |= visit.session != cookie(visit.request, "session")
-    keep(f"{visit.nonce} {number}", outcome)
-    return _redirect(visit, number, outcome)
+def _keep(request: PageRequest, number: str, outcome: Outcome) -> Response:
+    outcome.session = request.session
+    outcome.sets_session |= request.session != cookie(request.http, "session")
+    keep(f"{request.nonce} {number}", outcome)
+    return _redirect(request, number, outcome)
 
 
-def _redirect(visit: PageRequest, number: str, outcome: Outcome) -> Response:
+def _redirect(request: PageRequest, number: str, outcome: Outcome) -> Response:
     address = URL(outcome.location)
     if outcome.is_shown:
         address = address.include_query_params(sent=number)
     response = RedirectResponse(address, 303)
     if outcome.sets_session:
-        set_cookie(visit.request, response, "session", outcome.session)
-        set_cookie(visit.request, response, "token", "")  # of a release before passwords
+        set_cookie(request.http, response, "session", outcome.session)
+        set_cookie(request.http, response, "token", "")  # of a release before passwords
     return response
 
 

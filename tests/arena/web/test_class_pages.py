@@ -65,7 +65,7 @@ def test_a_list_is_shown_corrected_and_only_then_imported(arena, people_page):
     page.locator("li", has_text="Bo Pi").get_by_label("Leave out").check()
     press(page, "Check again")
     press(page, "Import")
-    expect(page.locator(".slip b")).to_have_text(["Luis Gil (2)", "Pau Roig", "Ana Mas"])
+    expect(page.locator(".sign-in-card b")).to_have_text(["Luis Gil (2)", "Pau Roig", "Ana Mas"])
     now = enrolled(arena)
     assert (now["Luis Gil"]["groups"], now["Pau Roig"]["groups"]) == (["C"], ["D", "Tarde"])
 

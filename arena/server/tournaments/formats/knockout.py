@@ -12,8 +12,8 @@ from referee.messages import Message
 class Knockout(ByTies):
     """Top seeds get the byes, and meet last. The losers of the semi-finals play for third."""
 
-    def tell(self, story: SoFar) -> None:
-        _knock_out(story, range(story.field.size))
+    def run(self, so_far: SoFar) -> None:
+        _knock_out(so_far, range(so_far.field.size))
 
     def expected_games(self, field: Field) -> int:
         return _ties(field.size) * field.games
@@ -31,10 +31,10 @@ class PlayOff(ByTies):
         if self._best > field.size:
             raise UsageError(Message("playoff_too_large", best=self._best, bots=field.size))
 
-    def tell(self, story: SoFar) -> None:
-        self._before.tell(story)
-        by_place = sorted(range(story.field.size), key=story.places.__getitem__)
-        _knock_out(story, by_place[: self._best])
+    def run(self, so_far: SoFar) -> None:
+        self._before.run(so_far)
+        by_place = sorted(range(so_far.field.size), key=so_far.places.__getitem__)
+        _knock_out(so_far, by_place[: self._best])
 
     def expected_games(self, field: Field) -> int:
         return self._before.expected_games(field) + _ties(self._best) * field.games
@@ -48,28 +48,28 @@ def bracket(size: int) -> list[int]:
     return order
 
 
-def _knock_out(story: SoFar, seeds: Sequence[int]) -> None:
+def _knock_out(so_far: SoFar, seeds: Sequence[int]) -> None:
     alive = [seeds[seed] if seed < len(seeds) else None for seed in bracket(len(seeds))]
     losers: list[int] = []
     for entrant in seeds:
-        story.places[entrant] = 1
+        so_far.places[entrant] = 1
     while len(alive) > 2:
         pairs = zip(alive[::2], alive[1::2], strict=True)
         name = knockout_stage_name(len(alive))
         tables = [tuple(each for each in pair if each is not None) for pair in pairs]
-        story.settle(ties := story.draw(name, tables, seeds))
+        so_far.settle(ties := so_far.draw(name, tables, seeds))
         alive, losers = [tie.winner for tie in ties], _losers(ties)
         for entrant in losers:
-            story.places[entrant] = len(alive) + 1
+            so_far.places[entrant] = len(alive) + 1
 
     last = []
     if len(losers) == 2:
-        last += story.draw(Message("stage_third_place"), [tuple(losers)], seeds)
+        last += so_far.draw(Message("stage_third_place"), [tuple(losers)], seeds)
     finalists = tuple(each for each in alive if each is not None)
-    last += story.draw(knockout_stage_name(2), [finalists], seeds)
-    story.settle(last)
+    last += so_far.draw(knockout_stage_name(2), [finalists], seeds)
+    so_far.settle(last)
     for entrant in _losers(last):
-        story.places[entrant] += 1
+        so_far.places[entrant] += 1
 
 
 def _losers(ties: Sequence[Tie]) -> list[int]:

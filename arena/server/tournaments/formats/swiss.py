@@ -29,18 +29,18 @@ class Swiss(ByTies):
             rivals = field.size - 1
             raise UsageError(Message("swiss_too_long", stages=self._stages, count=rivals))
 
-    def tell(self, story: SoFar) -> None:
-        field, played = story.field, list[Tie]()
+    def run(self, so_far: SoFar) -> None:
+        field, played = so_far.field, list[Tie]()
         for number in range(1, self.count_stages(field) + 1):
             # Pairings that were made are read back, so that no new library can change the past.
-            if planned := story.planned_next():
+            if planned := so_far.planned_next():
                 tables = _with_bye(field.size, planned.tables)
             else:
-                tables = story.pair(partial(_pair, field.size, played, self.count_stages(field)))
+                tables = so_far.pair(partial(_pair, field.size, played, self.count_stages(field)))
             name = Message("stage_of_swiss", number=number)
-            story.settle(ties := story.draw(name, tables, range(field.size), knockout=False))
+            so_far.settle(ties := so_far.draw(name, tables, range(field.size), knockout=False))
             played += ties
-            in_order(story, standing(field.size, played))
+            in_order(so_far, standing(field.size, played))
 
     def expected_games(self, field: Field) -> int:
         return self.count_stages(field) * (field.size // 2) * field.games

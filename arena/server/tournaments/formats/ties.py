@@ -1,6 +1,6 @@
-"""Formats that are made of ties. Each is written as the plain story of a tournament.
+"""Formats that are made of ties. Each is written as the plain steps of a tournament.
 
-The story is told again from the results whenever it is needed, and breaks off where they end.
+The steps are run again over the results whenever they are needed, and break off where those end.
 """
 
 from abc import abstractmethod
@@ -43,25 +43,25 @@ class SoFar:
         self.draws: list[Draw] = []
         self.places = [1] * field.size
         self._results = results
-        self._told = 0
+        self._stages_read = 0
 
     def planned_next(self) -> StageResult | None:
-        """The stage that the story comes to next, if that has been planned already."""
-        return self._results[self._told] if self._told < len(self._results) else None
+        """The stage that comes next, if that has been planned already."""
+        return self._results[self._stages_read] if self._stages_read < len(self._results) else None
 
     def pair(self, search: Callable[[], list[Table]]) -> list[Table]:
-        """The tables of a stage that is not planned yet. A story that is only read ends here."""
+        """The tables of a stage that is not planned yet. A run that only reads ends here."""
         if not self._pairs:
             self.needs_pairing = True
             raise _ResultsEnd(None)
         return search()
 
     def play(self, stage: Stage) -> Sequence[Match]:
-        """The matches of the next stage. The story breaks off here unless it is whole."""
+        """The matches of the next stage. The run breaks off here unless it is whole."""
         result = self.planned_next()
         if result is None or not result.whole:
             raise _ResultsEnd(None if result else stage)
-        self._told += 1
+        self._stages_read += 1
         return result.matches
 
     def draw(
@@ -95,7 +95,7 @@ class SoFar:
         """Add the next stage's games to their ties, even while only some have been played."""
         result = self.planned_next()
         for tie in ties.values():
-            tie.stages.append(self._told)
+            tie.stages.append(self._stages_read)
         for table, summary in result.matches if result else ():
             tie = ties[tuple(table)]
             for side in (0, 1):
@@ -125,33 +125,33 @@ def confidence(tie: Tie) -> float | None:
 
 class ByTies(Format):
     @abstractmethod
-    def tell(self, story: SoFar) -> None:
-        """Play the whole tournament through the story's methods."""
+    def run(self, so_far: SoFar) -> None:
+        """Play the whole tournament through the methods of `so_far`."""
 
     def check(self, field: Field) -> None:
         if field.sides != 2:
             raise UsageError(Message("ties_need_two_sides", sides=field.sides))
 
     def next_stage(self, field: Field, results: Results) -> Stage | None:
-        return self._tell_so_far(SoFar(field, results, pairs=True))
+        return self._run_until_results_end(SoFar(field, results, pairs=True))
 
     def needs_pairing(self, field: Field, results: Results) -> bool:
-        self._tell_so_far(story := SoFar(field, results))
-        return story.needs_pairing
+        self._run_until_results_end(so_far := SoFar(field, results))
+        return so_far.needs_pairing
 
     def placings(self, field: Field, results: Results) -> Placings:
-        self._tell_so_far(story := SoFar(field, results))
-        return Placings(story.draws, story.places)
+        self._run_until_results_end(so_far := SoFar(field, results))
+        return Placings(so_far.draws, so_far.places)
 
-    def _tell_so_far(self, story: SoFar) -> Stage | None:
+    def _run_until_results_end(self, so_far: SoFar) -> Stage | None:
         try:
-            self.tell(story)
+            self.run(so_far)
         except _ResultsEnd as end:
             return end.wanted
         return None
 
 
-def in_order(story: SoFar, entrants: Iterable[int]) -> None:
+def in_order(so_far: SoFar, entrants: Iterable[int]) -> None:
     """Give these the places from 1 on."""
     for place, entrant in enumerate(entrants, 1):
-        story.places[entrant] = place
+        so_far.places[entrant] = place
