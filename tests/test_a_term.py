@@ -89,7 +89,7 @@ def test_a_term(arena, tmp_path, request):
     assert b"ruiz" in everything
     assert not any(trace in everything for trace in (b"zuleika", b"quintanilla", b"z-4242"))
 
-    # Into a database with no processes: tests/arena/store/test_backup.py has the command.
+    # Into a database with no processes: tests/arena/server/admin/test_backup.py has the command.
     with (tmp_path / "term.backup").open("rb") as backup:
         read_backup(request.getfixturevalue("store"), backup, "term.backup")
     request.addfinalizer(partial(reader.reset, reader.set(ORGANISER)))

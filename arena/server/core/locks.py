@@ -2,7 +2,7 @@
 
 Take them in the order of `Lock`, before writing what they guard. Each lasts until the transaction
 ends. A change that reaches across people, bots and tournaments begins with `alone`, and is then
-free of the order. To add a writer, add it to `tests/arena/service/test_locks.py`.
+free of the order. To add a writer, add it to `tests/arena/server/core/test_locks.py`.
 """
 
 import logging

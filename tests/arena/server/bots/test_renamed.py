@@ -4,7 +4,7 @@ import pytest
 
 from arena.server.admin.erasure import erase_user
 from arena.server.bots import actions as bots
-from tests.arena.web import test_results
+from tests.arena.server.tournaments import test_results
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, play_out, start
 

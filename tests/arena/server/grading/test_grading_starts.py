@@ -13,7 +13,7 @@ from arena.server.tournaments import actions as tournaments
 from arena.server.tournaments import upkeep
 from arena.words.errors import UsageError
 from arena.words.wording import word
-from tests.arena.web.test_results import send, site  # noqa: F401
+from tests.arena.server.tournaments.test_results import send, site  # noqa: F401
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, start, upload
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from arena.server.app import build_app
-from tests.arena.api.routes import ANYONE, PATH_VALUES, ROUTES, USERS, routes_of, with_a_password
+from tests.arena.server.routes import ANYONE, PATH_VALUES, ROUTES, USERS, routes_of, with_a_password
 from tests.harness import Arena
 from tests.uploads import FIRST_MOVE, LAST_MOVE
 

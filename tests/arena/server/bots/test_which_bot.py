@@ -14,7 +14,7 @@ from arena.server.play.schemas import NewChallenge, NewFriendly
 from arena.server.submissions.pages import version_to_open
 from arena.server.tournaments import rankings
 from arena.server.watch import queries as watch_queries
-from tests.arena.web import test_results
+from tests.arena.server.tournaments import test_results
 from tests.stored import ORGANISER, active_bot, participant, play_out, save, take, upload
 
 send, site = test_results.send, test_results.site

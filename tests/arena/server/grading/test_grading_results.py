@@ -14,7 +14,7 @@ from arena.server.core.errors import ConflictError
 from arena.server.grading.marks import show_marks
 from arena.server.tournaments import actions as tournaments
 from arena.words.wording import word
-from tests.arena.web.test_results import site  # noqa: F401
+from tests.arena.server.tournaments.test_results import site  # noqa: F401
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, play_out, save, start, take, upload
 

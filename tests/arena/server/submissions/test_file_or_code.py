@@ -8,7 +8,7 @@ from html import unescape
 import pytest
 
 from arena.server.bots import actions as bots
-from tests.arena.web import test_results
+from tests.arena.server.tournaments import test_results
 from tests.stored import ORGANISER
 
 site = test_results.site

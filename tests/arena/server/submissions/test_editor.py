@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from arena.server.bots.schemas import Version
 from arena.server.submissions.pages import version_to_open
-from tests.arena.web.conftest import sign_in
+from tests.arena.server.conftest import sign_in
 from tests.harness import wait_until
 from tests.sessions import NEW_PASSWORD, PASSWORD
 from tests.uploads import FIRST_MOVE, LAST_MOVE, zip_of

@@ -22,7 +22,7 @@ from tests.sessions import NEW_PASSWORD, PASSWORD
 from tests.stored import ORGANISER, active_bot
 
 APP = build_app()
-RELEASED = Path(__file__).parents[2] / "released"
+RELEASED = Path(__file__).parents[3] / "released"
 
 
 class Browser(TestClient):

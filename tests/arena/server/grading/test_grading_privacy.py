@@ -8,7 +8,7 @@ from starlette.testclient import TestClient
 from arena.server.people.auth import token_hash
 from referee.messages import verbatim
 from referee.results import Fault
-from tests.arena.web.test_results import APP
+from tests.arena.server.tournaments.test_results import APP
 from tests.harness import sql
 from tests.stored import active_bot, participant, play_out, save, start, take
 

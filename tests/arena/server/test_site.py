@@ -6,7 +6,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.arena.web.playing import as_the_api_has_it, play_to_the_end
+from tests.arena.server.play.playing import as_the_api_has_it, play_to_the_end
 from tests.sessions import NEW_PASSWORD
 from tests.uploads import FIRST_MOVE, LAST_MOVE, thinking
 

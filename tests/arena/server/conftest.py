@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from arena.server.app import build_app
-from tests.arena.api.routes import routes_of
-from tests.arena.web.classroom import Classroom
+from tests.arena.server.classroom import Classroom
+from tests.arena.server.routes import routes_of
 from tests.harness import Arena
 from tests.sessions import session_for
 

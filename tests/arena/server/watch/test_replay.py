@@ -13,7 +13,7 @@ from arena.server.watch.pages import other_seatings
 from referee.rules import Card, Rules
 from tests.arena.coach.played import record as random_record
 from tests.arena.replay.games import released
-from tests.arena.web.conftest import PHONE
+from tests.arena.server.conftest import PHONE
 
 LONG = [f"El bot de María de los Ángeles número {n}" for n in range(4)]
 

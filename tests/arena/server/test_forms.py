@@ -12,9 +12,9 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.arena.api.routes import with_a_password
-from tests.arena.web.classroom import BOTS, PEOPLE
-from tests.arena.web.conftest import sign_in, site_routes
+from tests.arena.server.classroom import BOTS, PEOPLE
+from tests.arena.server.conftest import sign_in, site_routes
+from tests.arena.server.routes import with_a_password
 from tests.friendlies import friendly
 from tests.harness import wait_until
 from tests.sessions import NEW_PASSWORD, PASSWORD

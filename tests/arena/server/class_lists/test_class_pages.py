@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.arena.web.conftest import PHONE
+from tests.arena.server.conftest import PHONE
 from tests.command import ARENA
 from tests.uploads import FIRST_MOVE
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.arena.web.classroom import BOTS, Classroom
+from tests.arena.server.classroom import BOTS, Classroom
 from tests.harness import wait_until
 
 SCREEN = {"width": 1280, "height": 720}

@@ -17,8 +17,8 @@ from arena.replay.narration import card_name
 from arena.words.translation import page_catalogue
 from arena.words.wording import catalogue
 from referee.rules import DECK
-from tests.arena.web.classroom import BOTS, PEOPLE
-from tests.arena.web.conftest import sign_in, site_routes
+from tests.arena.server.classroom import BOTS, PEOPLE
+from tests.arena.server.conftest import sign_in, site_routes
 from tests.friendlies import finished_friendly, friendly
 
 

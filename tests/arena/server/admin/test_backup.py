@@ -13,7 +13,7 @@ from tests.harness import Arena, sql
 from tests.stored import start, upload
 from tests.uploads import ANY_MOVE, zip_of
 
-RELEASED = Path(__file__).parents[2] / "released"
+RELEASED = Path(__file__).parents[3] / "released"
 BACKUP = RELEASED / "schema-1.backup"
 
 

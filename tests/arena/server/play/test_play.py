@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from referee.records.format import parse_record
 from referee.records.replay import replay
 from referee.records.verify import Verifier
-from tests.arena.web.conftest import PHONE
-from tests.arena.web.playing import as_the_api_has_it, pick, play_to_the_end, state
+from tests.arena.server.conftest import PHONE
+from tests.arena.server.play.playing import as_the_api_has_it, pick, play_to_the_end, state
 from tests.friendlies import move
 from tests.harness import wait_until
 
