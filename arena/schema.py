@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, WithJsonSchema
 
-from arena.words.wording import word
-from referee.messages import Message
+from arena.i18n import word
+from referee.messages import Message, verbatim
 
 
 class Schema(BaseModel):
@@ -13,6 +13,8 @@ class Schema(BaseModel):
 
 
 def _as_message(value: Any) -> Message:
+    if isinstance(value, str):  # from the API, so already in words
+        return verbatim(value)
     return value if isinstance(value, Message) else Message.from_json(value)
 
 

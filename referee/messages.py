@@ -1,22 +1,31 @@
-"""What there is to tell a person, as a code and its arguments.
+"""What there is to tell a person: a code, its English and its arguments.
 
-Nothing here is in any language. `arena.words.wording` puts a message into words where it is
-shown, so one that was stored reads right for every reader. Stored codes must stay in its catalogue.
+`arena.i18n` puts a message into words where it is shown. Only the code and the arguments are
+stored, so a stored message reads in today's words, in every language.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias, overload
 
 Argument: TypeAlias = "str | int | float | datetime | Message | Sequence[Argument] | None"
 
 
 class Message:
-    """As in `Message("no_such_bot", name=name)`. An argument that is None is left unsaid."""
+    """As in `Message("no_such_bot", "No bot is named {name}.", name=name)`.
 
-    def __init__(self, code: str, /, **arguments: Argument) -> None:
+    A second text is the plural, chosen by `count`. A text may end with a way out for each edge:
+    `<command>For a terminal and the API. <page>For a page.`, or `<page /bots>A link's label`.
+    """
+
+    def __init__(self, code: str, /, *english: str, **arguments: Argument) -> None:
         self.code = code
+        self.english = english
         self.arguments = arguments
+
+    def having(self, **arguments: Argument) -> "Message":
+        """A copy, with these arguments too."""
+        return Message(self.code, *self.english, **self.arguments | arguments)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Message) and self.as_json() == other.as_json()
@@ -36,20 +45,24 @@ class Message:
     def from_json(value: str | Mapping[str, Any]) -> "Message":
         """A string is finished English, which is what schema 1 stored."""
         if isinstance(value, str):
-            return verbatim(value)
+            return Message("finished_english", "{text}", text=value)
         arguments = {name: _read(each) for name, each in value["arguments"].items()}
         return Message(value["code"], **arguments)
 
 
 class MessageError(Exception):
-    """An error that is meant for a person."""
+    """An error that is meant for a person. It takes a `Message`, or what makes one."""
 
     wording: ClassVar[Callable[[Message], str]] = repr
-    """`arena.words.wording` sets this as it loads, so that tracebacks and logs are in words."""
+    """`arena.i18n` sets this as it loads, so that tracebacks and logs are in words."""
 
-    def __init__(self, message: Message) -> None:
-        super().__init__(message)
-        self.message = message
+    @overload
+    def __init__(self, message: Message, /) -> None: ...
+    @overload
+    def __init__(self, code: str, english: str, /, *plural: str, **arguments: Argument) -> None: ...
+    def __init__(self, first: Message | str, /, *english: str, **arguments: Argument) -> None:
+        self.message = Message(first, *english, **arguments) if isinstance(first, str) else first
+        super().__init__(self.message)
 
     def __str__(self) -> str:
         return MessageError.wording(self.message)
@@ -57,17 +70,17 @@ class MessageError(Exception):
 
 def verbatim(text: str) -> Message:
     """Words that are not ours to translate, such as a bot's traceback."""
-    return Message("verbatim", text=text)
+    return Message("verbatim", "{text}", text=text)
 
 
 def sentences(*parts: Message | None) -> Message:
     """Several messages as one paragraph."""
-    return Message("sentences", parts=[part for part in parts if part])
+    return Message("sentences", "{parts:sentences}", parts=[part for part in parts if part])
 
 
 def lines(*parts: Message | None) -> Message:
     """Several messages, each beginning a line."""
-    return Message("lines", parts=[part for part in parts if part])
+    return Message("lines", "{parts:lines}", parts=[part for part in parts if part])
 
 
 def _written(value: Argument) -> Any:

@@ -9,6 +9,13 @@ from referee.messages import Message, lines, verbatim
 FaultKind = Literal["illegal", "error", "timeout", "crash", "absent"]
 POINT_KINDS = ("escobas", "siete_de_oros", "sevens", "oros", "cards")
 _REMARK_SIZE = 200  # what a remark of the referee's counts as, against a log's limit
+KIND_OF_FAULT = {
+    "illegal": Message("kind_of_fault_illegal", "illegal"),
+    "error": Message("kind_of_fault_error", "error"),
+    "timeout": Message("kind_of_fault_timeout", "timeout"),
+    "crash": Message("kind_of_fault_crash", "crash"),
+    "absent": Message("kind_of_fault_absent", "absent"),
+}
 
 
 class Trouble(NamedTuple):
@@ -105,7 +112,11 @@ def log_of(tallies: Iterable[Tally], limit: int) -> Message | None:
     if sum(map(_size, entries)) > limit:
         start = _clip(entries, limit // 4, from_end=False)
         end = _clip(entries[::-1], limit - limit // 4 - _REMARK_SIZE, from_end=True)
-        shown = [*start, _as_shown(Message("output_left_out")), *reversed(end)]
+        shown = [
+            *start,
+            _as_shown(Message("output_left_out", "Some output is left out here.")),
+            *reversed(end),
+        ]
     return lines(*shown) if shown else None
 
 
@@ -126,4 +137,8 @@ def _size(entry: str | Message) -> int:
 
 
 def _as_shown(entry: str | Message) -> Message:
-    return verbatim(entry) if isinstance(entry, str) else Message("referee_remark", remark=entry)
+    return (
+        verbatim(entry)
+        if isinstance(entry, str)
+        else Message("referee_remark", "[referee] {remark}", remark=entry)
+    )

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from arena.bots.runtimes import python_paths
-from arena.words.wording import word
+from arena.i18n import word
 from referee.launch import Launcher, Program
 from referee.links.hosted import Hosted
 from referee.plan.matches import MatchSpec, TimeControl

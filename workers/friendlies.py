@@ -201,7 +201,14 @@ class FriendlyReferee:
         try:
             if table is None:
                 if (bot := self._bot(rival, config)) is None:
-                    _put_off(keys, Message("friendly_needs_sandbox"))
+                    _put_off(
+                        keys,
+                        Message(
+                            "friendly_needs_sandbox",
+                            "This arena has no sandbox, so it does not run participants' bots. "
+                            "Tell the organiser.",
+                        ),
+                    )
                     return None
                 table = _Table(bot, rival.seats, config)
             if rows:
@@ -215,7 +222,13 @@ class FriendlyReferee:
         except Exception as error:
             _log.warning("Version %s could not play a friendly: %r", rival.version_id, error)
             if is_fresh:  # else new processes are tried at once
-                _put_off(keys, Message("friendly_bot_not_started"))
+                _put_off(
+                    keys,
+                    Message(
+                        "friendly_bot_not_started",
+                        "The arena could not run the bot, and is trying again. Your game is saved.",
+                    ),
+                )
         if table:
             table.close()
         return None

@@ -25,7 +25,6 @@ from arena.server.tournaments.queries.leases import Abilities, Lease, RemoteBots
 from arena.words.errors import ArenaError
 from referee.links.lobby import PING_SECONDS, Guest, Lobby, Remote
 from referee.links.server import SERVICE, Refusal, make_server
-from referee.messages import Message
 from workers import playing
 from workers.friendlies import FriendlyReferee
 from workers.host import Host
@@ -67,7 +66,11 @@ def listen(lobby: Lobby, address: str) -> grpc.Server:
         else:
             server.add_insecure_port(address)
     except RuntimeError:
-        raise ArenaError(Message("referee_cannot_listen", address=address)) from None
+        raise ArenaError(
+            "referee_cannot_listen",
+            "Cannot listen on {address}. Choose another port with --port.",
+            address=address,
+        ) from None
     server.start()
     return server
 

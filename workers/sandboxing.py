@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.bots.runtimes import sandbox_problem
+from arena.i18n import word
 from arena.stack.programs import bubblewrap, usable_bubblewrap
-from arena.words.wording import word
 from referee.launch.sandbox import Sandbox
 from referee.messages import Message
 

@@ -44,7 +44,9 @@ def _sweep(host: Host, slots: Slots) -> None:
         failure = attempts.OUTAGE if had_room_lately(connection) else 0
     for lease in expired:
         _log.warning("The lease of %s ran out", lease)
-        attempts.put_back(lease, failure, Message("worker_kept_dying"))
+        attempts.put_back(
+            lease, failure, Message("worker_kept_dying", "its worker died or froze each time.")
+        )
     _ring_if_there_is_work(host, slots)
 
 

@@ -43,10 +43,22 @@ class Fetcher:
         try:
             toolchain.fetch(_log.info, partial(_report, name))
             if set(toolchain.programs) - available_runtimes().keys():
-                raise ArenaError(Message("toolchain_does_not_run", folder=str(toolchain.fetched())))
+                raise ArenaError(
+                    "toolchain_does_not_run",
+                    "What was fetched into {folder} does not run on this machine. Remove that "
+                    "folder, or install the language yourself.",
+                    folder=str(toolchain.fetched()),
+                )
         except (ArenaError, OSError) as error:
             _log.warning("%s", error)
-            failure = Message("language_not_fetched", cause=cause_of(error), worker=self._worker)
+            failure = Message(
+                "language_not_fetched",
+                "{cause}\nThe worker {worker} tries again each minute, and bots in this language "
+                "wait for it. Check its network and its disk, or set ARENA_CONDA_CHANNEL to a "
+                "mirror.",
+                cause=cause_of(error),
+                worker=self._worker,
+            )
             _report(name, failure, failed=True)
         self._due[name, asked_at] = time.monotonic() + _RETRY_SECONDS
 

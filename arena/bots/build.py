@@ -15,8 +15,8 @@ from arena.bots.contents import MB, SizeLimits, bot_files
 from arena.bots.errors import BotError, MachineError
 from arena.bots.scripts import mend_script
 from arena.bots.shelf import build_once, size_of
+from arena.i18n import word
 from arena.machine.folders import cache_folder
-from arena.words.wording import word
 from referee.launch import BotProcess, Launcher, LaunchError, Limits, Program
 from referee.launch.output import shorten
 from referee.launch.process import exit_cause
@@ -42,7 +42,7 @@ def built_copy(
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             mend_script(Path(shutil.copyfile(path, draft / name)))
         if build:
-            tell(word(Message("building", bot=build.name)))
+            tell(word(Message("building", "Building {bot}", bot=build.name)))
             for name in files:
                 _date_if_binary(draft / name)
             for path in (draft, *draft.rglob("*")):
@@ -83,7 +83,12 @@ def _run(build: Program, allowance: Allowance) -> None:
     try:
         process = launcher.start(build, address="", token="")
     except LaunchError as error:
-        raise BotError(Message("build_failed", cause=error.message, output=None)) from None
+        raise BotError(
+            "build_failed",
+            "The bot's build failed. {cause}\n{output}",
+            cause=error.message,
+            output=None,
+        ) from None
     try:
         cause = _watch(process, build.folder, allowance)
     finally:
@@ -92,8 +97,13 @@ def _run(build: Program, allowance: Allowance) -> None:
         output = shorten(output, _SHOWN_OUTPUT).strip()
         # The words alone could be the bot's own, or be about the sandbox's small /tmp.
         if "No space left" in output and _is_nearly_full(build.folder, allowance):
-            raise MachineError(Message("build_disk_full"))
-        raise BotError(Message("build_failed", cause=cause, output=output))
+            raise MachineError(
+                "build_disk_full",
+                "The bot could not be built, because this machine's disk is full.",
+            )
+        raise BotError(
+            "build_failed", "The bot's build failed. {cause}\n{output}", cause=cause, output=output
+        )
 
 
 def _watch(process: BotProcess, folder: Path, allowance: Allowance) -> Message | None:
@@ -102,15 +112,27 @@ def _watch(process: BotProcess, folder: Path, allowance: Allowance) -> Message |
     while True:
         status = process.exit_status(_POLL_SECONDS)
         if size_of(folder) - size_before > allowance.build_mb * MB:
-            return Message("build_too_large", megabytes=allowance.build_mb)
+            return Message(
+                "build_too_large",
+                "It was stopped for writing more than {megabytes} MB.",
+                megabytes=allowance.build_mb,
+            )
         if status is not None:
-            return Message("build_ended", ending=exit_cause(status)) if status else None
+            return (
+                Message("build_ended", "It {ending}.", ending=exit_cause(status))
+                if status
+                else None
+            )
         if breach := process.breach():
             return breach
         wall, usage = time.monotonic() - started, process.usage()
         # As on a bot's clock, waiting for a core is free, within reason.
         if max(usage.cpu, wall - usage.wait, wall / _WALL_FACTOR) > allowance.build_seconds:
-            return Message("build_too_slow", seconds=allowance.build_seconds)
+            return Message(
+                "build_too_slow",
+                "It was stopped after {seconds} s, which is all that a build may take.",
+                seconds=allowance.build_seconds,
+            )
 
 
 def _is_nearly_full(folder: Path, allowance: Allowance) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.bots.errors import BotError
-from referee.messages import Message
 
 MB = 1 << 20
 _LEFT_OUT = frozenset(
@@ -41,15 +40,27 @@ class Budget:
 
 
 def too_large_packed(megabytes: int) -> BotError:
-    return BotError(Message("bot_too_large_packed", megabytes=megabytes))
+    return BotError(
+        "bot_too_large_packed",
+        "The bot is over the limit of {megabytes} MB packed. Leave out what it does not need.",
+        megabytes=megabytes,
+    )
 
 
 def too_large_unpacked(megabytes: int) -> BotError:
-    return BotError(Message("bot_too_large_unpacked", megabytes=megabytes))
+    return BotError(
+        "bot_too_large_unpacked",
+        "The bot is over the limit of {megabytes} MB unpacked. Leave out what it does not need.",
+        megabytes=megabytes,
+    )
 
 
 def too_many_files(files: int) -> BotError:
-    return BotError(Message("bot_too_many_files", files=files))
+    return BotError(
+        "bot_too_many_files",
+        "The bot is over the limit of {files:,} files. Leave out what it does not need.",
+        files=files,
+    )
 
 
 def is_left_out(parts: Iterable[str]) -> bool:
@@ -72,7 +83,11 @@ def bot_files(root: Path, limits: SizeLimits) -> dict[str, Path]:
                 raise outside_link(name)
             if path.is_dir():
                 if path.resolve() in above or len(above) > _DEEPEST:
-                    raise BotError(Message("bot_folder_loops", name=name))
+                    raise BotError(
+                        "bot_folder_loops",
+                        "{name} loops back on itself or is too deep. Remove it.",
+                        name=name,
+                    )
                 folders.spend(0)
                 if not (path / "pyvenv.cfg").exists():
                     yield from walk(path, (*above, path.resolve()))
@@ -89,8 +104,16 @@ def bot_files(root: Path, limits: SizeLimits) -> dict[str, Path]:
 
 
 def outside_link(name: str) -> BotError:
-    return BotError(Message("bot_link_outside", name=name))
+    return BotError(
+        "bot_link_outside",
+        "{name} is a link that points outside the bot. Put the file itself there.",
+        name=name,
+    )
 
 
 def not_a_file(name: str) -> BotError:
-    return BotError(Message("bot_not_a_file", name=name))
+    return BotError(
+        "bot_not_a_file",
+        "{name} is a device, pipe or socket. A bot holds only files and folders.",
+        name=name,
+    )

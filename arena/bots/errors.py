@@ -17,5 +17,9 @@ class MachineError(ArenaError):
 def some(names: Iterable[str], most: int = 12) -> Message:
     """The first of these names, and how many more there are."""
     listed = sorted(names)
-    more = Message("bot_more_files", count=len(listed) - most) if len(listed) > most else None
-    return Message("bot_some_files", names=listed[:most], more=more)
+    more = (
+        Message("bot_more_files", "and {count:,} more", count=len(listed) - most)
+        if len(listed) > most
+        else None
+    )
+    return Message("bot_some_files", "{names} {more}", names=listed[:most], more=more)

@@ -18,7 +18,6 @@ from typing import IO, Literal, NamedTuple
 from arena.bots import contents
 from arena.bots.contents import MB, Budget, SizeLimits
 from arena.bots.errors import BotError
-from referee.messages import Message
 
 ARCHIVE_ENDINGS = (".zip", ".tar.gz", ".tgz", ".tar", ".rar", ".7z")
 _FOREIGN = {b"Rar!": "RAR", b"7z\xbc\xaf": "7-Zip"}
@@ -45,16 +44,28 @@ def extract(archive: Path, label: str, folder: Path, limits: SizeLimits) -> None
         file.seek(0)
         foreign = _FOREIGN.get(start) or label.lower().endswith((".rar", ".7z"))
         if not size:
-            raise BotError(Message("archive_empty", file=label))
+            raise BotError("archive_empty", "{file} is empty. Make the archive again.", file=label)
         if foreign and not start.startswith(b"PK"):
-            raise BotError(Message("archive_foreign", file=label))
+            raise BotError(
+                "archive_foreign",
+                "{file} is a RAR or 7-Zip archive. Make a .zip or .tar.gz instead.",
+                file=label,
+            )
         try:
             found = _zip_entries(file, label) if start[:2] == b"PK" else _tar_entries(file, limits)
             _write(found, folder, limits)
         except (*_DAMAGE, EOFError, ValueError, OverflowError, RecursionError):
-            raise BotError(Message("archive_damaged", file=label)) from None
+            raise BotError(
+                "archive_damaged",
+                "{file} is cut off, damaged, or not a .zip or .tar.gz. Make the archive again.",
+                file=label,
+            ) from None
         except NotImplementedError:
-            raise BotError(Message("archive_compression", file=label)) from None
+            raise BotError(
+                "archive_compression",
+                "{file} has unusual compression. Zip it with Deflate.",
+                file=label,
+            ) from None
 
 
 def _write(entries: Iterator[_Entry], folder: Path, limits: SizeLimits) -> None:
@@ -76,10 +87,18 @@ def _write(entries: Iterator[_Entry], folder: Path, limits: SizeLimits) -> None:
                     shutil.copyfileobj(source, copy)
                 path.chmod(0o755)  # the archive may have lost a script's run bit
         except (FileExistsError, NotADirectoryError, IsADirectoryError):
-            raise BotError(Message("archive_file_and_folder", name=entry.name)) from None
+            raise BotError(
+                "archive_file_and_folder",
+                "{name} is both a file and a folder in the archive.",
+                name=entry.name,
+            ) from None
         except OSError as error:
             if error.errno == errno.ENAMETOOLONG:
-                raise BotError(Message("archive_long_name", name=entry.name[:80])) from None
+                raise BotError(
+                    "archive_long_name",
+                    "{name}... is too long a name. Shorten it.",
+                    name=entry.name[:80],
+                ) from None
             raise
     # Links come last, when every folder exists, so that nothing is written through one.
     for path, entry in links:
@@ -93,9 +112,13 @@ def _parts(name: str) -> list[str]:
     path = name.replace("\\", "/")
     parts = [part for part in path.split("/") if part not in ("", ".")]
     if ".." in parts or (parts and path[0] == "/") or any(re.match("[A-Za-z]:", p) for p in parts):
-        raise BotError(Message("archive_escapes", name=name))
+        raise BotError(
+            "archive_escapes",
+            "{name} would land outside the bot's folder. Zip the folder itself.",
+            name=name,
+        )
     if len(parts) > 64:
-        raise BotError(Message("archive_too_deep", name=name[:80]))
+        raise BotError("archive_too_deep", "{name}... is too many folders deep.", name=name[:80])
     return parts
 
 
@@ -103,7 +126,11 @@ def _zip_entries(file: IO[bytes], label: str) -> Iterator[_Entry]:
     with zipfile.ZipFile(file) as archive:
         for info in archive.infolist():
             if info.flag_bits & _ENCRYPTED:
-                raise BotError(Message("archive_encrypted", file=label))
+                raise BotError(
+                    "archive_encrypted",
+                    "{file} is password-protected. Zip it without a password.",
+                    file=label,
+                )
             if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise NotImplementedError  # zipfile puts no bound on what the others expand to
             if info.header_offset < 0:

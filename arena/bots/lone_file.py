@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 from arena.bots.errors import BotError
-from referee.messages import Message
 
 _ALWAYS_THERE = sys.stdlib_module_names | {"arena", "referee", "numpy", "grpc"}
 
@@ -23,5 +22,10 @@ def refuse_if_it_needs_neighbours(script: Path) -> None:
         if beside.with_suffix(".py").is_file() or any(beside.glob("*.py")):
             folder = str(script.parent)
             raise BotError(
-                Message("needs_neighbours", file=script.name, module=name, folder=folder)
+                "needs_neighbours",
+                "{file} imports {module}, which lies beside it and would be left behind. Submit "
+                "the whole folder, {folder}.",
+                file=script.name,
+                module=name,
+                folder=folder,
             )

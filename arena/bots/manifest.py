@@ -9,7 +9,6 @@ from typing import NamedTuple
 from arena.bots.errors import BotError
 from arena.bots.text import read_toml
 from arena.words.errors import nearest
-from referee.messages import Message
 
 MANIFEST = "bot.toml"
 _KEYS = ("name", "command", "protocol", "build")
@@ -29,16 +28,37 @@ def read_manifest(path: Path) -> Manifest:
         if key not in _KEYS:
             near = nearest(key, _KEYS)
             raise BotError(
-                Message("manifest_unknown_key", file=path.name, key=key, near=near, keys=_KEYS)
+                "manifest_unknown_key",
+                "{file} has an unknown key, {key}. {near} Its keys are {keys}.",
+                file=path.name,
+                key=key,
+                near=near,
+                keys=_KEYS,
             )
     name, protocol = values.get("name"), str(values.get("protocol", "grpc")).strip().lower()
     if not isinstance(name, str | None):
-        raise BotError(Message("manifest_name_unquoted", file=path.name, name=str(name)))
+        raise BotError(
+            "manifest_name_unquoted",
+            'In {file}, put the name in quotes: name = "{name}".',
+            file=path.name,
+            name=str(name),
+        )
     if protocol not in ("grpc", "lines"):
-        raise BotError(Message("manifest_unknown_protocol", file=path.name, protocol=protocol[:40]))
+        raise BotError(
+            "manifest_unknown_protocol",
+            'In {file}, the protocol is "lines" or "grpc", not "{protocol}".',
+            file=path.name,
+            protocol=protocol[:40],
+        )
     command, build = (_words(values, key, path) for key in ("command", "build"))
     if word := next(filter(_FOR_A_SHELL.fullmatch, build or []), None):
-        raise BotError(Message("build_has_no_shell", file=path.name, word=word[:80]))
+        raise BotError(
+            "build_has_no_shell",
+            "In {file}, the build has {word}, which needs a shell. Name each file in one command, "
+            'or write build = ["sh", "-c", "YOUR COMMANDS"].',
+            file=path.name,
+            word=word[:80],
+        )
     return Manifest(name, command, build, protocol == "lines")
 
 
@@ -53,10 +73,20 @@ def _words(values: Mapping[str, object], key: str, path: Path) -> list[str] | No
         try:
             command = list(splitter)
         except ValueError:
-            raise BotError(Message("manifest_open_quote", file=path.name, key=key)) from None
+            raise BotError(
+                "manifest_open_quote",
+                "In {file}, the {key} has a quote that never closes.",
+                file=path.name,
+                key=key,
+            ) from None
     words = command if isinstance(command, list) else []
     if not (words and words[0] and all(isinstance(w, str) and "\0" not in w for w in words)):
-        raise BotError(Message("manifest_not_a_command", file=path.name, key=key))
+        raise BotError(
+            "manifest_not_a_command",
+            'In {file}, the {key} is a list such as ["node", "bot.js"], or one string.',
+            file=path.name,
+            key=key,
+        )
     return [_as_posix(word, path.parent) for word in words]
 
 

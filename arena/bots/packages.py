@@ -14,8 +14,8 @@ from arena.bots.allowance import Allowance
 from arena.bots.contents import MB
 from arena.bots.errors import BotError, MachineError
 from arena.bots.shelf import build_once, size_of
+from arena.i18n import word
 from arena.machine.folders import cache_folder
-from arena.words.wording import word
 from referee.launch.affinity import on_any_core
 from referee.messages import Message
 
@@ -29,7 +29,13 @@ def refuse_other_indexes(named: Sequence[str], allowed: Sequence[str]) -> None:
     """A worker fetches from outside the sandbox, so only from where the organiser trusts."""
     for index in named:
         if index not in [each.rstrip("/") for each in allowed]:
-            raise BotError(Message("index_not_allowed", index=_without_credentials(index)[:200]))
+            raise BotError(
+                "index_not_allowed",
+                "The bot names the package index {index}, which this arena does not allow. Remove "
+                "it, or ask the organiser to allow it. "
+                "<command>The setting is package_indexes.",
+                index=_without_credentials(index)[:200],
+            )
 
 
 def install(
@@ -45,7 +51,7 @@ def install(
         if not allowance.is_local:
             refuse_other_indexes(indexes, allowance.indexes)
         names = [each.partition(" --hash")[0] for each in packages]
-        tell(word(Message("packages_installing", packages=names)))
+        tell(word(Message("packages_installing", "Installing {packages}", packages=names)))
         downloads = draft / ".downloads"  # so that they count toward the cap, and do not stay
         downloads.mkdir()
         (downloads / "wanted").write_text("\n".join(packages), "utf-8")
@@ -83,9 +89,21 @@ def _run(command: list[str], draft: Path, megabytes: int) -> None:
                 with suppress(subprocess.TimeoutExpired):
                     said = process.communicate(timeout=1)[1]
                 if size_of(draft) > megabytes * MB:
-                    raise BotError(Message("packages_too_large", megabytes=megabytes))
+                    raise BotError(
+                        "packages_too_large",
+                        "The bot's packages take over {megabytes} MB. List only what it needs to "
+                        "play, in builds without GPU support, or ask the organiser to raise the "
+                        "limit. "
+                        "<command>The setting is packages_mb.",
+                        megabytes=megabytes,
+                    )
                 if said is None and time.monotonic() > deadline:
-                    raise MachineError(Message("packages_slow", seconds=_INSTALL_SECONDS))
+                    raise MachineError(
+                        "packages_slow",
+                        "Installing the bot's packages took over {seconds} s. Check the package "
+                        "index and the network.",
+                        seconds=_INSTALL_SECONDS,
+                    )
         finally:
             process.kill()
     if process.returncode:
@@ -96,11 +114,28 @@ def _failure(output: str) -> BotError | MachineError:
     """Only what is known to be the author's doing rejects a bot."""
     said = _without_credentials(output).strip()[-1500:]
     if "Hash mismatch" in output:
-        return BotError(Message("packages_hash_mismatch", output=said))
+        return BotError(
+            "packages_hash_mismatch",
+            "A package does not have the hash that requirements.txt gives, so nothing was "
+            "installed. Make that file again, with the hashes of every platform's wheels.\n"
+            "{output}",
+            output=said,
+        )
     if _OWN_FAULT.search(output) and not _INDEX_FAULT.search(output):
         python = f"{sys.version_info[0]}.{sys.version_info[1]}"
-        return BotError(Message("packages_unsatisfiable", python=python, output=said))
-    return MachineError(Message("packages_unavailable", output=said))
+        return BotError(
+            "packages_unsatisfiable",
+            "The bot's packages cannot be installed. Check their names and versions: each needs a "
+            "wheel for Python {python}.\n{output}",
+            python=python,
+            output=said,
+        )
+    return MachineError(
+        "packages_unavailable",
+        "The bot's packages could not be installed just now, through no fault of the bot. Check "
+        "the package index, the network and the disk.\n{output}",
+        output=said,
+    )
 
 
 def _without_credentials(text: str) -> str:

@@ -53,13 +53,20 @@ def _from_lines(path: Path) -> tuple[_Wanted, list[str]]:
     lines = list(_whole_lines(read_text(path, _LARGEST_LIST)))
     is_locked = any(_HASH.search(line) for _, line in lines)
     for number, line in lines:
-        place = Message("file_line", file=path.name, line=number)
+        place = Message("file_line", "{file}, line {line}", file=path.name, line=number)
         if option := _INDEX_OPTION.fullmatch(line):
             indexes.append(option[1])
         elif not (is_locked and line in _IN_A_LOCK):
             requirement, hashes = _parse(_HASH.sub("", line), place), _HASH.findall(line)
             if is_locked and not (_is_provided(requirement) or (hashes and _is_exact(requirement))):
-                raise BotError(Message("requirement_unlocked", place=place, name=requirement.name))
+                raise BotError(
+                    "requirement_unlocked",
+                    "{place}: other packages have hashes, so {name} needs an exact version and "
+                    "its hashes too. Make the file again with `uv export` or `pip-compile "
+                    "--generate-hashes --allow-unsafe`.",
+                    place=place,
+                    name=requirement.name,
+                )
             options = "".join(f" --hash={each.lower()}" for each in hashes)
             wanted.append((requirement, f"{requirement}{options}"))
     return wanted, indexes
@@ -96,7 +103,12 @@ def _from_project(path: Path) -> tuple[_Wanted, list[str]]:
             return [(each, str(each)) for each in wanted], addresses
     except (AttributeError, TypeError):
         pass
-    raise BotError(Message("dependencies_not_a_list", file=path.name))
+    raise BotError(
+        "dependencies_not_a_list",
+        "In {file}, dependencies are a list of names and versions under [project], such as "
+        '["scipy==1.16.0"].',
+        file=path.name,
+    )
 
 
 def _from_poetry(table: dict[str, Any]) -> Iterator[str]:
@@ -142,7 +154,13 @@ def _refuse_own_sources(wanted: list[Requirement], sources: dict[str, Any]) -> N
         keys = {key for case in cases if isinstance(case, dict) for key in case}
         is_own = keys & {"path", "git", "url", "workspace"}
         if is_own and canonicalize_name(name) in needed:
-            raise BotError(Message("dependency_not_from_an_index", name=name[:100]))
+            raise BotError(
+                "dependency_not_from_an_index",
+                "In pyproject.toml, {name} comes from a path or a URL, and only an index's "
+                "packages are installed. Put its code in the bot's folder, and take it off the "
+                "list.",
+                name=name[:100],
+            )
 
 
 def _parse(line: str, place: Message | str) -> Requirement:
@@ -154,7 +172,13 @@ def _parse(line: str, place: Message | str) -> Requirement:
             return requirement
     except InvalidRequirement:
         pass
-    raise BotError(Message("requirement_unreadable", place=place, text=line[:100]))
+    raise BotError(
+        "requirement_unreadable",
+        "{place}: '{text}' is not a name and version, such as scipy==1.16.0. URLs, paths and "
+        "options other than --extra-index-url and --hash are not accepted.",
+        place=place,
+        text=line[:100],
+    )
 
 
 def _is_provided(requirement: Requirement) -> bool:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from arena.bots.errors import MachineError
 from arena.bots.source import Source
 from arena.bots.toolchains import LANGUAGE_OF, TOOLCHAINS, which
-from arena.words.wording import word
+from arena.i18n import word
 from referee.launch import Program
 from referee.launch.sandbox import Sandbox
 from referee.messages import Message
@@ -40,7 +40,11 @@ def needed_runtimes(source: Source) -> list[str]:
 def find_runtime(name: str) -> Runtime:
     """Raises `MachineError` if this machine lacks it."""
     if not (found := which(name)):
-        raise MachineError(Message("runtime_not_installed", name=name))
+        raise MachineError(
+            "runtime_not_installed",
+            "This bot needs {name}, which is not on this machine's PATH. Install it first.",
+            name=name,
+        )
     link = Path(found).absolute()
     real = link.resolve()
     # snap, Volta and mise link every tool to one program, which acts by the name it is called by.

@@ -13,7 +13,6 @@ from arena.bots.extract import ARCHIVE_ENDINGS, extract
 from arena.bots.manifest import MANIFEST, Manifest, read_manifest
 from arena.bots.requirements import read_requirements
 from arena.bots.text import file_named
-from referee.messages import Message
 
 _DEEPEST_WRAPPING = 8
 _PROJECT_SCRIPT = re.compile(r"(setup|conftest|test_.*)\.py")
@@ -56,11 +55,28 @@ def open_source(path: Path, limits: SizeLimits, label: str | None = None) -> Ite
             extract(path, label, Path(unpacked), limits)
             yield read_folder(Path(unpacked), label[: -len(ending)], label)
     elif label.lower().endswith(_COMPILED_LANGUAGES):
-        raise BotError(Message("bot_needs_building", file=label))
+        raise BotError(
+            "bot_needs_building",
+            "{file} needs a bot.toml beside it, with a build and a command. Copy the one of that "
+            "language's starter, and hand in the folder. "
+            "<command>`arena new DIR --language cpp` writes one, and so do `java`, `rust` and "
+            "`go`.",
+            file=label,
+        )
     elif label.lower().endswith(".ipynb"):
-        raise BotError(Message("bot_is_a_notebook", file=label))
+        raise BotError(
+            "bot_is_a_notebook",
+            "{file} is a notebook. Export it as a Python script, named bot.py: in Jupyter, File > "
+            "Save and Export Notebook As > Executable Script; in Colab, File > Download > .py.",
+            file=label,
+        )
     else:
-        raise BotError(Message("not_a_bot", file=label))
+        raise BotError(
+            "not_a_bot",
+            "{file} is not a bot. A bot is one .py file, or a folder, .zip or .tar.gz that holds "
+            "bot.py or a bot.toml.",
+            file=label,
+        )
 
 
 def read_folder(folder: Path, name: str, label: str) -> Source:
@@ -123,10 +139,32 @@ def _python_file(folder: Path, label: str) -> str:
         return script.relative_to(folder).as_posix()
     kinds = {path.suffix.lower(): path.name for path in found}
     if ".ipynb" in kinds and ".py" not in kinds:
-        raise BotError(Message("bot_is_a_notebook", file=kinds[".ipynb"]))
+        raise BotError(
+            "bot_is_a_notebook",
+            "{file} is a notebook. Export it as a Python script, named bot.py: in Jupyter, File > "
+            "Save and Export Notebook As > Executable Script; in Colab, File > Download > .py.",
+            file=kinds[".ipynb"],
+        )
     if ".py" not in kinds and (kind := next(filter(kinds.get, _COMPILED_LANGUAGES), None)):
-        raise BotError(Message("bot_needs_building", file=kinds[kind]))
+        raise BotError(
+            "bot_needs_building",
+            "{file} needs a bot.toml beside it, with a build and a command. Copy the one of that "
+            "language's starter, and hand in the folder. "
+            "<command>`arena new DIR --language cpp` writes one, and so do `java`, `rust` and "
+            "`go`.",
+            file=kinds[kind],
+        )
     if not found:
-        raise BotError(Message("bot_empty", file=label))
+        raise BotError(
+            "bot_empty", "{file} is empty. It should hold bot.py or a bot.toml.", file=label
+        )
     holds = some(path.name + "/" * path.is_dir() for path in found)
-    raise BotError(Message("bot_no_program", file=label, holds=holds))
+    raise BotError(
+        "bot_no_program",
+        "{file} holds no bot.py, and no bot.toml with a command. It holds: {holds}.\nRename the "
+        "file that calls run() to bot.py, or add a bot.toml with its command, such as command = "
+        '"python -m mybot". A program that reads its turns from stdin also needs protocol = '
+        '"lines" there.',
+        file=label,
+        holds=holds,
+    )

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from arena.bots.errors import BotError
-from referee.messages import Message
 from referee.records.encoding import decode_typed
 
 _LARGEST = 100_000
@@ -13,7 +12,12 @@ _LARGEST = 100_000
 
 def read_text(path: Path, largest: int = _LARGEST) -> str:
     if path.stat().st_size > largest:
-        raise BotError(Message("bot_text_too_long", file=path.name, kilobytes=largest // 1000))
+        raise BotError(
+            "bot_text_too_long",
+            "{file} is over {kilobytes} KB. It should be a few lines.",
+            file=path.name,
+            kilobytes=largest // 1000,
+        )
     return decode_typed(path.read_bytes())
 
 
@@ -23,7 +27,13 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(text + "\n")
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         cause = str(error).replace("end of document", f"line {len(text.splitlines())}, its end")
-        raise BotError(Message("manifest_syntax", file=path.name, cause=cause)) from None
+        raise BotError(
+            "manifest_syntax",
+            '{file} does not parse: {cause}.\nIt has lines such as name = "la-sota", in '
+            "straight quotes, with / in paths.",
+            file=path.name,
+            cause=cause,
+        ) from None
 
 
 def file_named(folder: Path, name: str) -> Path | None:
@@ -33,5 +43,10 @@ def file_named(folder: Path, name: str) -> Path | None:
         if folder / name in found:
             return folder / name
         names = sorted(path.name for path in found)
-        raise BotError(Message("bot_same_file_twice", names=names, name=name))
+        raise BotError(
+            "bot_same_file_twice",
+            "The bot holds {names}. Keep one, named {name}.",
+            names=names,
+            name=name,
+        )
     return found[0] if found else None

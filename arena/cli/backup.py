@@ -15,9 +15,9 @@ from typer import Argument
 from arena.cli import options as o
 from arena.cli.output import say_json
 from arena.cli.stack import hosting_home
+from arena.i18n import _
 from arena.words.errors import ArenaError
 from arena.words.terminal import note, say
-from referee.messages import Message
 
 app = typer.Typer()
 
@@ -30,7 +30,11 @@ def backup(
     from arena.server.admin.queries.backup import write_backup
 
     if file.is_dir() or not file.parent.is_dir():
-        raise ArenaError(Message("backup_no_folder", file=str(file)))
+        raise ArenaError(
+            "backup_no_folder",
+            "Cannot write {file}. Name a file in a folder that exists.",
+            file=str(file),
+        )
     with _database(must_exist=True) as url:
         try:
             _write_whole(file, partial(write_backup, url))
@@ -38,11 +42,22 @@ def backup(
             if error.errno not in (errno.ENOSPC, errno.EDQUOT):
                 raise
             folder = str(file.parent.resolve())
-            raise ArenaError(Message("backup_disk_full", file=str(file), folder=folder)) from None
+            raise ArenaError(
+                "backup_disk_full",
+                "Cannot write {file}: the disk that holds {folder} is full. Free some space, or "
+                "name a file on another disk. No file was changed.",
+                file=str(file),
+                folder=folder,
+            ) from None
     if json:
         say_json({"file": str(file), "bytes": file.stat().st_size})
     else:
-        say(Message("backup_written", file=str(file)))
+        say(
+            _(
+                "Wrote {file}. It holds every bot's code and the secrets of open tournaments.",
+                file=str(file),
+            )
+        )
 
 
 @app.command(epilog="Example: ARENA_HOME=new arena restore arena.backup")
@@ -62,7 +77,7 @@ def restore(
     if json:
         say_json({"file": str(file), "restored": True})
     else:
-        say(Message("backup_restored", file=str(file)))
+        say(_("Restored {file}. Participants' tokens work as before.", file=str(file)))
 
 
 def _write_whole(file: Path, write: Callable[[IO[bytes]], None]) -> None:
@@ -91,7 +106,11 @@ def _database(must_exist: bool) -> Iterator[str]:
     if url := Environment().database_url or (running and running.database_url):
         yield url
     elif must_exist and not home.database.exists():
-        raise ArenaError(Message("no_arena_in_home", home=str(home.path)))
+        raise ArenaError(
+            "no_arena_in_home",
+            "There is no arena in {home}. Set ARENA_HOME to its folder.",
+            home=str(home.path),
+        )
     else:
         with private_database(home, note) as url:
             yield url

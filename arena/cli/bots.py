@@ -1,15 +1,15 @@
 """Commands for one's bots in an arena."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
+from arena.i18n import _, pgettext, terms
 from arena.words.terminal import note, say
-from arena.words.wording import word
 from referee.messages import Message
 
 if TYPE_CHECKING:
@@ -19,6 +19,17 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 _SHOWN_FAULTS = 10
+terms("bot", "active", "pending", "rejected", "retired")
+_RETIRED = {
+    "hosted": Message(
+        "retired_bot_is_hosted",
+        "{name} is retired, and plays in no new tournament. `arena activate` brings it back.",
+    ),
+    "remote": Message(
+        "retired_bot_is_remote",
+        "{name} is retired, and plays in no new tournament. `arena remote` brings it back.",
+    ),
+}
 
 
 @app.command(epilog="Example: arena submit mybot --name la-sota")
@@ -46,20 +57,42 @@ def submit(
         raise BotError(error.message) from None
     version = f"{submission.bot}@{submission.version}"
     if submission.unchanged:
-        note(Message("uploaded_unchanged", version=version))
+        note(
+            _(
+                "These are the same files as {version}, so there is no new version. It is being "
+                "tried again.",
+                version=version,
+            )
+        )
     else:
-        note(Message("uploaded_for_trial", version=version))
+        note(_("Uploaded {version}. It is playing its trial games.", version=version))
     submission = wait_for_trial(client, submission)
     if submission.warning:
-        note(Message("warning", text=submission.warning))
+        note(_("Warning: {text}", text=submission.warning))
     if json:
         say_json(submission)
     if submission.state == "rejected":
-        raise BotError(Message("version_was_rejected", version=version, reason=submission.reason))
+        raise BotError(
+            "version_was_rejected",
+            "{version} was rejected. {reason}",
+            version=version,
+            reason=submission.reason,
+        )
     if not json and client.get(Config, "/config").placement_games:
-        say(Message("version_passed_trial", version=version))
+        say(
+            _(
+                "{version} passed its trial and is active. `arena rankings` shows where it stands.",
+                version=version,
+            )
+        )
     elif not json:
-        say(Message("version_passed_without_ladder", version=version))
+        say(
+            _(
+                "{version} passed its trial and is active. This arena has no ladder, so it plays "
+                "when the organiser runs a tournament.",
+                version=version,
+            )
+        )
     if not json:
         say_deadline(client)
 
@@ -79,7 +112,12 @@ def upload(
 
     is_sample = text in SAMPLES and not Path(text).exists()
     if is_sample and not client.get(Caller, "/me").is_organiser:
-        raise BotError(Message("sample_is_not_yours", name=text))
+        raise BotError(
+            "sample_is_not_yours",
+            "{name} is a sample that comes with the arena, so it is not your work. Start a bot of "
+            "your own with `arena new mybot`.",
+            name=text,
+        )
     path = locate(text, note)
     limits = client.get(Config, "/config").size_limits
     with open_source(path, limits) as source:
@@ -103,10 +141,15 @@ def remote(name: Annotated[str, Argument(help="The bot's name.")], json: o.Json 
     if json:
         say_json(bot)
         return
-    say(f"{bot.name} is registered. Start it with these variables, and leave it running:\n")
-    say(f"  REFEREE_ADDRESS={bot.referee or '<ask the organiser>'}")
+    say(
+        _(
+            "{bot} is registered. Start it with these variables, and leave it running:\n",
+            bot=bot.name,
+        )
+    )
+    say(f"  REFEREE_ADDRESS={bot.referee or _('<ask the organiser>')}")
     say(f"  REFEREE_TOKEN={bot.token}\n")
-    say("The token is not shown again. Running this command again replaces it.")
+    say(_("The token is not shown again. Running this command again replaces it."))
 
 
 @app.command(epilog="Example: arena bots")
@@ -119,22 +162,23 @@ def bots(json: o.Json = False) -> None:
     if json:
         say_json(found)
     elif not found:
-        say("There are no bots yet. Add one with `arena submit PATH`, or `arena submit greedy`.")
+        say(_("There are no bots yet. Add one with `arena submit PATH`, or `arena submit greedy`."))
     else:
         rows = [(b.name, b.version or "-", b.owner, _state(b), _runs(b)) for b in found]
-        show_table(["Bot", "Version", "Owner", "State", "Runs"], rows)
+        show_table([_("Bot"), _("Version"), _("Owner"), _("State"), _("Runs")], rows)
 
 
 def _state(bot: "Bot") -> str:
+    state = pgettext("bot", bot.state)
     if bot.counts and not bot.owner_revoked:
-        return word(Message("counts_for_marks", state=bot.state))
-    return word(Message("of_a_revoked_owner", state=bot.state)) if bot.owner_revoked else bot.state
+        return _("{state}, counts for marks", state=state)
+    return _("{state} (owner revoked)", state=state) if bot.owner_revoked else state
 
 
 def _runs(bot: "Bot") -> str:
     if bot.kind == "hosted":
-        return "hosted"
-    return "remote, online" if bot.online else "remote, offline"
+        return _("hosted")
+    return _("remote, online") if bot.online else _("remote, offline")
 
 
 @app.command(epilog="Example: arena retire la-sota")
@@ -147,7 +191,7 @@ def retire(bot: Annotated[str, Argument(help="The bot's name.")], json: o.Json =
     if json:
         say_json(retired)
     else:
-        say(Message(f"retired_bot_is_{retired.kind}", name=retired.name))
+        say(_RETIRED[retired.kind].having(name=retired.name))
 
 
 @app.command(epilog="Example: arena activate la-sota@2")
@@ -163,7 +207,7 @@ def activate(
     if json:
         say_json(activated)
     else:
-        say(Message("version_is_active", name=activated.name, version=activated.version))
+        say(_("{name}@{version} is active.", name=activated.name, version=activated.version))
 
 
 @app.command(epilog="Example: arena logs la-sota@2")
@@ -174,6 +218,7 @@ def logs(
     from arena.cli.client import connect, segment
     from arena.cli.times import arena_zone, shown_time
     from arena.server.bots.schemas import Logs
+    from referee.results import KIND_OF_FAULT
 
     client = connect()
     found = client.get(Logs, f"/bots/{segment(bot)}/logs")
@@ -182,16 +227,31 @@ def logs(
         return
     zone = arena_zone(client)
     for output in reversed(found.outputs):
-        match = f"match {output.tournament}-{output.match}"
+        match = f"{output.tournament}-{output.match}"
         at = shown_time(output.finished_at, zone)
-        say(f"== Output of version {output.version} in {match}, {at}")
+        say(_("== Output of version {n} in match {id}, {at}", n=output.version, id=match, at=at))
         say(output.text, end="\n\n")
     for fault in reversed(found.faults[:_SHOWN_FAULTS]):
-        place = f"game {fault.game}, round {fault.round}, move {fault.move}"
-        say(f"== Fault of version {fault.version}: {fault.kind}, in {place}")
+        place: dict[str, Any] = {"game": fault.game, "round": fault.round, "move": fault.move}
+        say(
+            _(
+                "== Fault of version {n}: {kind}, in game {game}, round {round}, move {move}",
+                n=fault.version,
+                kind=KIND_OF_FAULT[fault.kind],
+                **place,
+            )
+        )
         say(fault.detail, end="\n\n")
     if total := found.total_faults:
-        shown = f" The latest {_SHOWN_FAULTS} are above." if total > _SHOWN_FAULTS else ""
-        say(f"Games forfeited: {total}.{shown} `arena replay GAME_ID` shows one.")
+        shown = _("The latest {n} are above.", n=_SHOWN_FAULTS) if total > _SHOWN_FAULTS else None
+        say(
+            _(
+                "Games forfeited: {n}. {shown} `arena replay GAME_ID` shows one.",
+                n=total,
+                shown=shown,
+            )
+        )
+    elif found.outputs:
+        say(_("{bot} has no faults.", bot=found.bot))
     else:
-        say(f"{found.bot} has no faults{'' if found.outputs else ', and printed nothing'}.")
+        say(_("{bot} has no faults, and printed nothing.", bot=found.bot))

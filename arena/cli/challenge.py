@@ -6,8 +6,8 @@ import typer
 from typer import Argument, Option
 
 from arena.cli import options as o
+from arena.i18n import _
 from arena.words.terminal import note
-from referee.messages import Message
 
 app = typer.Typer()
 
@@ -26,10 +26,17 @@ def challenge(
 
     client, wanted = connect(), {"mine": mine, "rival": rival, "games": games}
     made = client.post(TournamentWithRankings, "/challenges", wanted)
-    note(Message("challenge_made", id=made.id, games=made.games_planned))
+    note(
+        _(
+            "Challenge {id}: {games:,} games, unrated. `arena review --tournament {id}` reviews "
+            "them afterwards.",
+            id=made.id,
+            games=made.games_planned,
+        )
+    )
     try:
         follow(client, made, True, json)
     except KeyboardInterrupt:
         client.post(TournamentWithRankings, f"/challenges/{made.id}/cancel")
-        note(Message("challenge_cancelled"))
+        note(_("The challenge is cancelled."))
         raise

@@ -10,9 +10,9 @@ from typer import Argument, Option
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
 from arena.cli.people import say_who_reads
+from arena.i18n import _, pgettext, terms
 from arena.words.errors import ArenaError
-from arena.words.terminal import note, printable, say
-from arena.words.wording import word
+from arena.words.terminal import note, say
 from referee.messages import Message
 
 if TYPE_CHECKING:
@@ -24,6 +24,9 @@ app = typer.Typer()
 _PATH = "/class-list"
 _Rows = list[str] | None
 _SHOWN_MISSING = 30
+terms("answer", "same", "new", "keep", "skip")
+terms("row", "added", "changed", "left out", "asked", "refused")
+terms("kind", "name", "surname", "id", "email", "group", "team", "status", "role")
 
 
 @app.command("import", epilog="Example: arena user import class.xlsx --sheet links.html")
@@ -82,7 +85,13 @@ def import_users(
         say(f"{'  '.join(known)}  {person.link}")
     note(done.summary)
     if done.people and not url:
-        note(Message("list_links_once", url=address))
+        note(
+            _(
+                "These links are not shown again. They begin with {url}: for other machines, give "
+                "the address by which they reach this arena.",
+                url=address,
+            )
+        )
 
 
 def _preview(client: "Client", content: bytes, choices: "ImportChoices") -> "Preview":
@@ -115,7 +124,7 @@ def _dry_run(found: "Preview", json: bool) -> None:
         raise ArenaError(found.refusal)
     if json:
         say_json(found)
-    note(found.refusal or Message("list_dry_run"))
+    note(found.refusal or _("Nothing was changed."))
 
 
 def _agree(client: "Client", content: bytes, choices: "ImportChoices") -> None:
@@ -124,39 +133,61 @@ def _agree(client: "Client", content: bytes, choices: "ImportChoices") -> None:
     while not found.is_faulty and (asked := found.with_outcome("asked")):
         for row in asked:
             say(row.remark)
-            answer = ""
-            while answer not in row.answers:
-                answer = typer.prompt(" / ".join(row.answers)).strip().lower()
-            getattr(choices, answer).append(row.row)
+            answers, typed = {pgettext("answer", each): each for each in row.answers}, ""
+            while typed not in answers:
+                typed = typer.prompt(" / ".join(answers)).strip().lower()
+            getattr(choices, answers[typed]).append(row.row)
         found = _preview(client, content, choices)
     _show(found)
     if found.refusal:
         raise ArenaError(found.refusal)
-    if (found.people or found.updated) and not typer.confirm(
-        printable(word(Message("list_go_on")))
-    ):
-        raise ArenaError(Message("list_not_imported"))
+    if (found.people or found.updated) and not _is_agreed():
+        raise ArenaError(
+            "list_not_imported",
+            "Nothing was imported. Correct a column with --column KIND=TITLE, and a row with "
+            "--keep ROW or --skip ROW.",
+        )
+
+
+def _is_agreed() -> bool:
+    while True:
+        typed = typer.prompt(_("Import it so? [y/N]"), "n", show_default=False).strip().lower()
+        if typed in ("y", "yes", "s", "si", "sí", "n", "no"):
+            return not typed.startswith("n")
 
 
 def _show(found: "Preview") -> None:
-    columns = [(c.title, c.kind or "-", " · ".join(c.examples)) for c in found.columns]
-    show_table(["Column", "Read as", "Holds"], columns)
+    columns = [
+        (c.title, pgettext("kind", c.kind or "-"), " · ".join(c.examples)) for c in found.columns
+    ]
+    show_table([_("Column"), _("Read as"), _("Holds")], columns)
     if found.problem and not found.rows:
         return
     rows = [
-        (row.row, row.outcome.replace("_", " "), _told(row.person) or row.text, _told(row.before))
+        (
+            row.row,
+            pgettext("row", row.outcome.replace("_", " ")),
+            _told(row.person) or row.text,
+            _told(row.before),
+        )
         for row in found.with_outcome("added", "changed", "left_out", "asked", "refused")
     ]
     if rows:
         say()
-        show_table(["Row", "Is", "Person", "Enrolled as"], rows)
+        show_table([_("Row"), _("Is"), _("Person"), _("Enrolled as")], rows)
     say()
     for each in found.notes:
         say(each)
     if names := [person.name for person in found.missing]:
         more = len(names) - _SHOWN_MISSING
-        rest = Message("list_more_problems", count=more) if more > 0 else None
-        say(Message("list_missing", names=names[:_SHOWN_MISSING], more=rest))
+        rest = Message("list_more_problems", "And {count} more.", count=more) if more > 0 else None
+        say(
+            _(
+                "Not in this list, and still enrolled: {names}. {more}",
+                names=names[:_SHOWN_MISSING],
+                more=rest,
+            )
+        )
     say(found.summary)
 
 
@@ -169,12 +200,12 @@ def _told(person: "Person | None") -> str:
 
 def _columns_read(done: "Preview") -> Message:
     read = [f"{column.kind}={column.title}" for column in done.columns if column.kind]
-    return Message("list_columns_read", columns=read)
+    return Message("list_columns_read", "Columns read: {columns}.", columns=read)
 
 
 def _cards(done: "Imported", address: str) -> str:
-    from arena.words.translation import template_environment
-    from arena.words.wording import reader_language
+    from arena.i18n import reader_language
+    from arena.i18n.templates import template_environment
 
     language = reader_language.get()
     page = template_environment("arena.server.people", language).get_template(

@@ -12,10 +12,10 @@ from urllib.parse import quote
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from arena.i18n import reader_language
 from arena.machine.home import Home
 from arena.server.core.schemas import Page
 from arena.words.errors import ArenaError, UsageError
-from arena.words.wording import reader_language
 from referee.messages import Message, verbatim
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -53,7 +53,9 @@ class Client:
         self.url = clean_url(url)
         token = self.token = (token or "").strip()
         if not (token.isascii() and token.isprintable()):
-            raise UsageError(Message("token_characters"))
+            raise UsageError(
+                "token_characters", "The token holds characters that no token has. Copy it again."
+            )
         address = httpx.URL(self.url)
         headers = {"Accept-Language": reader_language.get()}
         if token:
@@ -68,7 +70,11 @@ class Client:
                 verify=address.scheme == "https",
             )
         except (ValueError, httpx.InvalidURL):  # as for GNOME's ALL_PROXY=socks://...
-            raise UsageError(Message("proxy_unreadable")) from None
+            raise UsageError(
+                "proxy_unreadable",
+                "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used. Make it begin "
+                "with http://, https:// or socks5://, or unset it.",
+            ) from None
 
     def get(self, shape: type[Reply], path: str, /, **params: Any) -> Reply:
         return read_reply(shape, self.request("GET", path, params=params))
@@ -116,13 +122,27 @@ class Client:
                 self._check(response)
                 yield response
         except httpx.ConnectError as error:
-            refused = Message("no_arena_answers", url=self.url, cause=str(error))
+            refused = Message(
+                "no_arena_answers",
+                "No arena answers at {url} ({cause}). Check the address, and that it is up.",
+                url=self.url,
+                cause=str(error),
+            )
             raise UnreachableError(refused) from None
         except httpx.RequestError as error:
             cause = str(error) or type(error).__name__
-            raise UnreachableError(Message("answer_cut_off", url=self.url, cause=cause)) from None
+            raise UnreachableError(
+                Message(
+                    "answer_cut_off",
+                    "No whole answer came from {url} ({cause}).",
+                    url=self.url,
+                    cause=cause,
+                )
+            ) from None
         except (UnicodeEncodeError, httpx.InvalidURL):
-            raise UsageError(Message("cannot_be_sent")) from None
+            raise UsageError(
+                "cannot_be_sent", "A name or value is too long, or is not valid text."
+            ) from None
 
     def _check(self, response: httpx.Response) -> None:
         status = response.status_code
@@ -135,16 +155,37 @@ class Client:
         except (ValueError, LookupError, TypeError):
             message = None
         if status in (502, 503, 504):
-            cause = message or Message("arena_not_ready", url=self.url, status=status)
+            cause = message or Message(
+                "arena_not_ready",
+                "The arena at {url} is not ready ({status}).",
+                url=self.url,
+                status=status,
+            )
             raise UnreachableError(cause, answered=ours)
         if message is not None and (ours or status == 500):
             raise (InvalidRequestError if status == 422 else RefusedError)(message, status)
         if response.has_redirect_location:
             target = response.headers["location"].partition("/api/v1")[0]
-            raise ArenaError(Message("arena_redirects", url=self.url, target=target))
+            raise ArenaError(
+                "arena_redirects",
+                "{url} redirects to {target}. If that is the arena, use it.",
+                url=self.url,
+                target=target,
+            )
         if status == 413:
-            raise RefusedError(Message("proxy_refuses_size", url=self.url), status)
-        raise ArenaError(Message("not_an_arena", url=self.url))
+            raise RefusedError(
+                Message(
+                    "proxy_refuses_size",
+                    "A proxy at {url} refuses an upload of this size.",
+                    url=self.url,
+                ),
+                status,
+            )
+        raise ArenaError(
+            "not_an_arena",
+            "{url} answers, but not as an Escoba arena. Check the address.",
+            url=self.url,
+        )
 
 
 def read_reply(shape: type[Reply], response: httpx.Response) -> Reply:
@@ -154,7 +195,13 @@ def read_reply(shape: type[Reply], response: httpx.Response) -> Reply:
     except ValidationError as error:
         key = ".".join(map(str, error.errors()[0]["loc"]))
         release = response.headers["arena-release"]
-        raise ArenaError(Message("reply_not_understood", key=key, release=release)) from None
+        raise ArenaError(
+            "reply_not_understood",
+            "This command cannot read {key} in the arena's reply. The arena runs release "
+            "{release} of escoba-arena: install that one.",
+            key=key,
+            release=release,
+        ) from None
 
 
 def connect() -> Client:
@@ -180,7 +227,7 @@ def connect_home() -> Client:
 def segment(name: str) -> str:
     """A name as one part of a path."""
     if not name.strip(". ") or "/" in name:
-        raise UsageError(Message("not_a_name", name=repr(name)))
+        raise UsageError("not_a_name", "{name} is not a name.", name=repr(name))
     return quote(name, safe="", errors="replace")
 
 
@@ -194,7 +241,11 @@ def clean_url(text: str) -> str:
             return f"{url.scheme}://{url.netloc.decode()}{path}"
     except (httpx.InvalidURL, UnicodeError):
         pass
-    raise UsageError(Message("not_an_arena_address", text=repr(text)))
+    raise UsageError(
+        "not_an_arena_address",
+        "{text} is not an arena's address. One looks like http://host:8000.",
+        text=repr(text),
+    )
 
 
 def remember(url: str, token: str) -> None:
@@ -228,7 +279,11 @@ def _remembered() -> tuple[str, str] | None:
     except FileNotFoundError:
         return None
     except (ValueError, LookupError, TypeError):
-        raise ArenaError(Message("login_damaged", path=str(path))) from None
+        raise ArenaError(
+            "login_damaged",
+            "{path} is damaged. <command>Run `arena login URL` or `arena logout`.",
+            path=str(path),
+        ) from None
 
 
 def _login_file() -> Path:
@@ -238,7 +293,14 @@ def _login_file() -> Path:
 def _home_url() -> str:
     url = Home().url()
     if url is None:
-        raise UnreachableError(Message("no_arena_running"))
+        raise UnreachableError(
+            Message(
+                "no_arena_running",
+                "No arena is running. "
+                "<command>Start one with `arena up --detach`, or use another with `arena login "
+                "URL`.",
+            )
+        )
     return url
 
 

@@ -9,9 +9,10 @@ from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
+from arena.i18n import _, reader_language
+from arena.i18n.catalogues import translations
 from arena.words.errors import UsageError, nearest
 from arena.words.terminal import note, say
-from referee.messages import Message
 
 if TYPE_CHECKING:
     from arena.server.core.config.schemas import ShownConfig
@@ -42,7 +43,7 @@ def config(
     from arena.server.core.config.schemas import Config, ShownConfig
 
     if sum(map(bool, (key, export, file))) > 1:
-        raise UsageError(Message("config_one_way"))
+        raise UsageError("config_one_way", "Give a setting, or --export, or --import FILE.")
     client, key = connect(), key and key.replace("-", "_")
     if export and not json:
         sys.stdout.buffer.write(client.request("GET", "/config.toml").content)
@@ -55,19 +56,27 @@ def config(
         sent = typed_time(client, value) if key == "closes_at" else value
         shown = client.send(ShownConfig, "PATCH", "/config", {key: sent}, waiting=waiting)
     for warning in shown.warnings:
-        note(Message("warning", text=warning))
+        note(_("Warning: {text}", text=warning))
     values = shown.model_dump(mode="json", exclude={"warnings"})
     if key is not None and key not in values:
-        raise UsageError(Message("no_setting_to_show", name=key, near=nearest(key, values)))
+        raise UsageError(
+            "no_setting_to_show",
+            "There is no setting named {name}. {near} <command>`arena config` lists them.",
+            name=key,
+            near=nearest(key, values),
+        )
     if json:
         say_json(values if key is None else {key: values[key]})
     elif key is not None:
         say(f"{key}: {_written(shown, key)}")
     else:
-        meanings = {name: field.description for name, field in Config.model_fields.items()}
+        gettext = translations(reader_language.get()).gettext
+        meanings = {
+            name: gettext(field.description or "") for name, field in Config.model_fields.items()
+        }
         rows = [(key, _written(shown, key), meaning) for key, meaning in meanings.items()]
-        show_table(["Setting", "Value", "Meaning"], rows)
-        say(f"\nRuntimes: {_written(shown, 'runtimes')}")
+        show_table([_("Setting"), _("Value"), _("Meaning")], rows)
+        say(f"\n{_('Runtimes')}: {_written(shown, 'runtimes')}")
     if not json and key in (None, "closes_at"):
         say_deadline(client)
 
@@ -79,5 +88,5 @@ def _written(shown: "ShownConfig", key: str) -> str:
     if key == "closes_at":
         return shown_time(value, shown.zone)
     if key == "runtimes":
-        return "; ".join(f"{name} {version}" for name, version in value.items()) or "unknown"
+        return "; ".join(f"{name} {version}" for name, version in value.items()) or _("unknown")
     return value if isinstance(value, str) else str(value).lower()

@@ -10,6 +10,7 @@ from arena.cli import class_list, tournaments
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
 from arena.cli.people import Email, Groups, Name, StudentId, Team, users
+from arena.i18n import _
 from arena.words.errors import UsageError
 from arena.words.terminal import note, say
 from referee.messages import Message
@@ -31,7 +32,7 @@ def set_user(
     """Give a participant an id, groups, an e-mail address or a team. An empty one removes it."""
     changes = {"id": id, "groups": groups, "email": email, "team": team}
     if all(each is None for each in changes.values()):
-        raise UsageError(Message("nothing_to_set"))
+        raise UsageError("nothing_to_set", "Give --id, --group, --email or --team.")
     _change(name, changes, json)
 
 
@@ -50,7 +51,10 @@ def _change(name: str, changes: Mapping[str, object], json: bool) -> None:
         say_json(person)
     else:
         cells = [person.name, person.id, ", ".join(person.groups), person.email, person.team]
-        show_table(["Name", "Id", "Group", "E-mail", "Team"], [[each or "-" for each in cells]])
+        show_table(
+            [_("Name"), _("Id"), _("Group"), _("E-mail"), _("Team")],
+            [[each or "-" for each in cells]],
+        )
 
 
 @users.command(epilog='Example: arena user extend Ana "2030-06-03 18:00"')
@@ -66,12 +70,14 @@ def extend(
 
     name, time = (None, words) if group else (words[0], words[1:])
     if not time:
-        raise UsageError(Message("extend_whom"))
+        raise UsageError(
+            "extend_whom", "An extension takes a time, and either a person or a group."
+        )
     client = connect()
     wanted = {"name": name, "group": group, "until": typed_time(client, " ".join(time))}
     done = client.post(Extension, "/extensions", wanted)
     if done.warning:
-        note(Message("warning", text=done.warning))
+        note(_("Warning: {text}", text=done.warning))
     if json:
         say_json(done)
     else:
@@ -89,17 +95,34 @@ def delete(
     from arena.server.admin.schemas import Erased
 
     if not yes:
-        raise UsageError(Message("erasure_needs_yes", name=name))
+        raise UsageError(
+            "erasure_needs_yes",
+            "This erases {name}'s name, id, code and logs, and cannot be undone. Add --yes to do "
+            "it.",
+            name=name,
+        )
     done = connect().send(Erased, "DELETE", f"/users/{segment(name)}")
     if done.warning:
-        note(Message("warning", text=done.warning))
+        note(_("Warning: {text}", text=done.warning))
     if json:
         say_json(done)
         return
-    say(Message("person_erased", placeholder=done.placeholder))
+    say(
+        Message(
+            "person_erased",
+            "They are erased, and their games stay under {placeholder}. Backups made before now "
+            "still hold them.",
+            placeholder=done.placeholder,
+        )
+    )
     if done.titles:
-        say(Message("titles_may_name"))
-        show_table(["Id", "Name"], [(each.id, each.name) for each in done.titles])
+        say(
+            _(
+                "These tournaments' names may name them, and are as they were. Change any that "
+                "does with `arena tournament rename ID NAME`."
+            )
+        )
+        show_table([_("Id"), _("Name")], [(each.id, each.name) for each in done.titles])
 
 
 @tournaments.group.command("rename", epilog='Example: arena tournament rename 7 "Resit"')
@@ -116,7 +139,7 @@ def rename_tournament(
     if json:
         say_json(title)
     else:
-        say(Message("tournament_renamed", id=title.id, name=title.name))
+        say(_("Tournament {id} is now {name}.", id=title.id, name=title.name))
 
 
 @app.command(epilog="Example: arena rename mybot la-sota")
@@ -131,7 +154,7 @@ def rename(
     if json:
         say_json(renamed)
     else:
-        say(Message("bot_renamed", name=renamed.name))
+        say(Message("bot_renamed", "The bot is now {name}.", name=renamed.name))
 
 
 @app.command(epilog="Example: arena prune --older-than 30 --dry-run")

@@ -7,10 +7,10 @@ import typer
 
 from arena.cli import options as o
 from arena.cli.stack import hosting_home
+from arena.i18n import _
 from arena.machine.cores import cores
 from arena.words.errors import ArenaError
 from arena.words.terminal import note
-from referee.messages import Message
 
 app = typer.Typer()
 _BOTS = ("random", "greedy", "heuristic", "search/light.toml")
@@ -36,13 +36,13 @@ def demo(
     if control.is_up(home):
         _play(games, json)
         return
-    note(Message("demo_starting"))
+    note(_("Starting PostgreSQL, Redis, the referee, the workers and the web site."))
     control.start_detached(home, Wanted(cores(), port=0, referee_port=0, follow=os.getpid()))
     try:
         _play(games, json)
     finally:
         control.stop(home)
-    note(Message("demo_is_kept"))
+    note(_("\nThe results are kept. `arena up` serves them, with every game, as a web site."))
 
 
 def _play(games: int, json: bool) -> None:
@@ -56,14 +56,25 @@ def _play(games: int, json: bool) -> None:
     client = connect_home()
     for bot in client.items(Bot, "/bots"):
         if bot.name.lower() in SAMPLES and bot.owner != "organiser":
-            raise ArenaError(Message("demo_would_replace", owner=bot.owner, bot=bot.name))
+            raise ArenaError(
+                "demo_would_replace",
+                "The demo would replace {owner}'s bot {bot}. Set ARENA_HOME to another folder, "
+                "and run it there.",
+                owner=bot.owner,
+                bot=bot.name,
+            )
     uploads = [upload(client, str(SAMPLE_FOLDER / bot), None, place=False) for bot in _BOTS]
-    note(Message("demo_submitted", bots=[each.bot for each in uploads]))
+    note(_("Submitted {bots}. They are playing their trials.", bots=[each.bot for each in uploads]))
     if uploads[0].warning:
-        note(Message("warning", text=uploads[0].warning))
+        note(_("Warning: {text}", text=uploads[0].warning))
     for each in uploads:
         if reason := wait_for_trial(client, each).reason:
-            raise ArenaError(Message("version_was_rejected", version=each.bot, reason=reason))
+            raise ArenaError(
+                "version_was_rejected",
+                "{version} was rejected. {reason}",
+                version=each.bot,
+                reason=reason,
+            )
     bots = [f"{each.bot}@{each.version}" for each in uploads]
     wanted: dict[str, object] = {"name": "Demo", "bots": bots, "games": games}
     follow(client, start(client, wanted, warn_if_long=False), True, json)

@@ -10,9 +10,9 @@ from typer import Argument, Option
 from arena.cli import options as o
 from arena.cli.output import console, say_json
 from arena.cli.terms import TermOptions, with_terms
+from arena.i18n import _
 from arena.words.errors import UsageError
 from arena.words.terminal import note, say
-from referee.messages import Message
 
 app = typer.Typer()
 
@@ -33,7 +33,8 @@ def new(
     if json:
         say_json({"path": str(folder), "language": language})
         return
-    say(f"Made {folder}. Edit {folder / MAIN_FILES[language]}, then:\n")
+    main = str(folder / MAIN_FILES[language])
+    say(_("Made {folder}. Edit {file}, then:\n", folder=str(folder), file=main))
     say(f"  arena compare {shlex.quote(folder.as_posix())} greedy")
 
 
@@ -56,7 +57,10 @@ def play(
     launcher = o.launcher(no_sandbox)
     with local_programs([bot], launcher) as ([name], [program]):
         if program is None:
-            raise UsageError(Message("play_needs_a_path"))
+            raise UsageError(
+                "play_needs_a_path",
+                'This game starts the bot itself, so "@wait" cannot play it. Give the bot\'s path.',
+            )
         faults = play_against(Hosted(program, launcher), name, spec, console())
     if hint := sandbox_hint(launcher, (fault.kind for fault in faults)):
         note(hint)
@@ -73,5 +77,9 @@ def connect(
     from arena.kit.connect import run_connected
 
     if not (address and token):
-        raise UsageError(Message("connect_needs_variables"))
+        raise UsageError(
+            "connect_needs_variables",
+            "Set REFEREE_ADDRESS and REFEREE_TOKEN first, or give --address and --token. "
+            '<command>`arena remote NAME` prints them, and so does `arena match "@wait" greedy`.',
+        )
     raise typer.Exit(run_connected(bot, address, token, o.launcher(no_sandbox)))

@@ -8,15 +8,15 @@ from typer import Argument
 
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
+from arena.i18n import _, pgettext, terms, word
 from arena.words.errors import ArenaError
 from arena.words.terminal import note, say
-from arena.words.wording import word
-from referee.messages import Message
 
 app = typer.Typer()
 languages = typer.Typer(no_args_is_help=True, epilog="Example: arena language add rust")
 app.add_typer(languages, name="language", help="What bots may be written in, besides Python.")
 _POLL_SECONDS = 0.5
+terms("language", "ready", "absent", "waiting", "fetching", "failed")
 
 
 @languages.command("list", epilog="Example: arena language list")
@@ -33,12 +33,12 @@ def list_languages(json: o.Json = False) -> None:
         (
             it.name,
             ", ".join(it.programs),
-            it.state,
+            pgettext("language", it.state),
             word(it.detail) if it.detail else it.version or "",
         )
         for it in shown.languages
     ]
-    show_table(["Language", "Programs", "State", ""], rows)
+    show_table([_("Language"), _("Programs"), _("State"), ""], rows)
 
 
 @languages.command(epilog="Example: arena language add rust")
@@ -62,4 +62,7 @@ def add(
     if json:
         say_json(shown)
     else:
-        say(shown.detail or Message("language_ready", name=shown.name, version=shown.version))
+        say(
+            shown.detail
+            or _("Every worker has {name} {version}.", name=shown.name, version=shown.version)
+        )

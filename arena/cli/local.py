@@ -14,6 +14,7 @@ from typer import Argument, Option
 from arena.cli import options as o
 from arena.cli.output import progress, say_json
 from arena.cli.terms import TermOptions, with_terms
+from arena.i18n import _
 from arena.machine.cores import cores
 from arena.words.errors import UsageError
 from arena.words.terminal import note, say
@@ -62,9 +63,21 @@ def match(
     with o.as_usage():
         games = even_games(games, rules, len(tables))
     if rules.sides > 2 and "players" not in terms.chosen:
-        note(Message("all_at_one_table", bots=len(bots)))
+        note(
+            _(
+                "The {bots} bots share one table. For a league of two-player games, add --players "
+                "2.",
+                bots=len(bots),
+            )
+        )
     if not every_table:
-        note(Message("balanced_subset_plays", tables=len(tables)))
+        note(
+            _(
+                "There are too many combinations to play all, so a balanced subset of {tables} "
+                "tables plays: every bot about as often, and every pair about as often.",
+                tables=len(tables),
+            )
+        )
     secret, attempt = deals.new_secret(seed), _attempt(bots, rules.teams)
     matches = [
         LocalMatch(MatchSpec(None, p.number, p.games, rules, clock, secret, attempt), p.table)
@@ -79,7 +92,7 @@ def match(
         file = records and stack.enter_context(record_file(records))
         if notes := records and NoteFile(records):
             notes.clear()
-        update = stack.enter_context(progress("Playing", games * len(tables)))
+        update = stack.enter_context(progress(_("Playing"), games * len(tables)))
 
         def watch(done: int) -> None:
             interrupt.check()
@@ -142,7 +155,7 @@ def compare(
         launcher = o.launcher(no_sandbox)
         run = LocalRun(*stack.enter_context(local_programs(bots, launcher)), launcher)
         interrupt = stack.enter_context(Interrupt())
-        update = stack.enter_context(progress("Comparing, at most", most))
+        update = stack.enter_context(progress(_("Comparing, at most"), most))
 
         def watch(done: int) -> None:
             interrupt.check()
@@ -160,10 +173,19 @@ def compare(
 def _rules(bots: list[str], terms: TermOptions) -> "Rules":
     """Unless the options say otherwise, all sit at one table if they fit, and else play in twos."""
     if len(bots) < 2:
-        raise UsageError(Message("match_takes_more_bots"))
+        raise UsageError(
+            "match_takes_more_bots",
+            "A match takes 2 to 4 bots at a table, or more for a round robin. Try: match greedy "
+            "random",
+        )
     rules = terms.rules(len(bots) if len(bots) <= _MOST_SEATS else 2)
     if len(bots) < rules.sides:
-        raise UsageError(Message("fewer_bots_than_seats", players=rules.players, bots=len(bots)))
+        raise UsageError(
+            "fewer_bots_than_seats",
+            "--players is {players}, but {bots} bots are named. Leave it out.",
+            players=rules.players,
+            bots=len(bots),
+        )
     return rules
 
 
@@ -172,7 +194,9 @@ def _attempt(bots: list[str], teams: bool) -> int | None:
     from arena.local.bots import WAIT
 
     if WAIT in bots and teams:
-        raise UsageError(Message("awaited_in_teams"))
+        raise UsageError(
+            "awaited_in_teams", '"@wait" cannot play in teams: one process would see both hands.'
+        )
     return 1 if WAIT in bots else None
 
 
@@ -190,9 +214,21 @@ def _show(
         note(report)
         note("")
     if interrupted and rankings.games:
-        note(Message("interrupted_after", games=rankings.games))
+        note(
+            _(
+                "\nStopped. These are the standings of the {games:,} games whose matches had "
+                "ended.",
+                games=rankings.games,
+            )
+        )
     elif interrupted:
-        note(Message("interrupted_at_once"))
+        note(
+            _(
+                "\nStopped before any match had ended, so there are no standings. A run is split "
+                "into matches of up to 1,008 games, and one counts only when every bot has played "
+                "its deals from every seat. Let it run longer, or ask for fewer games."
+            )
+        )
     if json:
         say_json({**rankings.model_dump(), **keys, "interrupted": interrupted})
     elif rankings.games:

@@ -5,6 +5,8 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
@@ -28,21 +30,24 @@ from arena.cli import (
     stack,
     tournaments,
 )
+from arena.cli.help import translate_error, translate_help
+from arena.i18n import _, pgettext, reader_language, terms
 from arena.words.errors import UsageError, without_prefix
 from arena.words.terminal import note
-from arena.words.wording import word
 from referee.garbage import collect_less
-from referee.messages import Message, MessageError
+from referee.messages import MessageError
 
 _PANELS = {
-    "Start here": "demo new play",
-    "Write a bot": "match compare review",
-    "Compete": "login logout submit rankings challenge bots logs activate retire rename",
-    "Play from your own machine": "remote connect",
-    "Organise": "user config language tournament marks download prune",
-    "Records": "export verify replay",
-    "Host": "up down status backup restore worker referee web",
+    _("Start here"): "demo new play",
+    _("Write a bot"): "match compare review",
+    _("Compete"): "login logout submit rankings challenge bots logs activate retire rename",
+    _("Play from your own machine"): "remote connect",
+    _("Organise"): "user config language tournament marks download prune",
+    _("Records"): "export verify replay",
+    _("Host"): "up down status backup restore worker referee web",
 }
+terms("system", "No such file or directory", "Permission denied", "File exists", "Is a directory")
+terms("system", "Not a directory", "No space left on device", "Read-only file system")
 
 
 class _InPanels(TyperGroup):
@@ -55,15 +60,31 @@ class _InPanels(TyperGroup):
             self.commands[name].rich_help_panel = panel  # type: ignore[attr-defined]
         super().format_help(ctx, formatter)
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if reader_language.get() != "en":
+            translate_help(self)
+        with _rewording(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: Any) -> Any:
-        """Every command's options are read within this, so their errors are put right here."""
-        try:
+        with _rewording(ctx):  # every command's options are read within this
             return super().invoke(ctx)
-        except typer.BadParameter as error:
+
+
+@contextmanager
+def _rewording(ctx: Any) -> Iterator[None]:
+    try:
+        yield
+    except typer.TyperException as error:
+        if isinstance(error, typer.BadParameter):
             error.message = without_prefix(error.message)
             if ctx.invoked_subcommand == "new" and error.param and error.param.name == "language":
-                error.message += " " + word(Message("other_languages_by_lines"))
-            raise
+                error.message += " " + _(
+                    "A bot in any other language can play by reading and printing lines: see "
+                    "docs/lines.md."
+                )
+        translate_error(error)
+        raise
 
 
 app = typer.Typer(
@@ -100,8 +121,8 @@ def _show_version(wanted: bool) -> None:
 
         from referee.compiled import in_use
 
-        engine = "compiled" if in_use() else "interpreted"
-        print(f"escoba-arena {version('escoba-arena')} ({engine} rules)")
+        engine = _("compiled rules") if in_use() else _("interpreted rules")
+        print(f"escoba-arena {version('escoba-arena')} ({engine})")
         raise typer.Exit
 
 
@@ -140,10 +161,18 @@ def run(arguments: list[str] | None = None) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting flushes again
         sys.exit(1)
     except OSError as error:
-        note(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        cause = pgettext("system", error.strerror or "")
+        note(f"{error.filename}: {cause}." if error.filename else str(error))
         sys.exit(1)
     except Exception as error:
         if os.environ.get("ARENA_DEBUG"):
             raise
-        note(Message("command_failed", kind=type(error).__name__, cause=str(error)))
+        note(
+            _(
+                "The arena itself failed: {kind}: {cause}\nRun the command again with "
+                "ARENA_DEBUG=1, and report the traceback.",
+                kind=type(error).__name__,
+                cause=str(error),
+            )
+        )
         sys.exit(1)

@@ -9,6 +9,7 @@ from typer import Option
 
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
+from arena.i18n import _, written_number
 from arena.words.errors import UsageError
 from arena.words.terminal import note, say
 from referee.messages import Message
@@ -32,18 +33,33 @@ def marks(
     from arena.server.grading.schemas import Marks
 
     if csv and json:
-        raise UsageError(Message("csv_or_json"))
+        raise UsageError("csv_or_json", "Choose either --csv or --json.")
     if xlsx and xlsx.suffix.lower() != ".xlsx":
-        raise UsageError(Message("not_an_xlsx_name", file=str(xlsx)))
+        raise UsageError(
+            "not_an_xlsx_name",
+            "{file} would not open as a workbook. End its name with .xlsx.",
+            file=str(xlsx),
+        )
     client, path = connect(), f"/tournaments/{tournament}/marks"
     found = client.get(Marks, path)
     if found.state == "cancelled":
-        note(Message("marks_of_cancelled", id=tournament))
+        note(
+            _(
+                "Tournament {id} was cancelled. Not everyone may have met the same rivals, so do "
+                "not grade by these marks.",
+                id=tournament,
+            )
+        )
     elif found.state != "finished":
-        note(Message("marks_of_unfinished", id=tournament))
+        note(
+            _(
+                "Tournament {id} has not finished, so these marks are of the games so far.",
+                id=tournament,
+            )
+        )
     if xlsx:
         xlsx.write_bytes(client.request("GET", f"{path}.xlsx").content)
-        note(Message("marks_written", file=str(xlsx)))
+        note(_("Wrote {file}.", file=str(xlsx)))
     if csv:
         sys.stdout.buffer.write(client.request("GET", f"{path}.csv").content)
     elif json:
@@ -64,13 +80,17 @@ def _print(found: "Marks") -> None:
         results = [_score(mark), *(_score(scores.get(each)) for each in baselines), mark.faults]
         place = [] if found.baselines else [mark.place or "-"]
         rows.append([mark.name, mark.id or "", ", ".join(mark.groups), bot, *results, *place])
-    against = [f"vs {label}" for label in labels(baselines)]
-    headers = ["Name", "Id", "Group", "Bot", "Score (95%)", *against, "Faults"]
-    show_table(headers if found.baselines else [*headers, "Place"], rows)
+    against = [_("vs {rival}", rival=label) for label in labels(baselines)]
+    headers = [_("Name"), _("Id"), _("Group"), _("Bot"), _("Score (95%)"), *against, _("Faults")]
+    show_table(headers if found.baselines else [*headers, _("Place")], rows)
     remarks = [
-        Message("remark_on_mark", name=m.name, remark=r) for m in found.marks for r in m.remarks()
+        Message("remark_on_mark", "{name}: {remark}", name=m.name, remark=r)
+        for m in found.marks
+        for r in m.remarks()
     ]
-    remarks += [Message("champion_is", bot=found.champion)] if found.champion else []
+    remarks += (
+        [Message("champion_is", "Champion: {bot}", bot=found.champion)] if found.champion else []
+    )
     say("\n" if remarks else "", end="")
     for remark in remarks:
         say(remark)
@@ -79,4 +99,4 @@ def _print(found: "Marks") -> None:
 def _score(result: "Mark | Against | None") -> str:
     if result is None or result.score is None:
         return "-"
-    return f"{result.score:.1%} ({result.score_low:.0%}-{result.score_high:.0%})"
+    return f"{written_number(result.score, '.1%')} ({result.score_low:.0%}-{result.score_high:.0%})"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from arena.i18n import _
 from arena.words.terminal import note, printable
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def duration(seconds: float) -> str:
-    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
+    for unit, size in ((_("days"), 86400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * size:
             return f"{seconds / size:.0f} {unit}"
     return f"{seconds:.0f} s"
@@ -67,7 +68,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[int, str], None]]:
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.MofNCompleteColumn(),
-        bars.TextColumn("games, time left"),
+        bars.TextColumn(_("games, time left")),
         bars.TimeRemainingColumn(),
         bars.TextColumn("{task.fields[remark]}", markup=False),
         console=console(stderr=True),
@@ -87,7 +88,9 @@ def _progress_lines(label: str, total: int) -> Callable[[int, str], None]:
         if now - shown < PIPED_PROGRESS_SECONDS or done >= total:
             return
         shown = now
-        left = f", about {duration((now - started) * (total - done) / done)} left" if done else ""
-        note(f"{label}: {done}/{total} games{left}  {remark}".rstrip())
+        said = _("{label}: {done}/{total} games", label=label, done=done, total=total)
+        if done:
+            said += _(", about {time} left", time=duration((now - started) * (total - done) / done))
+        note(f"{said}  {remark}".rstrip())
 
     return update

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
+from arena.i18n import _, pgettext, terms
 from arena.words.errors import UsageError
 from arena.words.terminal import note, say
 from referee.messages import Message
@@ -27,6 +28,7 @@ Groups = Annotated[
 ]
 Email = Annotated[str | None, Option(help="Their e-mail address. The arena sends nothing to it.")]
 Team = Annotated[str | None, Option(help="Their pair or team.")]
+terms("role", "organiser", "participant", "revoked")
 
 
 @app.command(epilog="Example: arena login https://arena.example.org")
@@ -42,20 +44,22 @@ def login(
     from arena.cli.times import say_deadline
     from arena.server.people.schemas import Caller
 
-    url, _, linked = url.partition("/sign-in#")
+    url, _mark, linked = url.partition("/sign-in#")
     # A wrong address is better found before the token is typed.
     Client(url).request("GET", "/config")
     token = token or linked or os.environ.get("ARENA_TOKEN")
-    token = (token or (getpass("Token: ") if sys.stdin.isatty() else sys.stdin.readline())).strip()
+    token = (
+        token or (getpass(_("Token") + ": ") if sys.stdin.isatty() else sys.stdin.readline())
+    ).strip()
     if not token:
-        raise UsageError(Message("no_token_given"))
+        raise UsageError("no_token_given", "No token was given. The organiser has one for you.")
     client = Client(url, token.rpartition("/sign-in#")[2])
     caller = client.get(Caller, "/me")
     remember(client.url, client.token)
     if json:
         say_json({"url": client.url, "name": caller.name, "role": caller.role})
     else:
-        say(f"Signed in to {client.url} as {caller.name}.")
+        say(_("Signed in to {url} as {name}.", url=client.url, name=caller.name))
         say_deadline(client)
 
 
@@ -67,7 +71,7 @@ def logout(json: o.Json = False) -> None:
     if json:
         say_json({"signed_out": forget()})
     else:
-        say("Signed out." if forget() else "You were not signed in.")
+        say(_("Signed out.") if forget() else _("You were not signed in."))
 
 
 @app.command(rich_help_panel="Compete", epilog="Example: arena new-link")
@@ -83,7 +87,7 @@ def new_link(json: o.Json = False) -> None:
         if json:
             say_json(own)
         else:
-            say(f"Your sign-in link, which works once:\n\n  {own.link}")
+            say(_("Your sign-in link, which works once:\n\n  {link}", link=own.link))
         return
     stays = is_logged_in(client)
     user = client.post(Access, "/me/reset")
@@ -91,7 +95,7 @@ def new_link(json: o.Json = False) -> None:
     if stays:  # last, so that a full disk cannot lose the token
         remember(client.url, user.token)
         if not json:
-            say("You stay signed in here.")
+            say(_("You stay signed in here."))
 
 
 @users.command(epilog='Example: arena user add "Ana Peña"')
@@ -131,13 +135,13 @@ def list_users(json: o.Json = False) -> None:
             user.name,
             user.id or "-",
             ", ".join(user.groups) or "-",
-            "revoked" if user.revoked else user.role,
+            pgettext("role", "revoked" if user.revoked else user.role),
             shown_time(user.deadline, zone) if user.deadline else "-",
             ", ".join(user.bots),
         )
         for user in found
     ]
-    show_table(["Name", "Id", "Group", "Role", "Deadline", "Bots"], rows)
+    show_table([_("Name"), _("Id"), _("Group"), _("Role"), _("Deadline"), _("Bots")], rows)
 
 
 @users.command(epilog="Example: arena user reset Ana")
@@ -160,8 +164,8 @@ def revoke(name: Name, json: o.Json = False) -> None:
     if json:
         say_json(user)
     else:
-        say(f"{user.name}'s token is revoked. `arena user reset` lets them back in.")
-        say("Their bots stay in the rankings, but join a new tournament only if it names them.")
+        say(_("{name}'s token is revoked. `arena user reset` lets them back in.", name=user.name))
+        say(_("Their bots stay in the rankings, but join a new tournament only if it names them."))
 
 
 @users.command(epilog="Example: arena user invite")
@@ -179,9 +183,10 @@ def invite(
     if json:
         say_json({"token": token, "link": link})
     elif link:
-        say(f"{link}\n\nFor other machines, put in the address by which they reach this arena.")
+        say(link, end="\n\n")
+        say(_("For other machines, put in the address by which they reach this arena."))
     else:
-        say("The invitation is withdrawn.")
+        say(_("The invitation is withdrawn."))
     if link:
         say_who_reads(client)
 
@@ -198,7 +203,7 @@ def links(json: o.Json = False) -> None:
         say_json(cards)
     else:
         lines = [f"{each['name']}  {each['id'] or '-'}  {each['link']}" for each in cards]
-        say("\n".join(lines) or Message("no_unused_links"))
+        say("\n".join(lines) or Message("no_unused_links", "Everyone has chosen a password."))
 
 
 def say_who_reads(client: "Client") -> None:
@@ -206,7 +211,13 @@ def say_who_reads(client: "Client") -> None:
     from arena.server.core.config.schemas import ShownConfig
 
     if not client.get(ShownConfig, "/config").readers_chosen:
-        note(Message("only_members_read"))
+        note(
+            Message(
+                "only_members_read",
+                "With a participant in it, only members can read this arena. "
+                "<command>`arena config readers anyone` opens it to all.",
+            )
+        )
 
 
 def _show_access(client: "Client", user: "Access", json: bool) -> None:
@@ -214,5 +225,7 @@ def _show_access(client: "Client", user: "Access", json: bool) -> None:
     if json:
         say_json(user)
     else:
-        say(f"{user.name}'s link, which works once, to choose a password:\n\n  {user.link}\n")
-        say(f"The token, for `arena login URL`:\n\n  {user.token}\n\nNeither is shown again.")
+        say(_("{name}'s link, which works once, to choose a password:", name=user.name))
+        say(f"\n  {user.link}\n")
+        say(_("The token, for `arena login URL`:\n\n  {token}\n", token=user.token))
+        say(_("Neither is shown again."))

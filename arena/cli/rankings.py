@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.cli.output import say_json
+from arena.i18n import _
 from arena.words.errors import ArenaError, UsageError
 from arena.words.terminal import note, say
 from referee.messages import Message
@@ -35,16 +36,20 @@ def rankings(
     from arena.cli.client import connect
 
     if csv and json:
-        raise UsageError(Message("csv_or_json"))
+        raise UsageError("csv_or_json", "Choose either --csv or --json.")
     client = connect()
     found = _settled(client, tournament, group)
     tell = note if csv or json else say
     if found.source == "tournament":
-        which = Message("rankings_of") if tournament else Message("ladder_has_no_games")
-        practice = Message("seeded_so_practice") if found.seeded else None
+        which = (
+            Message("rankings_of", "Rankings of")
+            if tournament
+            else Message("ladder_has_no_games", "The ladder has no games yet, so this is")
+        )
+        practice = Message("seeded_so_practice", "(seeded, so practice)") if found.seeded else None
         tell(
-            Message(
-                "rankings_title",
+            _(
+                "{which} tournament {id}, {name} {practice}.",
                 which=which,
                 id=found.tournament,
                 name=found.tournament_name,
@@ -63,7 +68,7 @@ def rankings(
 
         print_placed(found, found.tournament)
     if found.placing:
-        tell(Message("still_being_placed", bots=found.placing))
+        tell(_("\nStill playing their placement games: {bots}.", bots=found.placing))
 
 
 def _settled(client: "Client", tournament: int | None, group: str | None) -> "ShownRankings":
@@ -75,7 +80,7 @@ def _settled(client: "Client", tournament: int | None, group: str | None) -> "Sh
     deadline = time.monotonic() + _PLACEMENT_WAIT_SECONDS
     answers = poll(client, ShownRankings, "/rankings", group=group)
     if found.placing:
-        note(Message("waiting_for_placements"))
+        note(_("Waiting a moment for placement games."))
     while found.placing and time.monotonic() < deadline:
         found = next(answers)
     return found
@@ -114,7 +119,9 @@ def download(
 
     client, saved = connect(), {}
     if client.get(Caller, "/me").role != "organiser":
-        raise ArenaError(Message("download_is_the_organisers"))
+        raise ArenaError(
+            "download_is_the_organisers", "Only the organiser may download a tournament's code."
+        )
     kinds = {bot.name: bot.kind for bot in client.items(Bot, "/bots")}
     ids: dict[str | None, str | None] = {u.name: u.id for u in client.items(User, "/users")}
     played = client.get(TournamentWithRankings, f"/tournaments/{tournament}")
@@ -124,7 +131,7 @@ def download(
         if line.bot not in kinds:  # a sample, or an erased person's
             continue
         if kinds[line.bot] == "remote":
-            note(Message("remote_so_no_code", bot=line.bot))
+            note(_("{bot} is remote, so the arena has no code of it.", bot=line.bot))
         else:
             # What Windows forbids in a name is spelled out, so that no two names become one.
             name = "_".join(filter(None, [ids.get(line.owner), line.bot]))
@@ -133,7 +140,9 @@ def download(
                 name += "_"
             saved[path] = line
     if taken := [str(path) for path in saved if path.exists()]:
-        raise ArenaError(Message("download_folder_exists", path=taken[0]))
+        raise ArenaError(
+            "download_folder_exists", "{path} already exists. Name a new folder.", path=taken[0]
+        )
     for path, line in saved.items():
         route = f"/bots/{segment(line.bot)}/versions/{line.version}/archive"
         unpack(client.request("GET", route).content, path)

@@ -12,9 +12,9 @@ from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.cli.output import console, say_json
+from arena.i18n import _, reader_language, word
 from arena.words.errors import ArenaError, UsageError
 from arena.words.terminal import say
-from arena.words.wording import word
 from referee.messages import Message, lines, verbatim
 
 if TYPE_CHECKING:
@@ -42,7 +42,9 @@ def verify(
     if commitment is not None:
         commitment = commitment.strip().lower()
         if not re.fullmatch("[0-9a-f]{64}", commitment):
-            raise UsageError(Message("not_a_commitment"))
+            raise UsageError(
+                "not_a_commitment", "A commitment is 64 hexadecimal digits. Copy all of it."
+            )
     verifier = Verifier(commitment)
     problem: dict[str, Any] | None = None
     try:
@@ -52,7 +54,13 @@ def verify(
             except InconsistentError as error:
                 place = {"line": line, "game": record.id, "round": error.round, "move": error.move}
                 cause = error.located(record.id)
-                message = Message("records_game_at_line", file=str(file), line=line, cause=cause)
+                message = Message(
+                    "records_game_at_line",
+                    "{file}, line {line}. {cause}",
+                    file=str(file),
+                    line=line,
+                    cause=cause,
+                )
                 problem = {**place, "message": word(message)}
                 break
     except RecordError as error:
@@ -60,7 +68,13 @@ def verify(
     checked, count = commitment is not None and not problem, verifier.count
     if checked and count.plan and count.plan.finished and not count.is_complete:
         games = {"games": verifier.games, "planned": count.plan.games}
-        lack = Message("records_lack_games", file=str(file), **games)
+        lack = Message(
+            "records_lack_games",
+            "{file} has {games} of the {planned} games of a finished tournament. Export it again, "
+            "whole.",
+            file=str(file),
+            **games,
+        )
         problem = {"message": word(lines(lack, *_tables(count, only_short=True)))}
     if json:
         say_json(
@@ -83,13 +97,41 @@ def verify(
 def _findings(verifier: "Verifier") -> Message:
     underived = verifier.games - verifier.derived
     return lines(
-        Message("verified_games", count=verifier.games),
-        Message("verified_not_decks", games=underived) if underived else Message("verified_decks"),
-        Message("verified_commitment")
+        Message(
+            "verified_games",
+            "Verified 1 game: every move is legal, and every point and place is right.",
+            "Verified {count:,} games: every move is legal, and every point and place is right.",
+            count=verifier.games,
+        ),
+        Message(
+            "verified_not_decks",
+            "The decks of {games:,} were not checked: their secret is not revealed.",
+            games=underived,
+        )
+        if underived
+        else Message("verified_decks", "Every deck is the one that its secret gives."),
+        Message(
+            "verified_commitment",
+            "The secret matches the commitment, so the deals were fixed before play.",
+        )
         if verifier.commitment
-        else Message("verified_no_commitment"),
-        Message("verified_same_deals") if verifier.on_same_deals else None,
-        Message("verified_seeded") if verifier.seeded else None,
+        else Message(
+            "verified_no_commitment",
+            "No commitment was checked, so this does not show that the deals were fixed before "
+            "play. Give the one that was shown then, with --commitment.",
+        ),
+        Message(
+            "verified_same_deals",
+            "The run was on the same deals: each entrant met a baseline with the same decks.",
+        )
+        if verifier.on_same_deals
+        else None,
+        Message(
+            "verified_seeded",
+            "The run was seeded, so its deals could be guessed. It counts as practice.",
+        )
+        if verifier.seeded
+        else None,
         _completeness(verifier) if verifier.commitment else None,
     )
 
@@ -97,20 +139,42 @@ def _findings(verifier: "Verifier") -> Message:
 def _completeness(verifier: "Verifier") -> Message:
     count = verifier.count
     if count.plan is None:
-        return Message("verified_no_plan")
+        return Message(
+            "verified_no_plan",
+            "These records do not say how many games were planned, so some could be missing.",
+        )
     games = {"games": verifier.games, "planned": count.plan.games}
     if count.is_complete:
-        whole = Message("verified_complete", **games)
+        whole = Message("verified_complete", "All {planned} planned games are there.", **games)
     else:
-        whole = Message("verified_unfinished", **games)
+        whole = Message(
+            "verified_unfinished",
+            "{games} of {planned} planned games are there. The records say that play did not "
+            "finish.",
+            **games,
+        )
     return lines(*_tables(count, only_short=False), whole)
 
 
 def _tables(count: "PlanCount", only_short: bool) -> list[Message]:
     shown = [table for table in count.tables if table.games != table.planned or not only_short]
-    told = [Message("verified_table", **vars(table)) for table in shown]
+    told = [
+        Message("verified_table", "{bots}: {games} of {planned} games.", **vars(table))
+        for table in shown
+    ]
     absent = count.games_of_absent_tables
-    return [*told, Message("records_lack_tables", games=absent)] if absent else told
+    return (
+        [
+            *told,
+            Message(
+                "records_lack_tables",
+                "{games} games are of tables that it has no game of.",
+                games=absent,
+            ),
+        ]
+        if absent
+        else told
+    )
 
 
 @app.command(epilog="Example: arena replay games.jsonl --game 3")
@@ -135,7 +199,10 @@ def replay(
 
     if not source:
         if not (html and html.is_file()):
-            raise UsageError(Message("name_a_game_to_replay"))
+            raise UsageError(
+                "name_a_game_to_replay",
+                "Name a game or a file of records. <command>For example: arena replay games.jsonl",
+            )
         source, html = str(html), Path(f"{html}.html")  # the one file that was named is the records
     record = find_game(source, game)
     try:
@@ -144,7 +211,7 @@ def replay(
         if json:
             say(dumps(record.model_dump()))  # one line, so that it is a file of records
         elif html:
-            say(f"Wrote {html}. Open it in a browser.")
+            say(_("Wrote {file}. Open it in a browser.", file=str(html)))
         else:
             _step_through(record)
     except InconsistentError as error:
@@ -161,9 +228,17 @@ def find_game(source: str, game: str | None) -> "Record":
         if Path(source).exists():
             return find_record(Path(source), game)
         if not (game_id := GameId.parse(source)):
-            raise UsageError(Message("neither_file_nor_game", source=source))
+            raise UsageError(
+                "neither_file_nor_game",
+                "{source} is neither a file nor a game's id, such as 7-0-12.",
+                source=source,
+            )
         if isinstance(game_id.tournament, str):
-            raise UsageError(Message("game_is_local", id=source))
+            raise UsageError(
+                "game_is_local",
+                "That game is in a local file. <command>Name it: arena replay FILE --game {id}",
+                id=source,
+            )
         from arena.cli.client import connect
 
         return parse_record(connect().request("GET", f"/games/{source}").json())
@@ -188,9 +263,12 @@ def _write_page(
     from arena.replay.page import standalone
 
     if page.resolve() == Path(source).resolve() or _holds_records(page):
-        raise UsageError(Message("page_would_replace_records"))
+        raise UsageError(
+            "page_would_replace_records",
+            "--html names the page to write, which would replace the records.",
+        )
     spoken = (locale.getlocale()[0] or "").lower()
-    language = language or ("es" if spoken.startswith(("es", "spanish")) else "en")
+    language = language or ("es" if spoken.startswith(("es", "spanish")) else reader_language.get())
     notes = NoteFile(Path(source)).read().get(record.id, []) if with_notes else []
     page.write_text(standalone(record, language, notes), encoding="utf-8", errors="replace")
 
@@ -202,10 +280,10 @@ def _step_through(record: "Record") -> None:
 
     out, transcript = console(), Transcript(record)
     pausing = sys.stdin.isatty() and sys.stdout.isatty()
-    say(f"Game {record.id}: {', '.join(side_names(record))}")
+    say(_("Game {id}: {sides}", id=record.id, sides=side_names(record)))
     for frame in frames(record):
         if pausing and frame.event in ("round", "deal") and (frame.round or frame.move):
-            typed = input("[Enter: go on, a: show all, q: quit] ").strip().lower()
+            typed = input(_("[Enter: go on, a: show all, q: quit] ")).strip().lower()
             if typed == "q":
                 return
             pausing = typed != "a"

@@ -13,10 +13,10 @@ from typer import Argument, Option
 from arena.cli import options as o
 from arena.cli.output import PIPED_PROGRESS_SECONDS, say_json
 from arena.cli.records import find_game
+from arena.i18n import _
 from arena.machine.cores import cores
 from arena.words.errors import ArenaError, UsageError, nearest
 from arena.words.terminal import note, say
-from referee.messages import Message
 
 if TYPE_CHECKING:
     from arena.coach.survey import Summaries
@@ -51,7 +51,11 @@ def review(
     from referee.records.format import RecordError
 
     if bool(source) == (tournament is not None) or (tournament and (game or at)):
-        raise UsageError(Message("name_games_to_review"))
+        raise UsageError(
+            "name_games_to_review",
+            "Name a file of records, a game's id or a tournament, and only one of them, as in: "
+            "arena review games.jsonl",
+        )
     effort = DEEP if deep else 0
     is_file = bool(source) and Path(source).exists()
     notes = shown.notes_beside(source) if is_file else shown.notes_on_arena
@@ -63,7 +67,9 @@ def review(
     except RecordError as error:
         raise ArenaError(error.message) from None
     if not summaries:
-        raise ArenaError(Message("no_games_to_review", id=tournament))
+        raise ArenaError(
+            "no_games_to_review", "Tournament {id} has no games to review yet.", id=tournament
+        )
     locate = shown.commands(source, deep) if is_file else shown.links()
     bots = shown.findings(summaries, locate, notes)
     method = "search" if deep else "network"
@@ -105,7 +111,13 @@ def _survey(records: Iterator["Record"], bot: str | None, effort: float, jobs: i
     summaries = survey(noting_names(), bot, effort, jobs, _progress())
     if bot is not None and names and not summaries:
         known, near = [*names][:_MOST_NAMES], nearest(bot, names)
-        raise UsageError(Message("bot_not_in_games", bot=bot, near=near, bots=known))
+        raise UsageError(
+            "bot_not_in_games",
+            "{bot} did not play in these games. {near} Those that did: {bots}.",
+            bot=bot,
+            near=near,
+            bots=known,
+        )
     return summaries
 
 
@@ -116,6 +128,6 @@ def _progress() -> Callable[[int], None]:
         nonlocal shown
         if time.monotonic() - shown > PIPED_PROGRESS_SECONDS:
             shown = time.monotonic()
-            note(Message("review_so_far", games=games))
+            note(_("Reviewed {games:,} games so far.", games=games))
 
     return tell

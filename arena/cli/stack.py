@@ -9,10 +9,10 @@ from typer import Option
 
 from arena.cli import options as o
 from arena.cli.output import say_json
+from arena.i18n import _
 from arena.machine.cores import cores
 from arena.words.errors import ArenaError
 from arena.words.terminal import note, say
-from referee.messages import Message
 
 if TYPE_CHECKING:
     from arena.machine.home import Home
@@ -45,8 +45,11 @@ def up(
     wanted = Wanted(workers or cores(), host, port, referee_port)
     if control.is_up(home):
         if not detach:
-            raise ArenaError(Message("already_up"))
-        note(Message("was_already_up"))
+            raise ArenaError(
+                "already_up",
+                "This arena is already up. <command>See `arena status`, or run `arena down`.",
+            )
+        note(_("This arena was already up. To change its options, run `arena down` first."))
     elif detach:
         control.start_detached(home, wanted)
     else:
@@ -67,7 +70,7 @@ def down(json: o.Json = False) -> None:
     if json:
         say_json({"stopped": stopped})
     else:
-        say(Message("arena_stopped") if stopped else Message("arena_was_down"))
+        say(_("The arena has stopped.") if stopped else _("The arena was not running."))
 
 
 @app.command(epilog="Example: arena status --json")
@@ -99,7 +102,7 @@ def referee(
 
     with listen(host, port, "--port") as trial:
         port = trial.getsockname()[1]
-    note(Message("referee_listens", address=address(host, port)))
+    note(_("The referee listens on {address}.", address=address(host, port)))
     _become("workers.public_referee", address(host, port), workers or cores())
 
 
@@ -114,7 +117,12 @@ def web(host: _Host = "127.0.0.1", port: Annotated[int, _port("the web site")] =
 
 def hosting_home() -> "Home":
     if sys.platform == "win32":
-        raise ArenaError(Message("hosting_needs_linux"))
+        raise ArenaError(
+            "hosting_needs_linux",
+            "Hosting an arena needs Linux, or WSL on Windows. "
+            "<command>`arena match`, `compare` and `play` work here, and so does an arena "
+            "elsewhere, after `arena login URL`.",
+        )
     from arena.machine.home import Home
 
     return Home()
@@ -126,20 +134,32 @@ def _announce(home: "Home", host: str, json: bool, way_to_stop: str) -> None:
 
     found = read_status(home_only=True)
     if found.sandbox_problem:
-        note(Message("up_without_sandbox", problem=found.sandbox_problem))
+        note(_("Warning: bots run without a sandbox. {problem}", problem=found.sandbox_problem))
     if found.problem:
         note(found.problem)
     if json:
         say_json(found)
     else:
-        say(Message("up_at", url=found.url, referee=found.referee))
+        say(
+            _(
+                "The arena is up at {url}, and remote bots dial {referee}.",
+                url=found.url,
+                referee=found.referee,
+            )
+        )
         if host in ("0.0.0.0", "::"):
             port = found.url.rpartition(":")[2]
             for address in outside_addresses():
-                say(Message("up_for_others", url=f"http://{address}:{port}"))
+                say(_("Other machines reach it at {url}", url=f"http://{address}:{port}"))
         if not os.environ.get("ARENA_ORGANISER_TOKEN"):
-            say(Message("up_token_file", file=str(home.token_file)))
-        say(Message("up_stop_with", way=way_to_stop))
+            say(
+                _(
+                    "The organiser's token is in {file}. To choose a password for the site, run "
+                    "`arena new-link`.",
+                    file=str(home.token_file),
+                )
+            )
+        say(_("{way} stops it.", way=way_to_stop))
 
 
 def _become(module: str, *arguments: object) -> NoReturn:

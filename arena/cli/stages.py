@@ -8,6 +8,7 @@ from rich.text import Text
 
 from arena.cli.output import console
 from arena.cli.tables import print_rankings
+from arena.i18n import _, word
 from arena.ratings.schemas import labels
 from arena.server.tournaments.schemas import (
     PlacedRankings,
@@ -17,13 +18,12 @@ from arena.server.tournaments.schemas import (
     swiss_scores,
 )
 from arena.words.terminal import printable, say
-from arena.words.wording import word
 from referee.messages import Message
 
 _Row = tuple[str, ShownTie]
 """What stands to the left of a tie, and the tie."""
-_HEADERS = ("Stage", "Bot", "Wins", "Rival", "Result", "Matches")
-_NAMES = ("Bot", "Rival")
+_HEADERS = (_("Stage"), _("Bot"), _("Wins"), _("Rival"), _("Result"), _("Matches"))
+_NAMES = (_("Bot"), _("Rival"))
 _GAP = ("",) * len(_HEADERS)
 _SHORTEST_NAME = 9
 
@@ -34,17 +34,17 @@ def print_placed(shown: PlacedRankings, tournament: int | None) -> None:
     if shown.stages:
         _print_stages(shown.stages, tournament)
     if shown.stages or any(line.place != line.rank for line in shown.rankings):
-        first_columns["Place"] = [line.place or "-" for line in shown.rankings]
+        first_columns[_("Place")] = [line.place or "-" for line in shown.rankings]
     if scores := swiss_scores(shown.stages):
         names = labels([(line.bot, line.version) for line in shown.rankings])
         later = shown.knockout_scores()
-        first_columns["Ties"] = [
+        first_columns[_("Ties")] = [
             f"{scores[name]}+{later[name]}" if later[name] else scores[name] for name in names
         ]
     print_rankings(shown, first_columns)
     if shown.champion:
         say("")
-        say(Message("champion_is", bot=shown.champion))
+        say(Message("champion_is", "Champion: {bot}", bot=shown.champion))
 
 
 def _print_stages(stages: Sequence[ShownStage], tournament: int | None) -> None:
@@ -56,7 +56,16 @@ def _print_stages(stages: Sequence[ShownStage], tournament: int | None) -> None:
     rows = [row for group in groups for row in [*(_cells(*each) for each in group), _GAP]]
     _print_on_one_line_each(rows)
     if numbers := [number for stage in stages for tie in stage.ties for number in tie.matches]:
-        say(Message("ties_explained", id=tournament, match=numbers[-1]), end="\n\n")
+        say(
+            _(
+                '"Sure" is the chance, from a tie\'s games alone, that its winner is the '
+                "stronger bot.\n`arena replay {id}-{match}-0` shows the first game of match "
+                "{match}.",
+                id=tournament,
+                match=numbers[-1],
+            ),
+            end="\n\n",
+        )
 
 
 def _listed(stage: ShownStage) -> Iterator[_Row]:

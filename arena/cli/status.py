@@ -11,13 +11,15 @@ from arena.cli.client import (
     connect_home,
 )
 from arena.cli.output import show_table
+from arena.i18n import _, pgettext, terms, word
 from arena.machine.home import Home, Running
 from arena.schema import Schema, Worded
 from arena.server.admin.schemas import Health
 from arena.server.tournaments.schemas import Worker
 from arena.words.terminal import say
-from arena.words.wording import word
 from referee.messages import Message, lines
+
+terms("part", "referee", "worker")
 
 
 class Status(Schema):
@@ -53,7 +55,15 @@ def read_status(home_only: bool = False) -> Status:
         if left is None:
             raise
         alive = [part for part, pid in left.pids.items() if pid]
-        raise UnreachableError(Message("parts_left_over", parts=alive)) from None
+        raise UnreachableError(
+            Message(
+                "parts_left_over",
+                "The arena's supervisor and web site are gone, but these parts still run: "
+                "{parts}. "
+                "<command>`arena up` replaces them, and `arena down` stops them.",
+                parts=alive,
+            )
+        ) from None
     running = left or home.running()
     if not (running and running.ready and clean_url(running.url) == client.url):
         running = left = None
@@ -68,7 +78,14 @@ def read_status(home_only: bool = False) -> Status:
         problem, web_answers = error.message, error.answered
     disk_of = health.disk_of if health else None
     if not health and home.is_low_on_disk():
-        disk_of, problem = "postgres", Message("database_disk_full")
+        disk_of, problem = (
+            "postgres",
+            Message(
+                "database_disk_full",
+                "The disk of the arena's database is full. Nothing is lost, and the arena goes on "
+                "by itself once the organiser frees some space.",
+            ),
+        )
     answers = {
         "postgres": bool(health),
         "redis": bool(health and health.redis),
@@ -77,7 +94,15 @@ def read_status(home_only: bool = False) -> Status:
         "web": web_answers,
     }
     if left:
-        problem = lines(problem, Message("supervisor_gone"))
+        problem = lines(
+            problem,
+            Message(
+                "supervisor_gone",
+                "The arena's supervisor was killed. Its parts still serve, but one that dies is "
+                "not restarted. "
+                "<command>`arena up` replaces them, and `arena down` stops them.",
+            ),
+        )
     known = running or Running(0)
     return Status(
         url=client.url,
@@ -96,25 +121,31 @@ def read_status(home_only: bool = False) -> Status:
 
 def show_status(status: Status) -> None:
     """Print it for a person, with what needs doing last."""
-    lack = word(status.sandbox_problem) if status.sandbox_problem else "no"
-    say(f"Web site: {status.url}\nReferee:  {status.referee or 'unknown'}")
-    has = word(status.open_channels) if status.open_channels else "yes"
-    say(f"Sandbox:  {has if status.sandbox else lack}\n")
-    states = {part: "up" if well else "down" for part, well in status.healthy.items()}
+    lack = word(status.sandbox_problem) if status.sandbox_problem else _("no")
+    referee = status.referee or _("unknown")
+    say(_("Web site: {url}\nReferee:  {referee}", url=status.url, referee=referee))
+    has = word(status.open_channels) if status.open_channels else _("yes")
+    say(_("Sandbox:  {state}\n", state=has if status.sandbox else lack))
+    states = {part: _("up") if well else _("down") for part, well in status.healthy.items()}
     if status.disk_of:
-        states[status.disk_of] = "disk full"
+        states[status.disk_of] = _("disk full")
     rows = [
-        (part, state, status.pids.get(part) or "-", status.restarts.get(part, 0))
+        (pgettext("part", part), state, status.pids.get(part) or "-", status.restarts.get(part, 0))
         for part, state in states.items()
     ]
-    show_table(["Part", "Health", "Pid", "Restarts"], rows)
+    show_table([_("Part"), _("Health"), _("Pid"), _("Restarts")], rows)
     if status.problem:
         say(f"\n{word(status.problem)}")
 
 
 def _open_channels(workers: list[Worker]) -> Message | None:
     told = [
-        Message("channels_open_at", worker=each.name, channels=each.open_channels)
+        Message(
+            "channels_open_at",
+            "On {worker}: {channels}",
+            worker=each.name,
+            channels=each.open_channels,
+        )
         for each in workers
         if each.open_channels and not each.sandbox_problem
     ]

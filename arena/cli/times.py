@@ -4,12 +4,11 @@ from contextlib import suppress
 from datetime import datetime, tzinfo
 
 from arena.cli.client import Client, RefusedError
+from arena.i18n import _, written_time
 from arena.server.core.config.schemas import ShownConfig
 from arena.server.people.schemas import Me
 from arena.words.terminal import say
 from arena.words.times import parse_time_or_never
-from arena.words.wording import written_time
-from referee.messages import Message
 
 
 def arena_zone(client: Client) -> tzinfo | None:
@@ -24,11 +23,11 @@ def typed_time(client: Client, text: str) -> str | None:
 
 def shown_time(moment: datetime | None, zone: tzinfo | None) -> str:
     """With the name of its zone."""
-    return written_time(moment.astimezone(zone)) if moment else "never"
+    return written_time(moment.astimezone(zone)) if moment else _("never")
 
 
 def say_deadline(client: Client) -> None:
     """The caller's own, if they are signed in and one binds them."""
     with suppress(RefusedError):
         if deadline := client.get(Me, "/me").deadline:
-            say(Message("own_deadline", at=deadline.astimezone(arena_zone(client))))
+            say(_("Your deadline is {at}.", at=deadline.astimezone(arena_zone(client))))

@@ -8,9 +8,9 @@ from typer import Argument, Option
 from arena.cli import options as o
 from arena.cli.output import duration, say_json, show_table
 from arena.cli.terms import with_changes_of_terms
+from arena.i18n import _, pgettext, terms, word
 from arena.words.errors import ArenaError
 from arena.words.terminal import note, say
-from arena.words.wording import word
 from referee.messages import Message
 
 if TYPE_CHECKING:
@@ -22,6 +22,15 @@ group = typer.Typer(no_args_is_help=True, epilog="Example: arena tournament run 
 app.add_typer(group, name="tournament", help="Run and follow tournaments.")
 _Id = Annotated[int, Argument(metavar="ID", min=1, help="From `arena tournament list`.")]
 _LONG_SECONDS = 600
+terms("tournament", "queued", "running", "finished", "cancelled", "failed")
+_HEADINGS = {
+    "named": Message("tournament_heading_named", "Tournament {id}, {name}"),
+    "trial": Message("tournament_heading_trial", "Tournament {id}, the trial of {name}"),
+    "placement": Message(
+        "tournament_heading_placement", "Tournament {id}, the ladder placement of {name}"
+    ),
+    "challenge": Message("tournament_heading_challenge", "Tournament {id}, an unrated challenge"),
+}
 
 
 def _format(text: str) -> Any:
@@ -92,7 +101,7 @@ def run(
         follow(client, tournament, wait, json)
     else:
         _name_left_out(tournament)
-        say(f"Follow it with `arena tournament show {tournament.id} --wait`.")
+        say(_("Follow it with `arena tournament show {id} --wait`.", id=tournament.id))
 
 
 def start(
@@ -105,15 +114,41 @@ def start(
     bots, games, commitment = len(made.rankings), made.games_planned, made.commitment
     if bots:
         note(
-            Message("tournament_planned", id=made.id, bots=bots, games=games, commitment=commitment)
+            _(
+                "Tournament {id}: {bots} bots, {games:,} games. Commitment: {commitment}",
+                id=made.id,
+                bots=bots,
+                games=games,
+                commitment=commitment,
+            )
         )
     else:
-        waiting = made.waiting_for and Message("it_is_waiting", obstacle=made.waiting_for)
-        note(Message("field_not_fixed", id=made.id, waiting=waiting, commitment=commitment))
+        waiting = made.waiting_for and Message(
+            "it_is_waiting", "Waiting for {obstacle}.", obstacle=made.waiting_for
+        )
+        note(
+            _(
+                "Tournament {id} is queued. {waiting} Commitment: {commitment}",
+                id=made.id,
+                waiting=waiting,
+                commitment=commitment,
+            )
+        )
     if not made.every_table:
-        note(Message("balanced_subset_plays", tables=games // made.games_per_table))
+        note(
+            _(
+                "There are too many combinations to play all, so a balanced subset of {tables} "
+                "tables plays: every bot about as often, and every pair about as often.",
+                tables=games // made.games_per_table,
+            )
+        )
     if warn_if_long and made.slowest_seconds and made.slowest_seconds > _LONG_SECONDS:
-        note(Message("may_take_long", time=duration(made.slowest_seconds)))
+        note(
+            _(
+                "At worst, if every move takes all of its time, this takes about {time}.",
+                time=duration(made.slowest_seconds),
+            )
+        )
     return made
 
 
@@ -125,9 +160,19 @@ def follow(client: "Client", tournament: "TournamentWithRankings", wait: bool, j
         tournament = wait_for_tournament(client, tournament)
     _show(tournament, json)
     if wait and tournament.state == "failed":
-        raise ArenaError(Message("followed_and_failed", id=tournament.id, cause=tournament.failure))
+        raise ArenaError(
+            "followed_and_failed",
+            "Tournament {id} failed. {cause}\nFinished matches are kept. "
+            "<command>Mend that, then run `arena tournament retry {id}`.",
+            id=tournament.id,
+            cause=tournament.failure,
+        )
     if wait and tournament.state == "cancelled":
-        raise ArenaError(Message("followed_and_cancelled", id=tournament.id))
+        raise ArenaError(
+            "followed_and_cancelled",
+            "Tournament {id} was cancelled. Finished matches are kept.",
+            id=tournament.id,
+        )
 
 
 @group.command("list", epilog="Example: arena tournament list")
@@ -142,11 +187,11 @@ def list_tournaments(json: o.Json = False) -> None:
     if json:
         say_json(found)
     elif not found:
-        say("There are no tournaments yet. `arena tournament run` starts one.")
+        say(_("There are no tournaments yet. `arena tournament run` starts one."))
     else:
         zone = arena_zone(client)
         rows = [(t.id, t.name, _state(t), _games(t), shown_time(t.created_at, zone)) for t in found]
-        show_table(["Id", "Name", "State", "Games", "Created"], rows)
+        show_table([_("Id"), _("Name"), _("State"), _("Games"), _("Created")], rows)
 
 
 @group.command(epilog="Example: arena tournament show 7 --wait")
@@ -190,36 +235,42 @@ def _show(tournament: "TournamentWithRankings", json: bool) -> None:
 
     say(heading(tournament), end="\n\n")
     if tournament.waiting_for:
-        say(Message("it_is_waiting", obstacle=tournament.waiting_for), end="\n\n")
+        say(
+            Message("it_is_waiting", "Waiting for {obstacle}.", obstacle=tournament.waiting_for),
+            end="\n\n",
+        )
     if tournament.failure:
         say(tournament.failure, end="\n\n")
     if tournament.pruned:
         say(tournament.pruned, end="\n\n")
     if tournament.only_own:
-        say(Message("only_own_result"), end="\n\n")
+        say(
+            _("This grading is private: you see your own result and games, and nobody else's."),
+            end="\n\n",
+        )
     if tournament.rankings:
         print_placed(tournament, tournament.id)
-    say(f"\nCommitment: {tournament.commitment}")
-    say(f"Secret:     {tournament.secret or 'revealed when it ends'}")
+    say(_("\nCommitment: {commitment}", commitment=tournament.commitment))
+    say(_("Secret:     {secret}", secret=tournament.secret or _("revealed when it ends")))
 
 
 def heading(tournament: "Tournament") -> str:
     """What it is, and how far it has come."""
-    title = Message(f"tournament_heading_{tournament.kind}", id=tournament.id, name=tournament.name)
-    games = f", {_games(tournament)} games" if tournament.games_planned else ""
+    title = _HEADINGS[tournament.kind].having(id=tournament.id, name=tournament.name)
+    games = _(", {games} games", games=_games(tournament)) if tournament.games_planned else ""
     return f"{word(title)}: {_state(tournament)}{games}"
 
 
 def _name_left_out(tournament: "TournamentWithRankings") -> None:
     for each in tournament.left_out:
-        note(Message("bot_left_out", bot=each.bot, reason=each.reason))
+        note(_("Left out: {bot}. {reason}", bot=each.bot, reason=each.reason))
 
 
 def _state(tournament: "Tournament") -> str:
-    practice = " (seeded, so practice)" * tournament.seeded
-    return tournament.state + practice + " (private)" * tournament.private
+    remarks = _(" (seeded, so practice)") * tournament.seeded + _(" (private)") * tournament.private
+    return pgettext("tournament", tournament.state) + remarks
 
 
 def _games(tournament: "Tournament") -> str:
     planned = tournament.games_planned
-    return f"{tournament.games:,} of {planned:,}" if planned else "-"
+    return _("{done:,} of {planned:,}", done=tournament.games, planned=planned) if planned else "-"

@@ -6,11 +6,11 @@ from typing import Any
 
 from arena.cli.client import Client, Reply, UnreachableError
 from arena.cli.output import progress
+from arena.i18n import _, word
 from arena.server.submissions.schemas import Submission
 from arena.server.tournaments.schemas import Progress, TournamentWithRankings
 from arena.words.errors import ArenaError
 from arena.words.terminal import note
-from arena.words.wording import word
 from referee.messages import Message
 
 _PATIENCE_SECONDS = 120
@@ -27,9 +27,13 @@ def poll(client: Client, shape: type[Reply], path: str, **params: Any) -> Iterat
         except UnreachableError as error:
             if lost_at is None:
                 lost_at = time.monotonic()
-                note(Message("waiting_for_arena"))
+                note(_("The arena is not answering. Waiting for it; Ctrl-C gives up."))
             elif time.monotonic() - lost_at > _PATIENCE_SECONDS:
-                raise ArenaError(Message("gave_up_waiting", cause=error.message)) from None
+                raise ArenaError(
+                    "gave_up_waiting",
+                    "{cause}\nIts work resumes when it is up again.",
+                    cause=error.message,
+                ) from None
         else:
             lost_at = None
             yield answer
@@ -44,7 +48,7 @@ def wait_for_trial(client: Client, submission: Submission) -> Submission:
         submission = next(answers)
         if submission.waiting_for not in (None, told):
             told = submission.waiting_for
-            note(Message("it_is_waiting", obstacle=told))
+            note(Message("it_is_waiting", "Waiting for {obstacle}.", obstacle=told))
     return submission
 
 
@@ -56,15 +60,26 @@ def wait_for_tournament(client: Client, tournament: Progress) -> TournamentWithR
         while tournament.state == "queued" and not tournament.games_planned:  # its field is open
             told, tournament = tournament.waiting_for, next(answers)
             if tournament.waiting_for not in (None, told):
-                note(Message("it_is_waiting", obstacle=tournament.waiting_for))
+                note(
+                    Message(
+                        "it_is_waiting", "Waiting for {obstacle}.", obstacle=tournament.waiting_for
+                    )
+                )
         with progress(tournament.name, tournament.games_planned) as update:
             for now in answers:
                 if now.state not in _OPEN:
                     break
-                remark = Message("it_is_waiting", obstacle=now.waiting_for)
+                remark = Message(
+                    "it_is_waiting", "Waiting for {obstacle}.", obstacle=now.waiting_for
+                )
                 update(now.games_done, word(remark) if now.waiting_for else "")
     except KeyboardInterrupt:
         if tournament.kind == "named":
-            note(Message("tournament_goes_on", id=tournament.id))
+            note(
+                _(
+                    "\nTournament {id} goes on. `arena tournament cancel {id}` stops it.",
+                    id=tournament.id,
+                )
+            )
         raise
     return next(poll(client, TournamentWithRankings, path))

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from arena.coach import features
 from arena.coach.position import Position
 from arena.words.errors import ArenaError
-from referee.messages import Message
 from referee.rules import Rules, round_points
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -105,7 +104,12 @@ def load(path: Path | str, name: str) -> Network:
     except (OSError, EOFError, ValueError, TypeError, KeyError, BadZipFile):
         weights = []
     if not weights or len(weights[0]) != INPUTS:
-        raise ArenaError(Message("not_coach_weights", file=str(path)))
+        raise ArenaError(
+            "not_coach_weights",
+            "{file} cannot be read as the coach's weights. Unset ARENA_WEIGHTS, or train them "
+            "with: python -m arena.coach.train FILE",
+            file=str(path),
+        )
     return Network(weights, biases)
 
 

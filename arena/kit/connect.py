@@ -22,7 +22,10 @@ def run_connected(bot: str, address: str, token: str, launcher: Launcher) -> int
     """Returns the bot's exit status."""
     with local_programs([bot], launcher) as (_, [program]):
         if program is None:
-            raise UsageError(Message("play_needs_a_path"))
+            raise UsageError(
+                "play_needs_a_path",
+                'This game starts the bot itself, so "@wait" cannot play it. Give the bot\'s path.',
+            )
         command = list(program.command)
         if tuple(command[: len(BRIDGE)]) == BRIDGE:
             command.insert(len(BRIDGE), "--remote")
@@ -35,14 +38,32 @@ def run_connected(bot: str, address: str, token: str, launcher: Launcher) -> int
 
 
 def _run_sandboxed(program: Program, address: str, token: str, launcher: Launcher) -> int:
-    note(Message("try_no_sandbox"))  # at once, since its faults are told only to the referee
+    note(
+        Message(
+            "try_no_sandbox",
+            "Bots and their builds run in a sandbox: with no network, none of your other files, "
+            "variables or virtual environments, and only /tmp to write in. If you trust them and "
+            "they need more, add --no-sandbox.",
+        )
+    )  # at once, since its faults are told only to the referee
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with relay_to(address) as relay:
         process = launcher.start(program, relay, token)
         try:
             while (status := process.exit_status()) is None:
                 if breach := process.breach():
-                    raise ArenaError(lines(breach, Message("try_no_sandbox")))
+                    raise ArenaError(
+                        lines(
+                            breach,
+                            Message(
+                                "try_no_sandbox",
+                                "Bots and their builds run in a sandbox: with no network, none of "
+                                "your other files, variables or virtual environments, and only "
+                                "/tmp to write in. If you trust them and they need more, add "
+                                "--no-sandbox.",
+                            ),
+                        )
+                    )
                 time.sleep(_POLL_SECONDS)
         finally:
             process.stop()

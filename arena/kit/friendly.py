@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from arena.replay.frames import Frame, frames
 from arena.replay.narration import card_name
-from referee.messages import Message
+from referee.messages import Message, sentences
 from referee.plan.matches import MatchSpec
 from referee.play.live_game import LiveGame, MatchContext
 from referee.records.format import Record, parse_record
@@ -34,7 +34,7 @@ def live_game(spec: MatchSpec, rounds: bytes = b"", faults: Sequence[Fault] = ()
         round = game.board.rounds
         move = PLAYS - game.round.deck_size - sum(map(len, game.round.hands))
         if kind := forfeits.get((round, move)):
-            game.forfeit(kind, Message("sentences", parts=[]))
+            game.forfeit(kind, sentences())
         elif move < len(played[round]):
             game.choose(game.codes.index(played[round][move]))
         else:
@@ -78,15 +78,30 @@ def objection(move: Move, hand: Cards, table: Cards, rules: Rules) -> Message | 
     if move in legal:
         return None
     if move.card not in hand:
-        return Message("move_not_in_hand")
+        return Message("move_not_in_hand", "That card is not in your hand.")
     if move.takes - table:
-        return Message("move_not_on_table")
+        return Message("move_not_on_table", "You can only take cards that are on the table.")
     if move.takes:
         cards = [move.card, *move.takes]
         worth = sum(card.value for card in cards)
         terms = " + ".join(str(card.value) for card in cards)
-        figures = Message("move_figures") if any(card.number > 7 for card in cards) else None
-        return Message("move_wrong_sum", terms=terms, worth=worth, figures=figures)
+        figures = (
+            Message("move_figures", "A sota is worth 8, a caballo 9 and a rey 10.")
+            if any(card.number > 7 for card in cards)
+            else None
+        )
+        return Message(
+            "move_wrong_sum",
+            "{terms} makes {worth}, and a capture must make 15. {figures}",
+            terms=terms,
+            worth=worth,
+            figures=figures,
+        )
     able = [each.card for each in legal if each.takes]
     card = move.card if move.card in able else able[0]
-    return Message("move_must_capture", card=card_name(card), needs=CAPTURE_WORTH - card.value)
+    return Message(
+        "move_must_capture",
+        "Your {card} can capture, so you may not discard. Pick it, and table cards worth {needs}.",
+        card=card_name(card),
+        needs=CAPTURE_WORTH - card.value,
+    )

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from arena.bots.errors import MachineError
 from arena.bots.samples import SAMPLE_FOLDER, node_sample
+from arena.i18n import _
 from arena.words.errors import ArenaError
 from arena.words.names import check_name
 from arena.words.terminal import note
-from arena.words.wording import word
-from referee.messages import Message
 
 _TEMPLATES = Path(__file__).with_name("templates")
 PYTHON_STARTER = _TEMPLATES / "python" / "bot.py.in"
@@ -27,7 +26,11 @@ MAIN_FILES = {
 def create_bot(folder: Path, language: str, fetch_packages: bool = True) -> None:
     name = check_name(folder.resolve().name)
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise ArenaError(Message("new_folder_exists", folder=str(folder)))
+        raise ArenaError(
+            "new_folder_exists",
+            "{folder} already exists. Name a new folder, so that nothing is lost.",
+            folder=str(folder),
+        )
     if language == "node":
         sample = _node_with_packages(folder) if fetch_packages else SAMPLE_FOLDER / "node"
         shutil.copytree(sample, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
@@ -43,5 +46,5 @@ def _node_with_packages(folder: Path) -> Path:
     try:
         return node_sample(note)
     except MachineError as error:
-        note(word(Message("npm_later", cause=error.message, folder=str(folder))))
+        note(_("{cause}\nThen run `npm ci` in {folder}.", cause=error.message, folder=str(folder)))
         return SAMPLE_FOLDER / "node"

@@ -4,12 +4,12 @@ import sys
 
 from rich.console import Console
 
+from arena.i18n import _, word
 from arena.kit.friendly import PERSON, frames_so_far, live_game, record_of
 from arena.replay.terminal import Transcript, coloured
 from arena.words.errors import ArenaError
-from arena.words.wording import word
 from referee.links.link import Contestant
-from referee.messages import Message, lines
+from referee.messages import lines
 from referee.plan.matches import MatchSpec
 from referee.play.advice import located_error
 from referee.play.live_game import LiveGame
@@ -22,13 +22,13 @@ from referee.rules import Move
 def play_against(bot: Contestant, name: str, spec: MatchSpec, console: Console) -> list[Fault]:
     """The person has seat 0. A copy of the bot has each other seat, a partner's too."""
     game, told = live_game(spec), 0
-    links = [(bot.link(), Conduct(Tally())) for _ in range(spec.rules.players - 1)]
-    console.print("You are Player; q gives up.")
+    links = [(bot.link(), Conduct(Tally())) for _seat in range(spec.rules.players - 1)]
+    console.print(_("You are {name}; q gives up.", name=_("Player")))
     with Rotation(links, spec.clock) as bots:
         while True:
             bots.play([game], lambda: None)
-            record = record_of(game, spec, "Player", name)
-            transcript, (shown, _) = Transcript(record, shows_all=False), frames_so_far(record)
+            record = record_of(game, spec, _("Player"), name)
+            transcript, (shown, _ahead) = Transcript(record, shows_all=False), frames_so_far(record)
             for frame in shown[told:]:
                 console.print(transcript.text(frame))
             told = len(shown)
@@ -47,17 +47,21 @@ def _ask(game: LiveGame, console: Console) -> int | None:
     """The index of the person's move, or None if they give up."""
     round, moves = game.round, game.round.legal_moves()
     scores = "-".join(map(str, game.board.scores))
-    lines = [f"\nScore: {scores}   Deck: {round.deck_size}", f"Table: {round.table or 'empty'}"]
-    lines.append(f"Your hand: {round.hands[PERSON]}")
+    lines = [
+        _("\nScore: {scores}   Deck: {deck}", scores=scores, deck=round.deck_size),
+        _("Table: {cards}", cards=str(round.table) or _("empty")),
+        _("Your hand: {cards}", cards=str(round.hands[PERSON])),
+    ]
     for number, move in enumerate(moves, 1):
-        what = f"{move.card} takes {move.takes}" if move.takes else f"discard {move.card}"
-        lines.append(f"  {number}) {what}")
+        card = str(move.card)
+        capture = _("{card} takes {cards}", card=card, cards=str(move.takes))
+        lines.append(f"  {number}) " + (capture if move.takes else _("discard {card}", card=card)))
     console.print(coloured("\n".join(lines)))
     while True:
-        console.print(f"Your move (1-{len(moves)}): ", end="")
+        console.print(_("Your move (1-{last}): ", last=len(moves)), end="")
         line = sys.stdin.readline()
         if not line:
-            raise ArenaError(Message("input_ended_before_game"))
+            raise ArenaError("input_ended_before_game", "\nThe input ended before the game did.")
         typed = line.strip().lower()
         if typed in ("q", "quit"):
             return None
@@ -66,4 +70,9 @@ def _ask(game: LiveGame, console: Console) -> int | None:
         try:
             return moves.index(Move.parse(typed))
         except ValueError:
-            console.print(word(Message("type_a_move", example=str(moves[0]))))
+            console.print(
+                _(
+                    "Type a number from the list, or a move such as {example}, or q.",
+                    example=str(moves[0]),
+                )
+            )

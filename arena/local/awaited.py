@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from math import inf
 
+from arena.i18n import _
 from arena.words.terminal import note
 from referee.launch import Launcher, Program
 from referee.links.hosted import Hosted
@@ -13,7 +14,6 @@ from referee.links.link import Contestant
 from referee.links.lobby import Guest, Lobby, Remote
 from referee.links.pool import Pool
 from referee.links.server import make_server
-from referee.messages import Message
 
 
 @contextmanager
@@ -32,7 +32,7 @@ def table_with_guests(
     server.start()
     try:
         for token, guest in guests.items():
-            note(Message("start_the_awaited_bot", name=guest.name))
+            note(_("Waiting for {name}, with the clock off. Start your bot with:", name=guest.name))
             if sys.platform == "win32":
                 note(f'\n  $env:REFEREE_ADDRESS="{address}"; $env:REFEREE_TOKEN="{token}"\n')
             else:

@@ -45,7 +45,16 @@ def local_programs(
 
 def sandbox_hint(launcher: Launcher, kinds: Iterable[str]) -> Message | None:
     """The way out, if the sandbox may be behind faults of these kinds."""
-    return Message("try_no_sandbox") if launcher.sandbox and set(kinds) - {"illegal"} else None
+    return (
+        Message(
+            "try_no_sandbox",
+            "Bots and their builds run in a sandbox: with no network, none of your other files, "
+            "variables or virtual environments, and only /tmp to write in. If you trust them and "
+            "they need more, add --no-sandbox.",
+        )
+        if launcher.sandbox and set(kinds) - {"illegal"}
+        else None
+    )
 
 
 def _program(source: Source, name: str, launcher: Launcher) -> Program:

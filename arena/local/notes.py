@@ -7,7 +7,6 @@ from pydantic import ValidationError
 
 from arena.replay.schemas import Note, Notes
 from arena.words.errors import ArenaError
-from referee.messages import Message
 from referee.plan.ids import MatchId
 from referee.results import PlayedGame
 
@@ -48,5 +47,9 @@ class NoteFile:
         try:
             lines = [*map(_Line.model_validate_json, self.path.read_bytes().splitlines())]
         except ValidationError:
-            raise ArenaError(Message("notes_damaged", file=str(self.path))) from None
+            raise ArenaError(
+                "notes_damaged",
+                "{file} cannot be read as bots' notes. Delete it, or play the match again.",
+                file=str(self.path),
+            ) from None
         return {line.game: line.notes for line in lines}

@@ -13,7 +13,7 @@ from referee.messages import Message, lines
 from referee.plan.matches import MatchPlan
 from referee.plan.seating import Table
 from referee.play.advice import located_error
-from referee.results import Fault, MatchResult
+from referee.results import KIND_OF_FAULT, Fault, MatchResult
 
 _LARGEST_COMPARISON_MATCH = 600
 
@@ -77,9 +77,22 @@ class LocalRun:
         """For each bot and kind of fault: how many games it cost, and the first of them."""
         for (name, kind), games in self._faults.items():
             game, fault = self._first_faults[name, kind]
-            place = Message("first_forfeit", game=game, round=fault.round, move=fault.move)
+            place = Message(
+                "first_forfeit",
+                "game {game}, round {round}, move {move}",
+                game=game,
+                round=fault.round,
+                move=fault.move,
+            )
             forfeited = Message(
-                "bot_forfeited", bot=name, count=games, kind=kind, place=place, detail=fault.detail
+                "bot_forfeited",
+                "{bot} forfeited 1 game ({kind}), first in {place}.\n{detail}",
+                "{bot} forfeited {count} games ({kind}), first in {place}.\n{detail}",
+                bot=name,
+                count=games,
+                kind=KIND_OF_FAULT[kind],
+                place=place,
+                detail=fault.detail,
             )
             yield lines(located_error(fault.cause), forfeited)
         if hint := sandbox_hint(self._launcher, (kind for _, kind in self._faults)):

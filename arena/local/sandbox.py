@@ -12,11 +12,11 @@ from pathlib import Path
 from arena.bots.contents import entries
 from arena.bots.runtimes import sandbox_problem
 from arena.bots.source import Source
+from arena.i18n import _
 from arena.machine.folders import cache_folder, home_folder
 from arena.words.terminal import note
 from referee.launch import Launcher, Limits
 from referee.launch.sandbox import Sandbox
-from referee.messages import Message
 
 # Above an arena's defaults, since the arena that a bot is meant for may allow more.
 _LIMITS = Limits(memory_mb=2048, processes=512)
@@ -29,7 +29,12 @@ def local_launcher(bwrap: str | None) -> Launcher:
         if not (problem := sandbox_problem(sandbox)):
             return Launcher(_LIMITS, sandbox, _echo)
         cause = None if problem.code == "sandbox_needs_linux" else problem
-        note(Message("no_local_sandbox", cause=cause))
+        note(
+            _(
+                "There is no sandbox here, so the bots run as you, with your files. {cause}",
+                cause=cause,
+            )
+        )
     return Launcher(echo=_echo)
 
 

@@ -9,7 +9,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from arena.machine.folders import cache_folder, home_folder
 from arena.machine.home import Home
 from arena.words.errors import ArenaError, UsageError, without_prefix
-from referee.messages import Message, verbatim
+from referee.messages import verbatim
 
 _Absolute = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 
@@ -17,7 +17,12 @@ _Absolute = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolv
 def _starts_with(variable: str, *schemes: str) -> AfterValidator:
     def check(url: str) -> str:
         if not url.startswith(schemes):
-            raise UsageError(Message("variable_scheme", variable=variable, schemes=schemes))
+            raise UsageError(
+                "variable_scheme",
+                "{variable} is wrong: it must begin with one of {schemes}",
+                variable=variable,
+                schemes=schemes,
+            )
         return url
 
     return AfterValidator(check)
@@ -54,16 +59,25 @@ class Environment(BaseSettings):
             first = error.errors()[0]  # without its value, which may hold a password
             variable = f"ARENA_{str(first['loc'][0]).upper()}"
             if first["type"] in ("float_parsing", "greater_than", "finite_number"):
-                raise UsageError(Message("variable_not_seconds", variable=variable)) from None
+                raise UsageError(
+                    "variable_not_seconds",
+                    "{variable} is wrong: it must be a number of seconds above 0, such as 15 or "
+                    "2.5.",
+                    variable=variable,
+                ) from None
             cause = verbatim(without_prefix(first["msg"]))
-            raise UsageError(Message("variable_wrong", variable=variable, cause=cause)) from None
+            raise UsageError(
+                "variable_wrong", "{variable} is wrong: {cause}.", variable=variable, cause=cause
+            ) from None
 
     def referee_tls(self) -> tuple[bytes, bytes] | None:
         """The public referee's certificate and key, in PEM; None if it serves without TLS."""
         if self.referee_certificate is None and self.referee_key is None:
             return None
         if self.referee_certificate is None or self.referee_key is None:
-            raise UsageError(Message("tls_half_set"))
+            raise UsageError(
+                "tls_half_set", "For TLS, set both ARENA_REFEREE_CERTIFICATE and ARENA_REFEREE_KEY."
+            )
         import ssl
 
         try:
@@ -71,7 +85,14 @@ class Environment(BaseSettings):
             context.load_cert_chain(self.referee_certificate, self.referee_key, password="")
         except OSError as error:
             files = [str(self.referee_certificate), str(self.referee_key)]
-            raise ArenaError(Message("tls_unusable", files=files, cause=error.strerror)) from None
+            raise ArenaError(
+                "tls_unusable",
+                "Cannot use {files} for TLS: {cause}.\nARENA_REFEREE_CERTIFICATE and "
+                "ARENA_REFEREE_KEY must name a certificate and its key, in PEM and with no "
+                "passphrase.",
+                files=files,
+                cause=error.strerror,
+            ) from None
         return self.referee_certificate.read_bytes(), self.referee_key.read_bytes()
 
     def variables(self) -> dict[str, str]:
@@ -89,5 +110,11 @@ def server_urls() -> tuple[str, str]:
         database_url = database_url or running.database_url
         redis_url = redis_url or running.redis_url
     if not (database_url and redis_url):
-        raise ArenaError(Message("no_servers", home=str(environment.home)))
+        raise ArenaError(
+            "no_servers",
+            "No arena is running in {home}. "
+            "<command>Start it with `arena up`, or set both ARENA_DATABASE_URL and "
+            "ARENA_REDIS_URL to join one elsewhere.",
+            home=str(environment.home),
+        )
     return database_url, redis_url

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from arena.i18n import word
 from arena.machine.environment import Environment
 from arena.machine.folders import cache_folder
 from arena.words.errors import ArenaError
-from arena.words.wording import word
 from referee.messages import Message
 
 Tell = Callable[[str], None]
@@ -42,7 +42,16 @@ def fetch(
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(prefix.parent / "fetch.lock"):  # homes share the cache
         if not fetched(package, major, program):
-            tell(word(Message("fetching_program", package=package, folder=str(prefix))))
+            tell(
+                word(
+                    Message(
+                        "fetching_program",
+                        "Fetching {package} into {folder}. This happens once.",
+                        package=package,
+                        folder=str(prefix),
+                    )
+                )
+            )
             shutil.rmtree(prefix, ignore_errors=True)
             channel = Environment().conda_channel
             try:
@@ -50,7 +59,12 @@ def fetch(
                 asyncio.run(_install(specs, channel, prefix, progress))
             except Exception as error:  # rattler's many errors share no base
                 cause = str(error).strip().partition("\n")[0]
-                raise FetchError(Message("fetch_failed", package=package, cause=cause)) from None
+                raise FetchError(
+                    "fetch_failed",
+                    "{package} is not on this machine, and fetching it failed: {cause}",
+                    package=package,
+                    cause=cause,
+                ) from None
             (prefix / ".complete").touch()
     return prefix / "bin"
 
@@ -78,7 +92,16 @@ async def _install(
     shown = None
     while not installing.done():
         if (done := len(list(prefix.glob("conda-meta/*.json")))) != shown:
-            progress(Message("fetch_progress", done=done, total=len(records), megabytes=megabytes))
+            progress(
+                Message(
+                    "fetch_progress",
+                    "{done} of {total} packages are installed; all are {megabytes:,} MB to "
+                    "download.",
+                    done=done,
+                    total=len(records),
+                    megabytes=megabytes,
+                )
+            )
         shown = done
         await asyncio.wait([installing], timeout=1)
     installing.result()

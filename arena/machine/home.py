@@ -70,7 +70,13 @@ class Home:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.logs.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
-            message = Message("home_unwritable", home=str(self.path), cause=error.strerror)
+            message = Message(
+                "home_unwritable",
+                "The arena cannot keep its data in {home}: {cause}.\nSet ARENA_HOME to a folder "
+                "that you may write to.",
+                home=str(self.path),
+                cause=error.strerror,
+            )
             raise ArenaError(message) from None
 
     def write(self, file: Path, text: str, replace: bool = True) -> None:
@@ -88,14 +94,22 @@ class Home:
         """The token that is set, else the one kept here, which is made on first use."""
         if token := os.environ.get("ARENA_ORGANISER_TOKEN"):
             if not _TOKEN.fullmatch(token):
-                raise UsageError(Message("organiser_token_weak"))
+                raise UsageError(
+                    "organiser_token_weak",
+                    "ARENA_ORGANISER_TOKEN needs at least 16 ASCII characters and no space. "
+                    "<command>`openssl rand -hex 24` makes a good one.",
+                )
             return token
         if not self.token_file.exists():
             self.create()
             self.write(self.token_file, secrets.token_hex(24) + "\n", replace=False)
         token = self.token_file.read_text(encoding="utf-8", errors="replace").strip()
         if not _TOKEN.fullmatch(token):
-            raise ArenaError(Message("organiser_token_damaged", file=str(self.token_file)))
+            raise ArenaError(
+                "organiser_token_damaged",
+                "{file} holds no token. Delete it and restart the arena for a new one.",
+                file=str(self.token_file),
+            )
         return token
 
     def url(self) -> str | None:
@@ -111,7 +125,11 @@ class Home:
         self.create()
         with ExitStack() as held:
             if not self._take_lock(held, _PROBE_SECONDS):
-                raise HomeBusyError(Message("home_busy", home=str(self.path)))
+                raise HomeBusyError(
+                    "home_busy",
+                    "Another command is using the arena in {home}. Try again when it ends.",
+                    home=str(self.path),
+                )
             self._running_file.unlink(missing_ok=True)
             held.callback(self._running_file.unlink, missing_ok=True)
             yield

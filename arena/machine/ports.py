@@ -7,7 +7,6 @@ from contextlib import ExitStack
 import psutil
 
 from arena.words.errors import ArenaError
-from referee.messages import Message
 
 WEB_PORT = 8000
 REFEREE_PORT = 50051
@@ -36,10 +35,24 @@ def listen(host: str, port: int, option: str) -> socket.socket:
     except (OSError, ValueError, TypeError) as error:
         code = getattr(error, "errno", None)
         if code == errno.EADDRINUSE:
-            raise ArenaError(Message("port_in_use", port=port, option=option)) from None
+            raise ArenaError(
+                "port_in_use",
+                "Port {port} is already in use. Choose another with {option}; 0 picks a free one.",
+                port=port,
+                option=option,
+            ) from None
         if code == errno.EACCES:
-            raise ArenaError(Message("port_needs_root", port=port, option=option)) from None
-        raise ArenaError(Message("host_not_here", host=host)) from None
+            raise ArenaError(
+                "port_needs_root",
+                "Port {port} needs root. Choose another with {option}; 0 picks a free one.",
+                port=port,
+                option=option,
+            ) from None
+        raise ArenaError(
+            "host_not_here",
+            "{host} is not an address of this machine. Use --host 0.0.0.0 to listen on all.",
+            host=host,
+        ) from None
 
 
 def choose_ports(host: str, web: int | None, referee: int | None) -> tuple[int, int]:

@@ -53,7 +53,15 @@ class SecondLegs(_Published):
     def second_leg_remark(self, bot: str) -> Message | None:
         gains = self.second_leg_gain, self.second_leg_gain_low, self.second_leg_gain_high
         gain, low, high = (round(100 * (each or 0)) for each in gains)
-        remark = Message("second_leg_stands_out", bot=bot, gain=gain, low=low, high=high)
+        remark = Message(
+            "second_leg_stands_out",
+            "{bot} scored {gain} percentage points more when it met a deal again than the first "
+            "time (95%: {low} to {high}). Chance seldom gives so much in a field of this size.",
+            bot=bot,
+            gain=gain,
+            low=low,
+            high=high,
+        )
         return remark if self.second_leg_stands_out else None
 
 

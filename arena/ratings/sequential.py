@@ -7,7 +7,6 @@ from typing import Literal
 from arena.ratings.scale import ELO_PER_LOGIT, Z_95, elo_of, expected_score
 from arena.ratings.summary import half_points
 from arena.words.errors import UsageError
-from referee.messages import Message
 from referee.results import PlayedGame
 
 Verdict = Literal["better", "not_better", "undecided"]
@@ -28,7 +27,14 @@ class SequentialTest:
 
     def __init__(self, elo0: float = 0, elo1: float = 20) -> None:
         if not -WIDEST_ELO <= elo0 < elo1 <= WIDEST_ELO:
-            raise UsageError(Message("elo_bounds", widest=WIDEST_ELO, elo0=elo0, elo1=elo1))
+            raise UsageError(
+                "elo_bounds",
+                "--elo0 must be less than --elo1, and both within ±{widest}; they are {elo0} and "
+                "{elo1}. The usual values are 0 and 20.",
+                widest=WIDEST_ELO,
+                elo0=elo0,
+                elo1=elo1,
+            )
         self.elo0, self.elo1 = elo0, elo1
         self.counts = [0] * len(_PAIR_SCORES)
         self.llr = 0.0

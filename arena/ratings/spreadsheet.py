@@ -4,16 +4,32 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
+from arena.i18n import pgettext, terms, word
 from arena.ratings.schemas import PointsPerGame, Rankings, labels
-from arena.words.wording import word
 from referee.messages import Message
 
-_COLUMNS = (
+_COLUMNS = terms(
+    "column",
     *("rank", "rank_best", "rank_worst", "bot", "version", "owner", "games", "wins", "score"),
     *("faults", "elo", "elo_low", "elo_high", "group", "seconds_per_move"),
 )
-GAIN_COLUMNS = ("second_leg_gain", "second_leg_gain_low", "second_leg_gain_high")
+GAIN_COLUMNS = terms("column", "second_leg_gain", "second_leg_gain_low", "second_leg_gain_high")
+_POINTS = terms(
+    "column",
+    *("escobas_for", "siete_de_oros_for", "sevens_for", "oros_for", "cards_for", "total_for"),
+    *("escobas_against", "siete_de_oros_against", "sevens_against", "oros_against"),
+    *("cards_against", "total_against"),
+)
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def column_title(key: str, language: str, rival: str | None = None) -> str:
+    title = pgettext("column", key, language)
+    return f"{title} {against(rival, language)}" if rival else title
+
+
+def against(rival: str, language: str) -> str:
+    return word(Message("marks_against", "vs {rival}", rival=rival), language)
 
 
 def rankings_csv(rankings: Rankings, language: str = "en") -> bytes:
@@ -23,11 +39,10 @@ def rankings_csv(rankings: Rankings, language: str = "en") -> bytes:
     """
     rivals = [(line.bot, line.version) for line in rankings.rankings]
     kinds = list(PointsPerGame.model_fields)
-    points = [f"{kind}_{way}" for way in ("for", "against") for kind in kinds]
-    titles = [Message(f"rankings_column_{key}") for key in (*_COLUMNS, *points, "place")]
-    titles[-1:-1] = [Message("marks_against", rival=label) for label in labels(rivals)]
-    titles += [Message(f"marks_column_second_leg_gain{end}") for end in ("", "_low", "_high")]
-    rows: list[Sequence[object]] = [[word(title, language) for title in titles]]
+    titles = [column_title(key, language) for key in (*_COLUMNS, *_POINTS)]
+    titles += [against(label, language) for label in labels(rivals)]
+    titles += [column_title(key, language) for key in ("place", *GAIN_COLUMNS)]
+    rows: list[Sequence[object]] = [titles]
     for line in rankings.rankings:
         scores = {(each.bot, each.version): each.score for each in line.against}
         cells = [getattr(line, column) for column in _COLUMNS]

@@ -8,13 +8,14 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from arena.coach.review import review_game
+from arena.i18n import reader_language
+from arena.i18n.catalogues import translations
+from arena.i18n.templates import template_environment
 from arena.replay.cards import SUITS
 from arena.replay.frames import Frame, frames, pile_counts
 from arena.replay.narration import Narrator, card_name, side_names
 from arena.replay.reviews import ReviewedGame, reviewed_game
 from arena.replay.schemas import Note, ShownFrame
-from arena.words.translation import template_environment, translations
-from arena.words.wording import reader_language
 from referee.records.format import Record
 from referee.rules import DECK, Cards, Rules
 

@@ -20,7 +20,7 @@ def turn_from_record(
     """
     from pathlib import Path
 
-    import arena.words.wording  # noqa: F401 (so that an error in the record is in words)
+    import arena.i18n  # noqa: F401 (so that an error in the record is in words)
     from referee.records.files import find_record
     from referee.records.format import parse_record
     from referee.records.replay import turn_at

@@ -81,4 +81,13 @@ def _is_ready(home: Home, supervisor: int) -> bool:
 def _silent_failure(home: Home) -> Message:
     """On a full disk the supervisor cannot even write why it ended."""
     full = shutil.disk_usage(home.path).free < LOW_DISK_BYTES
-    return Message("home_disk_full", home=str(home.path)) if full else Message("did_not_start")
+    return (
+        Message(
+            "home_disk_full",
+            "The disk of {home} is full. Free some space, and start the arena again. Nothing is "
+            "lost.",
+            home=str(home.path),
+        )
+        if full
+        else Message("did_not_start", "The arena did not start.")
+    )

@@ -15,7 +15,6 @@ from arena.machine.home import PART_MARK, Home
 from arena.stack.processes import kill_all
 from arena.words.errors import ArenaError
 from referee.launch import describe_exit
-from referee.messages import Message
 
 LOG_BYTES = 5_000_000
 
@@ -69,10 +68,20 @@ class Part:
             log.seek(self._log_start)
             lines = log.read().decode(errors="replace").strip().splitlines()[-4:]
         if self.home.is_low_on_disk():
-            raise ArenaError(Message("home_disk_full", home=str(self.home.path)))
+            raise ArenaError(
+                "home_disk_full",
+                "The disk of {home} is full. Free some space, and start the arena again. Nothing "
+                "is lost.",
+                home=str(self.home.path),
+            )
         ending = describe_exit(self.process.returncode)
         raise ArenaError(
-            Message("part_ended", part=self.name, ending=ending, log=str(self.log), said=lines)
+            "part_ended",
+            "The arena's {part} {ending} as it started (see {log}).\n{said:lines}",
+            part=self.name,
+            ending=ending,
+            log=str(self.log),
+            said=lines,
         )
 
     def ask_to_stop(self) -> None:

@@ -15,7 +15,6 @@ from arena.stack.part import Part
 from arena.stack.programs import postgres_folder
 from arena.stack.sockets import make_socket_folder, socket_folder
 from arena.words.errors import ArenaError
-from referee.messages import Message
 
 _NOBODY = 65534
 _PORT = 5432  # only a part of the socket's name
@@ -94,7 +93,12 @@ class Postgres(Part):
         version = self.data / "PG_VERSION"
         if version.is_file() and (major := re.match(rb"\d+", version.read_bytes())):
             return major[0].decode()
-        raise ArenaError(Message("not_a_data_folder", folder=str(self.data)))
+        raise ArenaError(
+            "not_a_data_folder",
+            "{folder} is not a PostgreSQL data folder. Move it away to begin afresh, or set "
+            "ARENA_HOME to another folder.",
+            folder=str(self.data),
+        )
 
     def _initialise(self, wrapper: tuple[str, ...], programs: Path) -> None:
         draft = self.data.with_suffix(".new")  # so that a cut-off start leaves no half of one
@@ -122,7 +126,11 @@ def _wrapper() -> tuple[str, ...]:
             trial = subprocess.run([*wrapper, "/bin/sh", "-c", ":"], capture_output=True)
             if trial.returncode == 0:
                 return wrapper
-    raise ArenaError(Message("postgres_as_root"))
+    raise ArenaError(
+        "postgres_as_root",
+        "PostgreSQL refuses to run as root, and neither unshare nor setpriv works here.\nRun the "
+        "arena as an ordinary user, or set ARENA_DATABASE_URL to a server of your own.",
+    )
 
 
 def _hand_over(data: Path, wrapper: tuple[str, ...]) -> None:

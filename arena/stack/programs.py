@@ -35,7 +35,15 @@ def postgres_folder(major: str | None, tell: Tell) -> Path:
     try:
         return fetch("postgresql", tell, major or FETCHED_POSTGRES)
     except FetchError as error:
-        needed = Message("postgres_of_the_data", major=major) if major else "PostgreSQL"
+        needed = (
+            Message(
+                "postgres_of_the_data",
+                "PostgreSQL {major}, which made this arena's data",
+                major=major,
+            )
+            if major
+            else "PostgreSQL"
+        )
         raise _missing(error, needed, "postgresql", "ARENA_DATABASE_URL") from None
 
 
@@ -90,5 +98,11 @@ def _postgres_major(folder: Path) -> str | None:
 def _missing(error: FetchError, server: Message | str, package: str, variable: str) -> ArenaError:
     cause = error.message
     return ArenaError(
-        Message("server_missing", cause=cause, server=server, package=package, variable=variable)
+        "server_missing",
+        "{cause}\nConnect to the network and try again, or install {server} (apt install "
+        "{package}), or set {variable} to a server of your own.",
+        cause=cause,
+        server=server,
+        package=package,
+        variable=variable,
     )

@@ -11,7 +11,6 @@ from arena.stack.postgres import Postgres
 from arena.stack.redis import Redis
 from arena.stack.sockets import remove_socket_folder
 from arena.words.errors import ArenaError
-from referee.messages import Message
 
 START_SECONDS = 120
 STOP_SECONDS = 10
@@ -29,7 +28,13 @@ def wait_until_ready(parts: Sequence[Part], lagging: Callable[[], list[str]] = l
             return
         if time.monotonic() > deadline:
             logs = str(parts[0].home.logs)
-            raise ArenaError(Message("parts_late", seconds=START_SECONDS, parts=late, logs=logs))
+            raise ArenaError(
+                "parts_late",
+                "Not ready after {seconds} s: {parts}. The logs in {logs} may say why.",
+                seconds=START_SECONDS,
+                parts=late,
+                logs=logs,
+            )
         time.sleep(0.05 if starting else 0.15)  # asking takes CPU from those that lag
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from arena.machine.home import Home
 from arena.words.errors import ArenaError
-from referee.messages import Message
 
 # A socket's path holds 107 bytes on Linux and 103 on macOS, and it has to pass through URLs
 # and PostgreSQL's comma-separated list unchanged.
@@ -28,7 +27,12 @@ def make_socket_folder(home: Home) -> None:
         folder.mkdir(mode=0o700)
     found = folder.lstat()
     if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid():
-        raise ArenaError(Message("socket_folder_taken", folder=str(folder)))
+        raise ArenaError(
+            "socket_folder_taken",
+            "{folder} is not a folder of yours, so the arena cannot keep its sockets there.\n"
+            "Remove it, or set TMPDIR to another folder.",
+            folder=str(folder),
+        )
     folder.chmod(0o700)
 
 

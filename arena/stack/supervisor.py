@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import httpx
 
+from arena.i18n import _, word
 from arena.machine import ports
 from arena.machine.environment import Environment
 from arena.machine.home import Home, Running
@@ -26,9 +27,7 @@ from arena.stack.sockets import remove_socket_folder
 from arena.stack.wanted import Wanted
 from arena.words.errors import ArenaError
 from arena.words.terminal import note
-from arena.words.wording import word
 from referee.launch import describe_exit
-from referee.messages import Message
 
 _WATCH_SECONDS = 0.1
 _RESTART_SECONDS = 2.0  # between starts of one part, so that one that cannot run does not spin
@@ -170,7 +169,7 @@ class _Supervisor:
         if part.process:
             with suppress(OSError):  # nobody is reading, which is no reason to stop
                 ending = describe_exit(part.process.returncode)
-                note(word(Message("part_restarting", part=part.name, ending=ending)))
+                note(_("The {part} {ending}. Restarting it.", part=part.name, ending=ending))
         with suppress(OSError):  # such as a full disk; it is tried again shortly
             part.finish()
             processes.kill_orphans(self._children)

@@ -33,7 +33,9 @@ def nearest(typed: str, known: Iterable[str]) -> Message | None:
     """Suggests the name that is nearest to what was typed, if any is near."""
     by_folded = {name.casefold(): name for name in known}
     near = get_close_matches(typed.casefold(), by_folded, n=1)
-    return Message("did_you_mean", name=by_folded[near[0]]) if near else None
+    return (
+        Message("did_you_mean", "Did you mean {name}?", name=by_folded[near[0]]) if near else None
+    )
 
 
 def without_prefix(said: str) -> str:

@@ -10,6 +10,15 @@ LONGEST_NAME = 40
 LONGEST_PERSON = 100
 _RESERVED = "@#/\\"
 _JOINERS = "\u200c\u200d"  # invisible, but part of some scripts and of emoji
+_WHOSE = {
+    "bot": Message("whose_name_bot", "A bot's name"),
+    "participant": Message("whose_name_participant", "A participant's name"),
+    "tournament": Message("whose_name_tournament", "A tournament's name"),
+    "group": Message("whose_name_group", "A group's name"),
+    "id": Message("whose_name_id", "An id"),
+    "email": Message("whose_name_email", "An e-mail address"),
+    "team": Message("whose_name_team", "A team's name"),
+}
 
 
 def name_key(name: str) -> str:
@@ -33,17 +42,33 @@ def name_parts(name: str) -> list[str]:
 
 def check_name(name: str, of: str = "bot", reserved: str = _RESERVED, longest: int = 0) -> str:
     """The name as it is stored. `of` says whose it is: a bot's, a participant's, and so on."""
-    whose = Message(f"whose_name_{of}")
+    whose = _WHOSE[of]
     name, longest = unicodedata.normalize("NFC", name).strip(" "), longest or LONGEST_NAME
     if not name.strip() or len(name) > longest:
-        raise UsageError(Message("name_length", whose=whose, longest=longest, name=repr(name[:90])))
+        raise UsageError(
+            "name_length",
+            "{whose} has 1 to {longest} characters; {name} is not one.",
+            whose=whose,
+            longest=longest,
+            name=repr(name[:90]),
+        )
     if not name.strip().strip(f".{_JOINERS}"):  # in an address, dots alone mean a folder
-        raise UsageError(Message("name_only_dots", whose=whose, name=repr(name)))
+        raise UsageError(
+            "name_only_dots",
+            "{whose} cannot be only dots or invisible marks, as {name} is. Add a letter or a "
+            "digit.",
+            whose=whose,
+            name=repr(name),
+        )
     for char in name:
         hidden = unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp")
         if char in reserved or _is_noncharacter(char) or (hidden and char not in _JOINERS):
             raise UsageError(
-                Message("name_character", whose=whose, character=repr(char), name=repr(name))
+                "name_character",
+                "{whose} cannot hold {character}, as {name} does.",
+                whose=whose,
+                character=repr(char),
+                name=repr(name),
             )
     return name.strip()
 
@@ -57,5 +82,9 @@ def split_version(text: str) -> tuple[str, int | None]:
     """`name` or `name@version`."""
     name, at, version = text.partition("@")
     if at and not (version.isascii() and version.isdigit() and len(version) < 9):
-        raise UsageError(Message("not_a_version", text=repr(text)))
+        raise UsageError(
+            "not_a_version",
+            "{text} is not a bot. Write a name, or name@version, as in greedy@2.",
+            text=repr(text),
+        )
     return name, int(version) if at else None

@@ -3,7 +3,7 @@
 import sys
 import unicodedata
 
-from arena.words.wording import word
+from arena.i18n import word
 from referee.messages import Message
 
 _DIRECTION_MARKS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")

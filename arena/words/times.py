@@ -7,7 +7,6 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from arena.words.errors import UsageError, nearest
-from referee.messages import Message
 
 NEVER = ("never", "none", "null", "off", "")
 _TIME = re.compile(
@@ -22,12 +21,22 @@ def zone_named(name: str) -> ZoneInfo:
     """The zone with this name in the tz database, in any case."""
     key = _zone_keys().get(name.strip().lower().replace(" ", "_"))
     if key is None and re.search(r"[+-]\s*\d", name):
-        raise UsageError(Message("zone_is_an_offset", name=repr(name[:60])))
+        raise UsageError(
+            "zone_is_an_offset",
+            "{name} is an offset, which would be an hour out when the clocks change. Name the "
+            "zone by a city in it, as in Europe/Madrid.",
+            name=repr(name[:60]),
+        )
     if key is None:
         cities = {each.rpartition("/")[2]: each for each in sorted(_zone_keys().values())}
         places = [each for each in _zone_keys().values() if "GMT" not in each]  # GMT+1 is UTC-1
         near = nearest(cities.get(name.strip().title(), name), places)
-        raise UsageError(Message("no_such_zone", name=repr(name[:60]), near=near))
+        raise UsageError(
+            "no_such_zone",
+            "No time zone is named {name}. {near} A zone is written as Europe/Madrid or UTC.",
+            name=repr(name[:60]),
+            near=near,
+        )
     return ZoneInfo(key)
 
 
@@ -58,7 +67,14 @@ def parse_time(text: str, zone: tzinfo | None, or_local: bool = False) -> dateti
         if not 1970 < moment.year < 9999:  # so that it can be shown in any zone
             raise ValueError(text)
     except ValueError:
-        raise UsageError(Message("not_a_time", text=repr(text[:60]))) from None
+        raise UsageError(
+            "not_a_time",
+            "{text} is not a time. "
+            "<command>Write it as 2030-06-01 18:00, with an offset or a zone after it if you "
+            "like. "
+            "<page>Give a day that exists and an hour, as in 2030-06-01 18:00.",
+            text=repr(text[:60]),
+        ) from None
     if moment.tzinfo:
         return moment
     if name := parts["zone"]:
@@ -68,7 +84,12 @@ def parse_time(text: str, zone: tzinfo | None, or_local: bool = False) -> dateti
                 return reading
         zone = zone_named(name)
     elif zone is None and not or_local:
-        raise UsageError(Message("time_needs_zone", text=text))
+        raise UsageError(
+            "time_needs_zone",
+            "{text} names no time zone, and the arena's timezone is not set. Add one, as in "
+            "{text} Europe/Madrid.",
+            text=text,
+        )
     return _only_reading(moment, zone)
 
 
@@ -93,7 +114,13 @@ def _only_date(text: str) -> date:
         raise ValueError(text)
     if dates[0] != dates[-1]:
         ways = {"day_first": str(dates[0]), "month_first": str(dates[1])}
-        raise UsageError(Message("date_ambiguous", text=text, **ways))
+        raise UsageError(
+            "date_ambiguous",
+            "{text} is ambiguous. Write {day_first} if its day comes first, or {month_first} if "
+            "its month does.",
+            text=text,
+            **ways,
+        )
     return dates[0]
 
 
@@ -101,10 +128,25 @@ def _only_reading(wall: datetime, zone: tzinfo | None) -> datetime:
     readings, text = _readings(wall, zone), f"{wall:%Y-%m-%d %H:%M}"
     name = str(zone or wall.astimezone().tzname())
     if not readings:
-        raise UsageError(Message("time_skipped", text=text, zone=name))
+        raise UsageError(
+            "time_skipped",
+            "{text} does not exist in {zone}: the clocks go forward and skip it. Choose an "
+            "earlier or a later time.",
+            text=text,
+            zone=name,
+        )
     if len(readings) > 1:
         first, second = (each.isoformat(" ", "minutes") for each in readings)
-        raise UsageError(Message("time_repeated", text=text, zone=name, first=first, second=second))
+        raise UsageError(
+            "time_repeated",
+            "{text} is ambiguous in {zone}: the clocks go back, so it happens twice. "
+            "<command>Write {first} for the first, or {second} for the second. "
+            "<page>Choose an earlier or a later time.",
+            text=text,
+            zone=name,
+            first=first,
+            second=second,
+        )
     return readings[0]
 
 

@@ -71,7 +71,12 @@ class Launcher:
             except OSError as error:
                 if self.sandbox or error.errno not in _BOTS_OWN_ERRORS:
                     raise
-                cause = Message("cannot_run", program=program.command[0], reason=error.strerror)
+                cause = Message(
+                    "cannot_run",
+                    "Cannot run {program}: {reason}.",
+                    program=program.command[0],
+                    reason=error.strerror,
+                )
                 raise LaunchError(cause) from None
         share_priority(process.pid)
         echo = self.echo and partial(self.echo, program.name)

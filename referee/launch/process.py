@@ -29,8 +29,10 @@ def exit_cause(status: int) -> Message:
     """How a process ended, as the rest of a sentence about it."""
     number = -status if status < 0 else status - 128  # a sandbox reports a signal as a shell does
     if number in list(signal.Signals):
-        return Message("exit_by_signal", signal=signal.Signals(number).name)
-    return Message("exit_with_status", status=status)
+        return Message(
+            "exit_by_signal", "was killed by {signal}", signal=signal.Signals(number).name
+        )
+    return Message("exit_with_status", "ended with status {status}", status=status)
 
 
 class SandboxError(MessageError):
@@ -62,7 +64,9 @@ class BotProcess:
             if b'"exit-code"' not in self._sandbox_status.read():
                 said = [line for line in self.output.finish().splitlines() if "bwrap" in line]
                 ending = exit_cause(self._process.returncode)
-                raise SandboxError(Message("sandbox_ended", ending=ending, said=said[-1:]))
+                raise SandboxError(
+                    "sandbox_ended", "The sandbox {ending}. {said}", ending=ending, said=said[-1:]
+                )
         return self._process.returncode
 
     def usage(self) -> Usage:
@@ -75,11 +79,25 @@ class BotProcess:
         pids = self.tree.pids()
         if exceeds_memory(pids, self._limits.memory_mb << 20):
             if 2 * largest_stack(pids) > self._limits.memory_mb << 20:
-                return Message("stopped_for_stack", megabytes=self._limits.memory_mb)
-            return Message("stopped_for_memory", megabytes=self._limits.memory_mb)
+                return Message(
+                    "stopped_for_stack",
+                    "Its stack overflowed: it was stopped for using more than {megabytes} MB of "
+                    "memory. Look for a recursion that never ends, or for very large local "
+                    "variables.",
+                    megabytes=self._limits.memory_mb,
+                )
+            return Message(
+                "stopped_for_memory",
+                "It was stopped for using more than {megabytes} MB of memory.",
+                megabytes=self._limits.memory_mb,
+            )
         # The kernel refuses it more, and a runtime that is refused a thread tends to hang.
         if count_threads(pids) >= self._limits.processes:
-            return Message("stopped_for_threads", threads=self._limits.processes)
+            return Message(
+                "stopped_for_threads",
+                "It was stopped for having {threads} processes and threads.",
+                threads=self._limits.processes,
+            )
         return None
 
     def stop(self) -> str:

@@ -44,8 +44,23 @@ def limits_each_sandbox_apart() -> bool:
 def open_channels() -> Message | None:
     """The direct channels between two sandboxes that this machine cannot close."""
     if not knows_this_processor():
-        return Message("channels_open_processor", processor=platform.machine())
-    return None if starter().has_go_between else Message("channels_open_locks")
+        return Message(
+            "channels_open_processor",
+            "The arena cannot filter system calls on {processor}, so two bots that run at once "
+            "can signal through the files that both can read. Host it on x86-64 or AArch64.",
+            processor=platform.machine(),
+        )
+    return (
+        None
+        if starter().has_go_between
+        else Message(
+            "channels_open_locks",
+            "This machine does not let the arena answer its bots' system calls, so two bots that "
+            "run at once can signal through file locks and futexes. Gradings on the same deals "
+            "stay safe. Use Linux 5.0 or later, and in a container run the worker as an ordinary "
+            "user.",
+        )
+    )
 
 
 @dataclass(frozen=True)
@@ -57,16 +72,29 @@ class Sandbox:
     def problem(self, trial: Program) -> Message | None:
         """Why a program that ought to work cannot run in the sandbox, and how to fix that."""
         if sys.platform != "linux":
-            return Message("sandbox_needs_linux")
+            return Message(
+                "sandbox_needs_linux",
+                "The sandbox needs Linux. Host the arena on Linux, or in WSL on Windows.",
+            )
         if not (bwrap := shutil.which(self.bwrap)):
-            return Message("sandbox_not_installed")
+            return Message(
+                "sandbox_not_installed",
+                "bubblewrap is not installed. "
+                "<command>Install it: apt install bubblewrap. "
+                "<page>Install it on the worker's machine.",
+            )
         with ExitStack() as files:
             command, descriptors = self.wrap(trial, trial.environment, Limits(), files)
             done = subprocess.run(command, capture_output=True, pass_fds=descriptors, env={})
         if done.returncode == 0:
             return None
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        return Message("sandbox_cannot_start", said=said.rstrip("."), remedy=_remedy(bwrap))
+        return Message(
+            "sandbox_cannot_start",
+            "The sandbox cannot start: {said}. {remedy} See docs/security.md.",
+            said=said.rstrip("."),
+            remedy=_remedy(bwrap),
+        )
 
     def wrap(
         self,
@@ -152,11 +180,29 @@ def _remedy(bwrap: str) -> Message:
     """What most likely forbids the sandbox's namespaces on this machine, and how to allow them."""
     restricted = _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1"
     if any(mark.exists() for mark in _CONTAINER_MARKS):
-        on_the_host = Message("sandbox_remedy_container_host") if restricted else None
-        return Message("sandbox_remedy_container", host=on_the_host)
+        on_the_host = (
+            Message(
+                "sandbox_remedy_container_host",
+                "Its host must also set kernel.apparmor_restrict_unprivileged_userns=0.",
+            )
+            if restricted
+            else None
+        )
+        return Message(
+            "sandbox_remedy_container",
+            "A container must run with seccomp, AppArmor and system paths unconfined. {host}",
+            host=on_the_host,
+        )
     if restricted:  # a profile binds to the real path, and a fetched bubblewrap is not in /usr/bin
-        return Message("sandbox_remedy_apparmor", path=str(Path(bwrap).resolve()))
-    return Message("sandbox_remedy_namespaces")
+        return Message(
+            "sandbox_remedy_apparmor",
+            "AppArmor restricts user namespaces here. Give {path} a profile that allows `userns`.",
+            path=str(Path(bwrap).resolve()),
+        )
+    return Message(
+        "sandbox_remedy_namespaces",
+        "It needs bubblewrap 0.8 or later, util-linux, and user namespaces.",
+    )
 
 
 def _system() -> list[Path]:

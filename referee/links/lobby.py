@@ -111,7 +111,14 @@ class Remote(Link):
         if self._lobby.is_online(self._key):
             self._seen_at = time.monotonic()
         elif time.monotonic() - self._seen_at > self._lobby.grace:
-            return Trouble("absent", Message("was_not_connected", seconds=self._lobby.grace))
+            return Trouble(
+                "absent",
+                Message(
+                    "was_not_connected",
+                    "It was not connected for {seconds} s.",
+                    seconds=self._lobby.grace,
+                ),
+            )
         return None
 
     def stop(self) -> str:

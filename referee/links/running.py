@@ -57,8 +57,20 @@ class RunningBot:
         if connection is None:
             return self._trouble_starting(status)
         if status is not None:
-            return Trouble("crash", Message("process_ended", ending=exit_cause(status)))
-        return Trouble("crash", Message("stream_closed_by_bot")) if closed else None
+            return Trouble(
+                "crash", Message("process_ended", "It {ending}.", ending=exit_cause(status))
+            )
+        return (
+            Trouble(
+                "crash",
+                Message(
+                    "stream_closed_by_bot",
+                    "Its stream ended: it closed it, or sent over 1 MiB at once.",
+                ),
+            )
+            if closed
+            else None
+        )
 
     def falls_idle(self, deadline: float) -> bool:
         """Wait until it has stopped using the CPU. False if it has not by the deadline."""
@@ -95,7 +107,9 @@ class RunningBot:
 
     def _admit(self, token: str, connection: Connection) -> None:
         if not secrets.compare_digest(token.encode(), self._token.encode()):
-            self._refusal = Message("joined_with_wrong_token")
+            self._refusal = Message(
+                "joined_with_wrong_token", "Its Join did not hold the value of REFEREE_TOKEN."
+            )
             raise Refusal(grpc.StatusCode.UNAUTHENTICATED, "Send REFEREE_TOKEN as Join.token.")
         listener, self._listener = self._listener, None
         if listener is None:
@@ -106,16 +120,39 @@ class RunningBot:
 
     def _trouble_starting(self, status: int | None) -> Trouble | None:
         if status == 0:
-            hint = self._refusal or Message("must_call_run")
-            return Trouble("absent", Message("ended_without_joining", hint=hint))
+            hint = self._refusal or Message(
+                "must_call_run",
+                "A Python bot must call run(choose). One that reads stdin needs protocol = "
+                '"lines" in its bot.toml.',
+            )
+            return Trouble(
+                "absent",
+                Message(
+                    "ended_without_joining",
+                    "It ended without joining the referee. {hint}",
+                    hint=hint,
+                ),
+            )
         if status is not None:
-            return Trouble("crash", Message("ended_before_joining", ending=exit_cause(status)))
+            return Trouble(
+                "crash",
+                Message(
+                    "ended_before_joining",
+                    "It {ending} before it joined the referee.",
+                    ending=exit_cause(status),
+                ),
+            )
         now, usage = time.monotonic(), self.process.usage()
         self._waited += min(now - self._polled_at, 5 * POLL_SECONDS)  # not our own stalls
         self._polled_at = now
         charged = max(usage.cpu, self._waited - usage.wait)  # waiting for a core is free
         if charged > START_SECONDS or self._waited > _START_WALL_FACTOR * START_SECONDS:
-            cause = Message("did_not_join", seconds=START_SECONDS, hint=self._refusal)
+            cause = Message(
+                "did_not_join",
+                "It did not join the referee within {seconds} s. {hint}",
+                seconds=START_SECONDS,
+                hint=self._refusal,
+            )
             return Trouble("absent", cause)
         return None
 

@@ -16,7 +16,9 @@ def checked_rules(chosen: Mapping[str, Any]) -> Rules:
     try:
         return Rules.of(**chosen)
     except TeamsError as error:
-        raise PlanError(Message("rules_teams_need_four", players=error.players)) from None
+        raise PlanError(
+            "rules_teams_need_four", "Teams need 4 players, not {players}.", players=error.players
+        ) from None
     except OptionError as error:
         raise PlanError(_refusal(error)) from None
 
@@ -24,8 +26,24 @@ def checked_rules(chosen: Mapping[str, Any]) -> Rules:
 def _refusal(error: OptionError) -> Message:
     (name, default, values, _), value = error.option, repr(error.value)[:100]
     if name == "players":
-        return Message("rules_players", value=value)
+        return Message(
+            "rules_players", "Escoba is for 2, 3 or 4 players, not {value}.", value=value
+        )
     if type(default) is int:
-        return Message("rules_range", name=name, low=values[0], high=values[-1], value=value)
+        return Message(
+            "rules_range",
+            "The {name} is from {low} to {high}, not {value}.",
+            name=name,
+            low=values[0],
+            high=values[-1],
+            value=value,
+        )
     *others, last = (str(each).lower() for each in values)
-    return Message("rules_choice", name=name, others=others, last=last, value=value)
+    return Message(
+        "rules_choice",
+        "{name} is {others} or {last}, not {value}.",
+        name=name,
+        others=others,
+        last=last,
+        value=value,
+    )

@@ -6,7 +6,6 @@ from itertools import pairwise
 from math import factorial
 from typing import NamedTuple
 
-from referee.messages import Message
 from referee.plan import deals
 from referee.plan.errors import PlanError
 from referee.plan.ids import MatchId
@@ -30,9 +29,19 @@ class TimeControl:
 
     def __post_init__(self) -> None:
         if not 0.001 <= self.move_time <= LONGEST_SECONDS:
-            raise PlanError(Message("clock_move_time", most=LONGEST_SECONDS, value=self.move_time))
+            raise PlanError(
+                "clock_move_time",
+                "The move time is from 0.001 to {most} seconds, not {value}.",
+                most=LONGEST_SECONDS,
+                value=self.move_time,
+            )
         if not 0 <= self.bank <= LONGEST_SECONDS:
-            raise PlanError(Message("clock_bank", most=LONGEST_SECONDS, value=self.bank))
+            raise PlanError(
+                "clock_bank",
+                "The bank is from 0 to {most} seconds, not {value}.",
+                most=LONGEST_SECONDS,
+                value=self.bank,
+            )
 
 
 class MatchPlan(NamedTuple):
@@ -96,9 +105,15 @@ class MatchSpec:
 def even_games(games: int, rules: Rules, tables: int = 1) -> int:
     """Games for a table, rounded up so that every order of seats is played equally often."""
     if games < 1:
-        raise PlanError(Message("plan_too_few_games", games=games))
+        raise PlanError(
+            "plan_too_few_games", "--games must be at least 1, not {games}.", games=games
+        )
     if games * tables > MOST_GAMES:
-        raise PlanError(Message("plan_too_many_games", most=MOST_GAMES))
+        raise PlanError(
+            "plan_too_many_games",
+            "That is more than {most:,} games in all. Ask for fewer.",
+            most=MOST_GAMES,
+        )
     unit = factorial(rules.sides)
     return -(-games // unit) * unit
 

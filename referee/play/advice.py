@@ -27,7 +27,13 @@ def located_error(cause: Message | None) -> Message | None:
     if not (own and (error := _ERROR.search(text, own[-1].end()))):
         return None
     file = re.split(r"[/\\]", own[-1][1])[-1]
-    return Message("error_at_line", file=file, line=own[-1][2], error=error[0].strip()[:300])
+    return Message(
+        "error_at_line",
+        "{file}, line {line}: {error}",
+        file=file,
+        line=own[-1][2],
+        error=error[0].strip()[:300],
+    )
 
 
 def wanted_the_coach(output: str) -> bool:
@@ -40,21 +46,55 @@ def wanted_the_coach(output: str) -> bool:
 def advice_on(output: str) -> Message | None:
     """For a traceback, a process's last output, or what a bot gave in place of a move."""
     if wanted_the_coach(output):
-        return Message("advice_coach_withheld")
+        return Message(
+            "advice_coach_withheld",
+            "It tried to read the coach's networks, which participants' bots may not use here. It "
+            "may use the rules and the search tools of arena.sdk, arena.learn.features, and any "
+            "network that you train yourself.",
+        )
     if missing := re.search(r"ModuleNotFoundError: No module named '(\w+)", output):
-        return Message("advice_missing_module", module=missing[1])
+        return Message(
+            "advice_missing_module",
+            "If {module} is a package, list it in a requirements.txt. For that, or for a file of "
+            "yours, submit the whole folder, not one file.",
+            module=missing[1],
+        )
     if "Read-only file system" in output or "EROFS" in output:
-        return Message("advice_read_only")
+        return Message(
+            "advice_read_only",
+            "A bot's folder is read-only. Write files in /tmp, which lasts as long as the "
+            "process, or use print: its output is kept in the bot's log.",
+        )
     if re.search("FileNotFound|NoSuchFile", output):  # Python, Java and onnxruntime
-        return Message("advice_missing_file")
+        return Message(
+            "advice_missing_file",
+            "A bot has only what was handed in, and runs in that folder. Submit the whole folder, "
+            "and name its files by relative paths, with / and in their exact case.",
+        )
     if _OVERFLOW.search(output):
-        return Message("advice_recursion")
+        return Message(
+            "advice_recursion",
+            "Its stack overflowed. Look for a recursion that never ends, or make it less deep.",
+        )
     if "BdbQuit" in output:
-        return Message("advice_debugger")
+        return Message(
+            "advice_debugger",
+            "A bot that the referee starts has no terminal for a debugger. Remove breakpoint(). "
+            '<command>To debug, run `arena match "@wait" greedy` and start the bot yourself.',
+        )
     if output.endswith("on stdout (not a Move)"):
-        return Message("advice_stdout")
+        return Message(
+            "advice_stdout",
+            "Each line on stdout must be one of the turn's legal moves. Print debugging to stderr.",
+        )
     if output == "None (not a Move)":
-        return Message("advice_no_return")
+        return Message(
+            "advice_no_return",
+            "Is a return missing? Your function must always return one of turn.legal_moves.",
+        )
     if output.endswith("(not a Move)"):
-        return Message("advice_move_parse")
+        return Message(
+            "advice_move_parse",
+            "Return one of turn.legal_moves, or a text that Move.parse reads, such as 5o:3e+7c.",
+        )
     return None

@@ -159,7 +159,10 @@ class Player:
 
     def _on_closed(self) -> None:
         if self._link.is_process:
-            self._fail(self._link.trouble() or Trouble("crash", Message("stream_ended")))
+            self._fail(
+                self._link.trouble()
+                or Trouble("crash", Message("stream_ended", "Its stream ended."))
+            )
             return
         # The network's doing, perhaps: the clock keeps its balance, and nothing is forfeited.
         self._state, self._connection = State.REJOINING, None
@@ -168,9 +171,14 @@ class Player:
             self._renew_clock()
             self._wait_ends = None
         self._queue.take_back(suspected=False)
-        self._conduct.tally.log.append(Message("connection_dropped"))
+        self._conduct.tally.log.append(Message("connection_dropped", "Its connection dropped."))
         if self._link.timed:
-            self._spend_restart(Trouble("absent", Message("connection_dropped_often")))
+            self._spend_restart(
+                Trouble(
+                    "absent",
+                    Message("connection_dropped_often", "Its connection dropped too often."),
+                )
+            )
 
     def _take_answers(self, request: bytes, at: float) -> None:
         if self._has_run_out(at):
@@ -179,7 +187,12 @@ class Player:
         try:
             answers = pb.PlayRequest.FromString(request).answers.answers
         except DecodeError:
-            self._fail(Trouble("illegal", Message("sent_no_request")))
+            self._fail(
+                Trouble(
+                    "illegal",
+                    Message("sent_no_request", "It sent bytes that are not a PlayRequest."),
+                )
+            )
             return
         if applied := self._queue.apply(answers, forfeits=not self._link.is_reused):
             self._clock.credit(applied)
@@ -195,7 +208,15 @@ class Player:
         elif self._connection and self._strays > _STRAY_ANSWERS + self._answers:
             reason = "It flooded the referee with messages that answer no open turn."
             self._connection.close(grpc.StatusCode.RESOURCE_EXHAUSTED, reason)
-            self._fail(Trouble("illegal", Message("flooded_the_referee")))
+            self._fail(
+                Trouble(
+                    "illegal",
+                    Message(
+                        "flooded_the_referee",
+                        "It flooded the referee with messages that answer no open turn.",
+                    ),
+                )
+            )
 
     def _has_run_out(self, now: float) -> bool:
         self._clock.charge(now)
@@ -229,7 +250,14 @@ class Player:
     def _start_afresh(self, trouble: Trouble) -> None:
         """A reused process may have failed because of its earlier matches, so it costs nothing."""
         self.stop()
-        self._conduct.tally.log.append(Message("reused_process_failed", cause=trouble.cause))
+        self._conduct.tally.log.append(
+            Message(
+                "reused_process_failed",
+                "A process that was kept from an earlier match failed, so a fresh one takes its "
+                "turns, and nothing is forfeited. {cause}",
+                cause=trouble.cause,
+            )
+        )
         self._queue.take_back(suspected=False)
         self._queue.bad_answer, self._strays = None, 0
         self._state = State.STARTING
@@ -240,7 +268,16 @@ class Player:
         """Whether one was left. If none was, the player is given up."""
         self._restarts_left -= 1
         if self._restarts_left < 0:
-            self._give_up(Trouble(trouble.kind, Message("failed_too_often", cause=trouble.cause)))
+            self._give_up(
+                Trouble(
+                    trouble.kind,
+                    Message(
+                        "failed_too_often",
+                        "It failed too often, so its unfinished games are forfeited. {cause}",
+                        cause=trouble.cause,
+                    ),
+                )
+            )
         return self._state is not State.GIVEN_UP
 
     def _give_up(self, trouble: Trouble) -> None:

@@ -33,7 +33,13 @@ def read_records(path: Path) -> Iterator[tuple[int, Record]]:
         found = True
         yield number, record
     if not found:
-        raise RecordError(Message("records_hold_no_games", file=str(path)))
+        raise RecordError(
+            "records_hold_no_games",
+            "{file} holds no games. "
+            "<command>Records come from `arena export` or `arena match --records`, one game a "
+            "line.",
+            file=str(path),
+        )
 
 
 def find_record(path: Path, game: int | str | None = None) -> Record:
@@ -43,7 +49,13 @@ def find_record(path: Path, game: int | str | None = None) -> Record:
         games += 1
         if game is None or str(game) in (str(games), record.id):
             return record
-    raise RecordError(Message("records_lack_game", file=str(path), game=str(game), games=games))
+    raise RecordError(
+        "records_lack_game",
+        "{file} has no game {game}. Give an id, or a number from 1 to {games}.",
+        file=str(path),
+        game=str(game),
+        games=games,
+    )
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -60,11 +72,20 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
                 if line not in ("", "]"):  # `export --json` puts the same lines in a list
                     yield number, line[1:] if line.startswith(("[{", ",{")) else line
         except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise _at_line(path, number, Message("records_gzip_damaged")) from None
+            raise _at_line(
+                path,
+                number,
+                Message(
+                    "records_gzip_damaged",
+                    "the gzip data is cut off or damaged. Get the file again.",
+                ),
+            ) from None
 
 
 def _at_line(path: Path, line: int, cause: Message) -> RecordError:
-    return RecordError(Message("records_at_line", file=str(path), line=line, cause=cause))
+    return RecordError(
+        "records_at_line", "{file}, line {line}: {cause}", file=str(path), line=line, cause=cause
+    )
 
 
 def _json_in(line: str) -> object:
@@ -72,5 +93,14 @@ def _json_in(line: str) -> object:
         return json.loads(line)
     except (ValueError, RecursionError) as error:
         if line.startswith('{"') and isinstance(error, json.JSONDecodeError):
-            raise RecordError(Message("record_cut_off", character=error.pos + 1)) from None
-        raise RecordError(Message("record_is_not_json")) from None
+            raise RecordError(
+                "record_cut_off",
+                "the record is cut off or damaged at character {character}. Get the file again.",
+                character=error.pos + 1,
+            ) from None
+        raise RecordError(
+            "record_is_not_json",
+            "it is not a line of JSON. "
+            "<command>Records come from `arena export` or `arena match --records`, one game a "
+            "line.",
+        ) from None

@@ -26,7 +26,9 @@ def _read_rules(value: object) -> Rules:
     given = value if isinstance(value, Mapping) else {}
     for option in OPTIONS[:FIRST_OPTIONS]:
         if option.name not in given:
-            raise PlanError(Message("record_lacks_key", key=f"rules.{option.name}"))
+            raise PlanError(
+                "record_lacks_key", "{key}: Field required.", key=f"rules.{option.name}"
+            )
     return checked_rules({each.name: given.get(each.name, each.default) for each in OPTIONS})
 
 
@@ -80,15 +82,27 @@ class Record(BaseModel, strict=True):
 def parse_record(value: object) -> Record:
     """Raises `RecordError` unless this JSON value has the form of a record."""
     if not isinstance(value, Mapping) or type(value.get("format")) is not int:
-        raise RecordError(Message("record_is_none"))
+        raise RecordError(
+            "record_is_none", 'it is not a game record, which is a JSON object with "format": 1.'
+        )
     if value["format"] != FORMAT:
-        raise RecordError(Message("record_format", found=str(value["format"]), known=FORMAT))
+        raise RecordError(
+            "record_format",
+            "it has format {found}, and this release reads format {known}. Upgrade escoba-arena.",
+            found=str(value["format"]),
+            known=FORMAT,
+        )
     try:
         record = Record.model_validate(dict(value))
     except ValidationError as error:
         raise RecordError(_problem(error.errors()[0])) from None
     if len(record.seats) != (players := record.rules.players):
-        raise RecordError(Message("record_seats", seats=len(record.seats), players=players))
+        raise RecordError(
+            "record_seats",
+            "it has {seats} seats, and rules for {players}.",
+            seats=len(record.seats),
+            players=players,
+        )
     return record
 
 
@@ -97,5 +111,5 @@ def _problem(found: Mapping[str, Any]) -> Message:
         return error.message
     key = ".".join(map(str, found["loc"]))
     if found["type"] == "missing":
-        return Message("record_lacks_key", key=key)
-    return Message("record_bad_value", key=key, problem=found["msg"])
+        return Message("record_lacks_key", "{key}: Field required.", key=key)
+    return Message("record_bad_value", "{key}: {problem}.", key=key, problem=found["msg"])

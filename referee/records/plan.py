@@ -25,12 +25,16 @@ class PlanCount:
         seats = zip(record.seats, versions, strict=False)
         bots = frozenset(f"{name}@{version}" if version else name for name, version in seats)
         if self._tables and _whole(plan) != _whole(self.plan):
-            raise InconsistentError(Message("record_other_plan"))
+            raise InconsistentError(
+                Message("record_other_plan", "its plan is not that of the games before it.")
+            )
         planned = plan.table if plan else None
         table = self._tables.setdefault(bots, TableCount(sorted(bots), planned))
         table.games += 1
         if plan and not table.games <= plan.table == table.planned:
-            raise InconsistentError(Message("record_other_plan"))
+            raise InconsistentError(
+                Message("record_other_plan", "its plan is not that of the games before it.")
+            )
         self.plan = plan
 
     @property

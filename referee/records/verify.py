@@ -42,13 +42,27 @@ class Verifier:
     def _check_commitment(self, record: Record) -> None:
         deal = record.deal
         if deal and deal.secret and deals.commitment(bytes.fromhex(deal.secret)) != deal.commitment:
-            raise InconsistentError(Message("record_wrong_secret"))
+            raise InconsistentError(
+                Message("record_wrong_secret", "its secret does not match its commitment.")
+            )
         if self.commitment is None:
             return
         if deal is not None and deal.commitment != self.commitment:
-            raise InconsistentError(Message("record_other_commitment", found=deal.commitment))
+            raise InconsistentError(
+                Message(
+                    "record_other_commitment",
+                    "its commitment is {found}, not the one given.",
+                    found=deal.commitment,
+                )
+            )
         if deal is None or deal.secret is None:
-            raise InconsistentError(Message("record_has_no_secret"))
+            raise InconsistentError(
+                Message(
+                    "record_has_no_secret",
+                    "it holds no secret, so its decks cannot be checked against the commitment. "
+                    "Export it again when the tournament has ended.",
+                )
+            )
 
     def _check_place_in_plan(self, record: Record) -> None:
         """Otherwise a game could borrow the deal of another, or be counted twice."""
@@ -57,16 +71,29 @@ class Verifier:
         match = MatchId.of(record.tournament, record.deal.commitment, record.match)
         game, block = str(match.game(record.game)), match.block(block_number(record))
         if (record.id, record.block) != (game, block):
-            raise InconsistentError(Message("record_borrowed_deal", game=game, block=block))
+            raise InconsistentError(
+                Message(
+                    "record_borrowed_deal",
+                    "its deal is that of game {game}, in block {block}.",
+                    game=game,
+                    block=block,
+                )
+            )
         seen = self._seen.setdefault(f"{record.deal.commitment} {match}", set())
         if record.game in seen:
-            raise InconsistentError(Message("record_twice"))
+            raise InconsistentError(Message("record_twice", "it is in the file twice."))
         seen.add(record.game)
         before = self._previous
         if before and (before.block, before.deal) == (record.block, record.deal):
             turned = (record.game - before.game) % record.rules.sides
             if record.seats != before.seats[turned:] + before.seats[:turned]:
-                raise InconsistentError(Message("record_reseated", game=before.id))
+                raise InconsistentError(
+                    Message(
+                        "record_reseated",
+                        "its seats are not those of {game}, moved round.",
+                        game=before.id,
+                    )
+                )
 
     def _check_same_deals(self, record: Record) -> None:
         """Matches share deals only with an earlier match against the same baselines."""
@@ -76,4 +103,11 @@ class Verifier:
         baselines = [name for _, name in table[1:]]
         known = self._baselines.setdefault((record.deal.commitment, first), baselines)
         if first > record.match or baselines != known:
-            raise InconsistentError(Message("record_other_baseline", match=first))
+            raise InconsistentError(
+                Message(
+                    "record_other_baseline",
+                    "it has the deals of match {match}, which is not an earlier match against the "
+                    "same baselines.",
+                    match=first,
+                )
+            )

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from arena.bots.toolchains import TOOLCHAINS
+from arena.i18n import word
 from arena.kit.new import MAIN_FILES, create_bot
 from arena.machine.folders import cache_folder
 from arena.server.admin.settings import change_config
@@ -15,7 +16,6 @@ from arena.server.languages.actions import add_language, list_languages
 from arena.server.submissions import actions as submissions
 from arena.stack.programs import bubblewrap
 from arena.words.errors import ConflictError
-from arena.words.wording import word
 from tests.harness import wait_until
 from tests.stored import ORGANISER, participant, take
 from tests.uploads import zip_of

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
+from arena.i18n import word
 from arena.server.admin.settings import change_config
 from arena.server.submissions import actions as submissions
 from arena.server.tournaments import attempts
-from arena.words.wording import word
 from tests.arena.bots.test_packages import index  # noqa: F401 (a fixture)
 from tests.harness import sql
 from tests.stored import ORGANISER, take

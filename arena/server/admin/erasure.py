@@ -34,7 +34,14 @@ def erase_user(caller: Caller, name: str) -> Erased:
         ids = erasure.unsettled_tournaments(connection, user.id)
         unsettled = [tournaments.get(connection, each) for each in ids]
         if named := [row.id for row in unsettled if row.kind == "named" and not row.revealed]:
-            raise ConflictError(Message("erasure_must_wait", name=user.name, id=named[0]))
+            raise ConflictError(
+                "erasure_must_wait",
+                "Tournament {id} has yet to play a bot of {name}'s. Let it finish, or cancel it, "
+                "and then erase them. "
+                "<page /tournaments/{id}>See the tournament",
+                name=user.name,
+                id=named[0],
+            )
 
         own, person = bots.owned_by(connection, user.id), users.find_person(connection, user.id)
         for bot in own:
@@ -53,7 +60,14 @@ def erase_user(caller: Caller, name: str) -> Erased:
         placeholder=f"erased#{user.id}",
         bots=[bot.name for bot in own],
         titles=named_in,
-        warning=None if erasure.rewrite(tables) else Message("erasure_left_in_files"),
+        warning=None
+        if erasure.rewrite(tables)
+        else Message(
+            "erasure_left_in_files",
+            "PostgreSQL's files could not be written anew, as during a backup or on a full disk, "
+            "so they may still hold the deleted rows. Restoring a new backup into a new home "
+            "leaves none.",
+        ),
     )
 
 
@@ -92,7 +106,11 @@ def rename_tournament(caller: Caller, tournament_id: int, name: str) -> Title:
     name = checked_title(name)
     with transaction() as connection:
         if find_tournament(connection, tournament_id, lock=True).kind != "named":
-            raise ConflictError(Message("only_own_tournaments_renamed", id=tournament_id))
+            raise ConflictError(
+                "only_own_tournaments_renamed",
+                "{id} is a trial, a placement or a challenge, which is named after its bots.",
+                id=tournament_id,
+            )
         erasure.rename_tournament(connection, tournament_id, name)
     erasure.rewrite(["tournaments"])  # the old name may be that of somebody who was erased
     return Title(id=tournament_id, name=name)

@@ -48,13 +48,25 @@ def change_settings(request: Requested, form: Posted) -> Response:
     if "closes_at" in changes:
         closes_at = changes["closes_at"] = typed_moment(form, "closes_at", zone)
         if closes_at and closes_at < now - timedelta(days=1):  # most likely a slip in the year
-            raise FieldError("closes_at", Message("field_long_past"))
+            raise FieldError(
+                "closes_at",
+                Message(
+                    "field_long_past",
+                    "This is in the past. Check the year, or give today's date to close at once.",
+                ),
+            )
     validated(Config, changes)
     shown = change_config(caller, changes, waiting_choice(form))
-    said = [Message("saved") if changes else Message("nothing_to_save")]
+    said = [
+        Message("saved", "Saved.")
+        if changes
+        else Message("nothing_to_save", "You changed nothing, so the settings are as they were.")
+    ]
     if changes.keys() & {"closes_at", "timezone"} and (at := shown.closes_at):
         said += [
-            Message("now_closed", at=at) if at < now else Message("submissions_close_at", at=at)
+            Message("now_closed", "{at} has passed, so submissions are now closed.", at=at)
+            if at < now
+            else Message("submissions_close_at", "Submissions close at {at}.", at=at)
         ]
     return go_to(_SETTINGS, sentences(*said, *shown.warnings))
 
@@ -87,13 +99,21 @@ def prune_storage(request: Requested, form: Posted) -> Response:
 def import_settings(request: Requested, form: Posted) -> Response:
     caller, content = request.organiser(), chosen_file(form).file.read()
     shown = settings.import_config(caller, content, waiting_choice(form))
-    return go_to("/organiser/settings", sentences(Message("saved"), *shown.warnings))
+    return go_to("/organiser/settings", sentences(Message("saved", "Saved."), *shown.warnings))
 
 
 @router.post("/organiser/people/{name}/erase")
 def erase_person(request: Requested, form: Posted, name: str) -> Response:
     erased = erasure.erase_user(request.organiser(), name)
-    notice = sentences(Message("person_erased", placeholder=erased.placeholder), erased.warning)
+    notice = sentences(
+        Message(
+            "person_erased",
+            "They are erased, and their games stay under {placeholder}. Backups made before now "
+            "still hold them.",
+            placeholder=erased.placeholder,
+        ),
+        erased.warning,
+    )
     return go_to(PEOPLE_PAGE, notice, titles=erased.titles)
 
 
@@ -111,4 +131,4 @@ def rename_tournaments(request: Requested, form: Posted) -> Response:
                 raise FieldError(field, error.message) from None
     for tournament_id, name in edited.items():
         erasure.rename_tournament(caller, tournament_id, name)
-    return go_to(request.previous_page or PEOPLE_PAGE, Message("saved"))
+    return go_to(request.previous_page or PEOPLE_PAGE, Message("saved", "Saved."))

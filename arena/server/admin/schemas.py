@@ -48,12 +48,21 @@ class Pruned(Schema):
         """In a sentence."""
         what = Message(
             "pruned_things",
+            "{mb:,.1f} MB (games: {games:,}; logs: {logs:,}; rejected archives: {archives:,})",
             games=self.games,
             logs=self.logs,
             archives=self.archives,
             mb=self.bytes / MB,
         )
-        return Message("would_prune", what=what) if self.dry_run else Message("pruned", what=what)
+        return (
+            Message("would_prune", "Pruning would free {what}. Nothing was changed.", what=what)
+            if self.dry_run
+            else Message(
+                "pruned",
+                "Freed {what}. Workers now clear their copies of bots that are out of play.",
+                what=what,
+            )
+        )
 
 
 class Title(Schema):

@@ -34,7 +34,15 @@ def read_config() -> ShownConfig:
 def who_reads() -> Message | None:
     """What to tell an organiser who enrols people, unless they have chosen `readers`."""
     with transaction() as connection:
-        return None if is_chosen(connection, "readers") else Message("only_members_read")
+        return (
+            None
+            if is_chosen(connection, "readers")
+            else Message(
+                "only_members_read",
+                "With a participant in it, only members can read this arena. "
+                "<command>`arena config readers anyone` opens it to all.",
+            )
+        )
 
 
 def change_config(
@@ -45,7 +53,12 @@ def change_config(
     changes = {key.replace("-", "_"): value for key, value in changes.items()}
     for key in changes.keys() - Config.model_fields.keys():
         near = nearest(key, Config.model_fields)
-        raise InvalidError(Message("unknown_setting", name=key, near=near))
+        raise InvalidError(
+            "unknown_setting",
+            "There is no setting named {name}. {near} <command>`arena config` lists them.",
+            name=key,
+            near=near,
+        )
     with transaction() as connection:
         before = load_config(connection, lock=True).model_dump()
         changes |= _typed_times(changes, before["timezone"])
@@ -55,7 +68,9 @@ def change_config(
         try:
             _ = config.rules
         except TeamsError:
-            raise InvalidError(Message("teams_are_set")) from None
+            raise InvalidError(
+                "teams_are_set", "Teams need 4 players. Turn teams off first."
+            ) from None
         with changing_closing_time(connection, config, waiting) as moves:
             save_config(connection, config.model_dump(mode="json", include=set(changes)))
         warnings = [*moves, *_warnings(connection, config, changes.keys())]
@@ -76,7 +91,13 @@ def _typed_times(changes: Mapping[str, Any], timezone: str | None) -> dict[str, 
 def _warnings(connection: Connection, config: Config, changed: Set[str]) -> Iterator[Message]:
     limit = config.bots_per_participant
     if "bots_per_participant" in changed and (over := users.over_bot_limit(connection, limit)):
-        yield Message("over_the_new_bot_limit", limit=limit, names=over)
+        yield Message(
+            "over_the_new_bot_limit",
+            "These have more active bots than the limit of {limit}: {names}. They keep them and "
+            "can update them, but can add none. Retire those that should not play.",
+            limit=limit,
+            names=over,
+        )
 
 
 def export_config() -> str:
@@ -108,10 +129,20 @@ def import_config(caller: Caller, content: bytes, waiting: Waiting | None = None
     try:
         values = tomllib.loads(decode_typed(content))
     except (ValueError, RecursionError) as error:
-        raise InvalidError(Message("config_not_toml", cause=str(error))) from None
+        raise InvalidError(
+            "config_not_toml",
+            "The file is not TOML: {cause}. Export the settings to see the form.",
+            cause=str(error),
+        ) from None
     if not values:
-        raise InvalidError(Message("config_file_empty"))
+        raise InvalidError("config_file_empty", "The file holds no setting.")
     shown = change_config(caller, values, waiting)
     if shown.closes_at and shown.closes_at < datetime.now(UTC):
-        shown.warnings.append(Message("now_closed", at=shown.in_zone(shown.closes_at)))
+        shown.warnings.append(
+            Message(
+                "now_closed",
+                "{at} has passed, so submissions are now closed.",
+                at=shown.in_zone(shown.closes_at),
+            )
+        )
     return shown

@@ -28,6 +28,14 @@ from referee.messages import Message
 
 _SHOWN_FAULTS = 50
 _SHOWN_OUTPUTS = 10
+_NAME_IS_TAKEN = {
+    "hosted": Message(
+        "name_of_a_bot_that_is_hosted", "{name} is a hosted bot. Choose another name."
+    ),
+    "remote": Message(
+        "name_of_a_bot_that_is_remote", "{name} is a remote bot. Choose another name."
+    ),
+}
 
 
 def list_bots(window: Window) -> Page[Bot]:
@@ -75,7 +83,12 @@ def activate(caller: Caller, bot_text: str) -> Bot:
     with transaction() as connection:
         config, bot = load_config(connection), _managed(connection, caller, name)
         if bot.kind == "remote":
-            raise ConflictError(Message("remote_is_registered_again", name=bot.name))
+            raise ConflictError(
+                "remote_is_registered_again",
+                "{name} is a remote bot, and comes back when it is registered again. "
+                "<command>`arena remote` does that.",
+                name=bot.name,
+            )
         if not caller.is_organiser:
             claim(connection, caller, bot.name, "hosted", config)
         chosen = (each.version_id for each in bots.activations(connection, bot.id))
@@ -95,7 +108,11 @@ def retire(caller: Caller, name: str) -> Bot:
         bots.activate(connection, bot.id, None, now, caller.is_organiser)
         bots.set_token(connection, bot.id, None)
         if not is_late(deadline_of(connection, bot.owner_id), now):  # else it cannot be sent again
-            verdicts.reject_pending(connection, bot.id, Message("retired_in_trial"))
+            verdicts.reject_pending(
+                connection,
+                bot.id,
+                Message("retired_in_trial", "The bot was retired during its trial."),
+            )
         retired = Bot(**vars(find_bot(connection, name)))
     doorbell.ring(doorbell.PLAN)
     return retired
@@ -109,7 +126,11 @@ def rename(caller: Caller, name: str, new_name: str) -> Bot:
         locks.alone(connection)  # its tournaments are renamed too
         bot = _managed(connection, caller, name)
         if not bots.rename_bot(connection, bot.id, new_name):
-            raise ConflictError(Message("new_bot_name_taken", name=new_name))
+            raise ConflictError(
+                "new_bot_name_taken",
+                "Another bot is named {name}. Choose another name.",
+                name=new_name,
+            )
         return Bot(**vars(find_bot(connection, new_name)))
 
 
@@ -130,9 +151,18 @@ def read_code(caller: Caller, name: str, number: int) -> Iterator[bytes]:
         bot = _managed(connection, caller, name)
         digest = _versions(connection, bot, number)[0].digest
     if digest is None and bot.kind != "remote":
-        raise NotFoundError(Message("code_is_gone", name=bot.name, version=number))
+        raise NotFoundError(
+            "code_is_gone",
+            "The code of {name}@{version} has been pruned or erased.",
+            name=bot.name,
+            version=number,
+        )
     if digest is None:
-        raise NotFoundError(Message("remote_has_no_code", name=bot.name))
+        raise NotFoundError(
+            "remote_has_no_code",
+            "{name} is a remote bot, so the arena has no code of it.",
+            name=bot.name,
+        )
     return archives.read(digest)
 
 
@@ -140,7 +170,14 @@ def find_bot(connection: Connection, name: str) -> BotRow:
     bot = bots.by_name(connection, name_key(name))
     if bot is None:
         near = nearest(name, bots.names(connection))
-        raise NotFoundError(Message("no_such_bot", name=name, near=near))
+        raise NotFoundError(
+            "no_such_bot",
+            "No bot is named {name}. {near} "
+            "<command>`arena bots` lists them. "
+            "<page /bots>See the bots",
+            name=name,
+            near=near,
+        )
     return bot
 
 
@@ -153,10 +190,25 @@ def find_entrant(connection: Connection, bot_text: str) -> EntrantRow:
         if each.version == number or (number is None and each.active):
             return each
     choices = [f"{each.bot}@{each.version}" for each in playable[-5:]]
-    way_out = Message("these_can_play", bots=choices) if choices else Message("none_can_play")
+    way_out = (
+        Message("these_can_play", "These can play: {bots}.", bots=choices)
+        if choices
+        else Message("none_can_play", "Submit one that passes its trial.")
+    )
     if number is None:
-        raise NotFoundError(Message("no_active_version", name=bot.name, way_out=way_out))
-    raise NotFoundError(Message("no_passed_version", name=bot.name, number=number, way_out=way_out))
+        raise NotFoundError(
+            "no_active_version",
+            "{name} has no active version. {way_out}",
+            name=bot.name,
+            way_out=way_out,
+        )
+    raise NotFoundError(
+        "no_passed_version",
+        "{name} has no version {number} that passed a trial. {way_out}",
+        name=bot.name,
+        number=number,
+        way_out=way_out,
+    )
 
 
 def claim(
@@ -165,20 +217,42 @@ def claim(
     """Lock the caller's bot of this name, making it if need be and if the caller has room."""
     name = check_name(name)
     if not users.lock(connection, caller.id):  # revoked while the request was on its way
-        raise UnauthenticatedError(Message("token_wrong"))
+        raise UnauthenticatedError(
+            "token_wrong",
+            "The token is wrong, or has been revoked. Ask the organiser for a new one.",
+        )
     own = bots.owned_by(connection, caller.id)
     in_play = {bot.id: bot.name for bot in own if bot.state in ("active", "pending")}
     bot = bots.lock_or_add(connection, name, name_key(name), caller.id, kind)
     if bot.owner_id != caller.id:
         if caller.is_organiser:
             owner = find_bot(connection, name).owner
-            raise ConflictError(Message("name_of_a_participants_bot", name=bot.name, owner=owner))
-        raise ForbiddenError(Message("bot_name_taken", name=name))
+            raise ConflictError(
+                "name_of_a_participants_bot",
+                "{name} is {owner}'s bot, and this would replace their entry. "
+                "<command>Choose another name, with --name. "
+                "<page>Choose another name.",
+                name=bot.name,
+                owner=owner,
+            )
+        raise ForbiddenError(
+            "bot_name_taken",
+            "The name {name} belongs to someone else. "
+            "<command>Choose another, with --name. "
+            "<page>Choose another name.",
+            name=name,
+        )
     if bot.kind != kind:
-        raise ConflictError(Message(f"name_of_a_bot_that_is_{bot.kind}", name=bot.name))
+        raise ConflictError(_NAME_IS_TAKEN[bot.kind].having(name=bot.name))
     limit = config.bots_per_participant
     if bot.id not in in_play and len(in_play) >= limit and not caller.is_organiser:
-        raise ConflictError(Message("too_many_bots", limit=limit, bots=list(in_play.values())))
+        raise ConflictError(
+            "too_many_bots",
+            "The limit on bots for each participant is {limit}, and you have {bots}. Submit under "
+            "a name that you have, or retire a bot.",
+            limit=limit,
+            bots=list(in_play.values()),
+        )
     return bot
 
 
@@ -204,7 +278,9 @@ def _choose(
 def _managed(connection: Connection, caller: Caller, name: str) -> BotRow:
     bot = find_bot(connection, name)
     if not caller.may_manage(bot.owner_id):
-        raise ForbiddenError(Message("only_owner", name=bot.name))
+        raise ForbiddenError(
+            "only_owner", "Only {name}'s owner and the organiser may do this.", name=bot.name
+        )
     return bot
 
 
@@ -212,7 +288,11 @@ def _versions(connection: Connection, bot: BotRow, number: int | None) -> list[V
     found = [row for row in bots.versions(connection, bot.id) if number in (None, row.version)]
     if not found:
         raise NotFoundError(
-            Message("no_such_version", name=bot.name, last=bot.versions, number=number)
+            "no_such_version",
+            "{name} has versions 1 to {last}, and no {number}.",
+            name=bot.name,
+            last=bot.versions,
+            number=number,
         )
     return found
 

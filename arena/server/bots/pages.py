@@ -69,7 +69,10 @@ def retire(request: Requested, form: Posted, name: str) -> Response:
 @router.post("/bots/{name}/versions/{version}/activate")
 def activate(request: Requested, form: Posted, name: str, version: Id) -> Response:
     bot = actions.activate(request.signed_in(), f"{present_name(name)}@{version}")
-    return go_to(bot_url(bot.name), Message("version_made_active", version=version))
+    return go_to(
+        bot_url(bot.name),
+        Message("version_made_active", "Version {version} is active.", version=version),
+    )
 
 
 @router.get("/bots/{name}/versions/{version}.zip")
@@ -81,4 +84,4 @@ def download_code(request: Requested, name: str, version: Id) -> Response:
 @router.post("/bots/{name}/rename")
 def rename(request: Requested, form: Posted, name: str) -> Response:
     bot = actions.rename(request.signed_in(), present_name(name), text(form, "new_name"))
-    return go_to(bot_url(bot.name), Message("bot_renamed", name=bot.name))
+    return go_to(bot_url(bot.name), Message("bot_renamed", "The bot is now {name}.", name=bot.name))

@@ -14,7 +14,6 @@ from arena.server.core.database import Connection
 from arena.server.core.errors import ConflictError
 from arena.server.people.queries.users import ORGANISER_ID
 from arena.words.names import name_key
-from referee.messages import Message
 
 HOUSE = "#house"  # no user's bot can have a # in its name
 HOUSE_SAMPLES = tuple(name for name in SAMPLES if (SAMPLE_FOLDER / name / "bot.py").exists())
@@ -64,6 +63,13 @@ def find_bot_or_sample(connection: Connection, text: str) -> EntrantRow:
         if bot.owner_id == ORGANISER_ID:
             return find_entrant(connection, text)
         ways = {"theirs": f"{bot.name}@{bot.version}", "sample": sample + HOUSE}
-        raise ConflictError(Message("baseline_ambiguous", name=sample, owner=bot.owner, **ways))
+        raise ConflictError(
+            "baseline_ambiguous",
+            "{name} is a sample, and also {owner}'s bot. Write {sample} for the sample, or "
+            "{theirs} for their bot.",
+            name=sample,
+            owner=bot.owner,
+            **ways,
+        )
     version = house_version if name_key(text).endswith(HOUSE) else baseline_version
     return entrants.with_ids(connection, [version(connection, sample)])[0]

@@ -62,10 +62,24 @@ def _plan(
             person.name = next(n for n in _numbered(person.name) if name_key(n) not in taken)
             taken.add(name_key(person.name))
             if person.name != wanted.name:
-                found.notes.append(Message("list_namesake", place=row.place, name=person.name))
+                found.notes.append(
+                    Message(
+                        "list_namesake",
+                        "{place}: Someone else has that name, so this person is {name}.",
+                        place=row.place,
+                        name=person.name,
+                    )
+                )
             if known:
                 names = {"old": known.name, "new": person.name}
-                found.notes.append(Message("list_renamed", place=row.place, **names))
+                found.notes.append(
+                    Message(
+                        "list_renamed",
+                        "{place}: {old} is now named {new}.",
+                        place=row.place,
+                        **names,
+                    )
+                )
         if known:
             row.outcome = "unchanged" if person == known else "changed"
     found.people = [row.person for row in found.with_outcome("added") if row.person]
@@ -74,7 +88,13 @@ def _plan(
     listed = {row.before.name for row in found.rows if row.before and row.outcome != "left_out"}
     found.missing = [each for each in members if found.rows and each.name not in listed]
     found.notes += [
-        Message("list_left_out", place=row.place, name=row.text, why=row.why)
+        Message(
+            "list_left_out",
+            "{place}: {name} is left out. {why}",
+            place=row.place,
+            name=row.text,
+            why=row.why,
+        )
         for row in found.with_outcome("left_out")
     ]
 

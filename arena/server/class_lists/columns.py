@@ -90,7 +90,12 @@ def parse_chosen(pairs: Sequence[str]) -> Chosen:
         kind, equals, title = (part.strip() for part in pair.partition("="))
         kind = kind.lower().removesuffix("s") if kind.lower() != "status" else "status"
         if not equals or kind not in KINDS:
-            raise InvalidError(Message("list_not_a_column", text=pair[:100], kinds=KINDS))
+            raise InvalidError(
+                "list_not_a_column",
+                "{text} names no column. Write KIND=TITLE, where KIND is one of {kinds}.",
+                text=pair[:100],
+                kinds=KINDS,
+            )
         chosen.setdefault(kind, []).extend([title] if title else [])
     return chosen
 
@@ -148,7 +153,13 @@ def _guessed(cells: list[str], said: dict[Kind, list[int]]) -> dict[Kind, list[i
     for (kind, _), at in sorted(known):
         is_open = ("name" if kind in _NAMES else kind) not in said
         if found.setdefault(kind, at) != at and is_open and keys[found[kind]] == keys[at]:
-            raise InvalidError(Message("list_header_twice", header=cells[at]))
+            raise InvalidError(
+                "list_header_twice",
+                "Two columns are headed {header}. "
+                "<command>Rename one, or choose one by its number, as in --column id=#2. "
+                "<page>Choose below which column is which.",
+                header=cells[at],
+            )
     columns = {kind: [found[kind]] for kind in KINDS[2:] if kind in found}
     if {"sisuserid", "id"} <= set(keys):  # Canvas's own id, for those whom the school gave none
         columns["id"].append(keys.index("id"))
@@ -176,4 +187,9 @@ def _position(title: str, titles: list[str]) -> int:
         return _number(title) - 1
     if not _number(title) and title_key(title) in keys:
         return keys.index(title_key(title))
-    raise InvalidError(Message("list_no_such_column", title=title[:100], titles=titles[:40]))
+    raise InvalidError(
+        "list_no_such_column",
+        "The list has no column {title}. Its columns are: {titles}.",
+        title=title[:100],
+        titles=titles[:40],
+    )

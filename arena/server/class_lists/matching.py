@@ -42,7 +42,15 @@ def match(rows: Sequence[ListRow], members: Sequence[Person], choices: ImportCho
     for row, person in sure:
         is_bare = not (row.before or person.id or person.email)
         if times[identity(row, person)] > 1 or (is_bare and new_names[name_key(person.name)] > 1):
-            row.outcome, row.why = "refused", Message("list_name_ambiguous", name=person.name)
+            row.outcome, row.why = (
+                "refused",
+                Message(
+                    "list_name_ambiguous",
+                    "{name} could be more than one person. Give each of them an id, in the list "
+                    "and in the arena, or leave out the repeated row.",
+                    name=person.name,
+                ),
+            )
 
 
 def _each_id_once(rows: Sequence[ListRow]) -> list[tuple[ListRow, Person]]:
@@ -58,10 +66,22 @@ def _each_id_once(rows: Sequence[ListRow]) -> list[tuple[ListRow, Person]]:
         elif name_key(known.name) == name_key(person.name):
             known.groups = known.changed(groups=known.groups + person.groups).checked().groups
             known.email, known.team = known.email or person.email, known.team or person.team
-            row.outcome, row.why = "left_out", Message("list_row_repeated", first=first.place)
+            row.outcome, row.why = (
+                "left_out",
+                Message(
+                    "list_row_repeated",
+                    "It repeats a person ({first}), who gets the groups of both rows.",
+                    first=first.place,
+                ),
+            )
         else:
             row.outcome = "refused"
-            row.why = Message("list_id_twice", id=person.id, first=first.place)
+            row.why = Message(
+                "list_id_twice",
+                "The id {id} is also in another row, with another name ({first}).",
+                id=person.id,
+                first=first.place,
+            )
     return listed
 
 
@@ -82,15 +102,33 @@ class _Matcher:
     def member_in(self, row: ListRow, person: Person) -> Person | None:
         """Who the row is or may be. If its id is somebody else's, it loses that."""
         if holder := self._by_id.get(_key(person.id)):
-            why = Message("list_id_of_another", id=person.id, known=_told(holder), name=person.name)
+            why = Message(
+                "list_id_of_another",
+                "The id {id} is that of {known}. Is {name} that person under a new name, or "
+                "somebody else, who is then added with no id?",
+                id=person.id,
+                known=_told(holder),
+                name=person.name,
+            )
             if _is_alike(person, holder) or self._is_same(row, why):
                 return holder
-            row.why = Message("list_id_dropped", id=person.id, known=holder.name, name=person.name)
+            row.why = Message(
+                "list_id_dropped",
+                "{name} does not get the id {id}, which is that of {known}.",
+                id=person.id,
+                known=holder.name,
+                name=person.name,
+            )
             person.id = None
         known = self._with_email(person) or self._with_name(person, bool(holder))
         if known is None or _agree(person, known):
             return known
-        why = Message("list_same_or_namesake", listed=_told(person), known=_told(known))
+        why = Message(
+            "list_same_or_namesake",
+            "{known} is enrolled already. Is {listed} the same person, or somebody else?",
+            listed=_told(person),
+            known=_told(known),
+        )
         return known if not holder and self._is_same(row, why) else None
 
     def _is_same(self, row: ListRow, why: Message) -> bool:
@@ -100,7 +138,7 @@ class _Matcher:
         if answer is None:
             row.outcome, row.why = "asked", why
         elif answer == "skip":
-            row.outcome, row.why = "left_out", Message("list_skipped")
+            row.outcome, row.why = "left_out", Message("list_skipped", "You chose so.")
         return answer != "new"
 
     def _with_email(self, person: Person) -> Person | None:
@@ -122,12 +160,22 @@ class _Matcher:
         bare = (person.id or "").lstrip("0")
         if same := [each for each in namesakes if bare and (each.id or "").lstrip("0") == bare]:
             raise UsageError(
-                Message("list_id_zeros", name=person.name, id=person.id, known=same[0].id)
+                "list_id_zeros",
+                "{name} has the id {id} here, and {known} in the arena. Make the leading zeros "
+                "agree.",
+                name=person.name,
+                id=person.id,
+                known=same[0].id,
             )
         could_be = [each for each in namesakes if not (person.id and each.id)]
         could_be = [each for each in could_be if _agree(person, each)] or could_be
         if len(could_be) > 1 or any(_key(each.id) in self._listed_ids for each in could_be):
-            raise UsageError(Message("list_name_ambiguous", name=person.name))
+            raise UsageError(
+                "list_name_ambiguous",
+                "{name} could be more than one person. Give each of them an id, in the list and "
+                "in the arena, or leave out the repeated row.",
+                name=person.name,
+            )
         return could_be[0] if could_be else None
 
 

@@ -17,7 +17,6 @@ from arena.server.web.forms import chosen_file, go_to, text
 from arena.server.web.rendering import page
 from arena.server.web.request import PageRequest, Posted, Requested
 from arena.server.web.sending import before_reading, page_router
-from referee.messages import Message
 
 router = page_router()
 
@@ -54,7 +53,11 @@ def _content(form: FormData) -> bytes:
     try:
         return urlsafe_b64decode("".join(map(str, form.getlist("content"))))
     except (binascii.Error, ValueError):
-        raise InvalidError(Message("list_unreadable")) from None
+        raise InvalidError(
+            "list_unreadable",
+            "This is not a .csv or .xlsx file, or it is damaged or has a password. Save the list "
+            "as one of those.",
+        ) from None
 
 
 def _columns_changed(form: FormData) -> bool:

@@ -64,14 +64,19 @@ def is_total(row: Row) -> bool:
 
 def doubt_about(row: Row, name: str, status: str, role: str) -> Doubt | None:
     if is_total(row) or _NOT_A_NAME.fullmatch(plain(name)):
-        return Doubt(Message("list_no_person"), True)
+        return Doubt(
+            Message("list_no_person", "It looks like a total, a note or a test account."), True
+        )
     is_staff, is_student = (bool(each.search(plain(role))) for each in (_STAFF, _STUDENT))
     if is_staff and not is_student:
-        return Doubt(Message("list_role", text=role[:100]), True)
+        return Doubt(Message("list_role", "Their role is {text}.", text=role[:100]), True)
     if status and not _ENROLLED.fullmatch(plain(status)):
-        return Doubt(Message("list_status", text=status[:100]), bool(_GONE.search(plain(status))))
+        return Doubt(
+            Message("list_status", "Their status is {text}.", text=status[:100]),
+            bool(_GONE.search(plain(status))),
+        )
     if role and (is_staff or not is_student):
-        return Doubt(Message("list_role", text=role[:100]), False)
+        return Doubt(Message("list_role", "Their role is {text}.", text=role[:100]), False)
     return None
 
 
@@ -90,7 +95,13 @@ def read_class_list(content: bytes, choices: ImportChoices) -> Preview:
             found.notes += _about_columns(table)
         else:
             sheet = (table.header or table.body[0]).sheet
-            found.notes.append(Message("list_sheet_unread", sheet=sheet))
+            found.notes.append(
+                Message(
+                    "list_sheet_unread",
+                    "The sheet {sheet} was not read: it does not have the list's headers.",
+                    sheet=sheet,
+                )
+            )
     if len(found.with_outcome("added")) > MOST_PEOPLE:
         raise _too_long()
     found.problem = found.problem or _about_the_whole(found, chosen, choices)
@@ -99,7 +110,11 @@ def read_class_list(content: bytes, choices: ImportChoices) -> Preview:
 
 
 def _too_long() -> TooLargeError:
-    return TooLargeError(Message("list_too_long", limit=MOST_PEOPLE))
+    return TooLargeError(
+        "list_too_long",
+        "A class list may hold {limit:,} people. Split it, and import each part.",
+        limit=MOST_PEOPLE,
+    )
 
 
 def _sheets(content: bytes, chosen: Chosen) -> list[list[Row]]:
@@ -113,7 +128,11 @@ def _sheets(content: bytes, chosen: Chosen) -> list[list[Row]]:
     if any(len(rows) >= _MOST_ROWS for rows in found):
         raise _too_long()
     if not any(found):
-        raise InvalidError(Message("list_empty"))
+        raise InvalidError(
+            "list_empty",
+            "The list holds nobody. It needs a header, such as name,id,group, and then a row for "
+            "each person.",
+        )
     return sorted(filter(None, found), key=lambda rows: -_header_size(rows, chosen))
 
 
@@ -137,15 +156,28 @@ def _text_rows(content: bytes, chosen: Chosen) -> list[Row]:
         if fit(ways[0])[1] or any(_NO_LONE_NAME.search(row.cells[0]) for row in lone):
             best = max(ways, key=lambda rows: sum(len(row.cells) > 1 for row in rows))
     if best and isinstance(best[-1].cells[0], Unclosed):
-        unclosed = Message("list_open_quote")
-        raise InvalidError(Message("list_problem", place=best[-1].place, problem=unclosed))
+        unclosed = Message(
+            "list_open_quote",
+            "A cell of the list opens a quote that never closes. Close it, or save the list from "
+            "a spreadsheet.",
+        )
+        raise InvalidError(
+            "list_problem", "{place}: {problem}", place=best[-1].place, problem=unclosed
+        )
     return best
 
 
 def _named(table: Table, chosen: Chosen) -> Table:
     """With a column of names, or else with the problem. A lone column needs no title."""
     if garbled := [c for c in (table.header.cells if table.header else []) if type(c) is Garbled]:
-        return table._replace(problem=Message("list_cell_garbled", text=garbled[0][:100]))
+        return table._replace(
+            problem=Message(
+                "list_cell_garbled",
+                "The accented letters of {text} cannot be read. Check them, and save the list as "
+                "CSV UTF-8 or as .xlsx.",
+                text=garbled[0][:100],
+            )
+        )
     if table.problem or table.columns.keys() & {"name", "surname"}:
         return table
     rows = [row for row in table.body if not is_total(row)] or table.body
@@ -154,7 +186,16 @@ def _named(table: Table, chosen: Chosen) -> Table:
     if len(filled) == 1 and not (table.header or are_ids) and "name" not in chosen:
         return table._replace(columns={"name": list(filled)})
     first = [cell[:40] for cell in (table.header or rows[0]).cells[:8]]
-    return table._replace(problem=Message("list_needs_header", first=first))
+    return table._replace(
+        problem=Message(
+            "list_needs_header",
+            "The list begins “{first}”, and no header says which column holds the names. "
+            "<command>Put a row such as name,id,group above them, or add --column name=TITLE "
+            "(name=#1 for the first column). "
+            "<page>Choose it below.",
+            first=first,
+        )
+    )
 
 
 def _rows(table: Table, choices: ImportChoices) -> Iterator[ListRow]:
@@ -166,9 +207,18 @@ def _rows(table: Table, choices: ImportChoices) -> Iterator[ListRow]:
         status, role = " ".join(_cells(row, table, "status")), " ".join(_cells(row, table, "role"))
         doubt = doubt_about(row, name, status, role)
         if not _cells(row, table, "name", "surname", "id", "email"):
-            doubt = Doubt(Message("list_no_person"), True)
+            doubt = Doubt(
+                Message("list_no_person", "It looks like a total, a note or a test account."), True
+            )
         elif not doubt and row.number in apart:
-            doubt = Doubt(Message("list_stray_text", text=text), False)
+            doubt = Doubt(
+                Message(
+                    "list_stray_text",
+                    "“{text}” stands apart, and may be a title or a note.",
+                    text=text,
+                ),
+                False,
+            )
         _settle(listed, doubt, choices)
         if listed.outcome == "added":
             try:
@@ -183,12 +233,15 @@ def _settle(row: ListRow, doubt: Doubt | None, choices: ImportChoices) -> None:
     answer = choices.answer_to(row.row, ("skip", "keep", "same", "new"))
     if doubt is None:
         if answer == "skip":
-            row.outcome, row.why = "left_out", Message("list_skipped")
+            row.outcome, row.why = "left_out", Message("list_skipped", "You chose so.")
         return
     row.why, row.answers = doubt.why, ["keep", "skip"]
     answer = answer or ("skip" if doubt.is_sure else choices.answer_to("all", row.answers))
     if answer is None:
-        row.outcome, row.why = "asked", Message("list_is_student", name=row.text, why=doubt.why)
+        row.outcome, row.why = (
+            "asked",
+            Message("list_is_student", "{why} Is {name} a student?", name=row.text, why=doubt.why),
+        )
     elif answer == "skip":
         row.outcome = "left_out"
 
@@ -218,18 +271,42 @@ def _cells(row: Row, table: Table, *kinds: Kind) -> list[str]:
 def _person(row: Row, table: Table) -> Person:
     for cell in _cells(row, table, "name", "surname", "id", "group", "team"):
         if isinstance(cell, Converted) or _ROUNDED.fullmatch(cell) or _ERROR.fullmatch(cell):
-            raise UsageError(Message("list_cell_converted", text=str(cell)))
+            raise UsageError(
+                "list_cell_converted",
+                "The spreadsheet has turned a cell into {text}. Format the column as text, and "
+                "type the cell again.",
+                text=str(cell),
+            )
         if isinstance(cell, Spilt):
-            raise UsageError(Message("list_open_quote"))
+            raise UsageError(
+                "list_open_quote",
+                "A cell of the list opens a quote that never closes. Close it, or save the list "
+                "from a spreadsheet.",
+            )
         if isinstance(cell, Garbled) or "\N{REPLACEMENT CHARACTER}" in cell:
-            raise UsageError(Message("list_cell_garbled", text=cell[:100]))
+            raise UsageError(
+                "list_cell_garbled",
+                "The accented letters of {text} cannot be read. Check them, and save the list as "
+                "CSV UTF-8 or as .xlsx.",
+                text=cell[:100],
+            )
     if any(row.cells[len(table.titles) :]):
-        raise UsageError(Message("list_row_too_wide"))
+        raise UsageError(
+            "list_row_too_wide",
+            "It has more cells than the header. A name with a comma in it needs quotes around it.",
+        )
     name = " ".join(_cells(row, table, "name", "surname"))
     if not name:
-        raise UsageError(Message("list_no_name"))
+        raise UsageError("list_no_name", "It has no name.")
     if len(table.titles) == 1 and _NO_LONE_NAME.search(name):
-        raise UsageError(Message("list_needs_header", first=name[:100]))
+        raise UsageError(
+            "list_needs_header",
+            "The list begins “{first}”, and no header says which column holds the names. "
+            "<command>Put a row such as name,id,group above them, or add --column name=TITLE "
+            "(name=#1 for the first column). "
+            "<page>Choose it below.",
+            first=name[:100],
+        )
     ids = filterfalse(_NO_VALUE.fullmatch, _cells(row, table, "id"))
     student_id = _WHOLE_NUMBER.sub(r"\1", next(ids, ""))
     if student_id.startswith("#") and _is_brightspace(table):
@@ -250,10 +327,17 @@ def _is_brightspace(table: Table) -> bool:
 
 def _about_columns(table: Table) -> Iterator[Message]:
     if table.header and (unread := [c.title for c in table.described() if c.kind is None]):
-        yield Message("list_columns_unread", headers=unread[:20])
+        yield Message(
+            "list_columns_unread", "These columns were not read: {headers}.", headers=unread[:20]
+        )
     cells = [(row, _cells(row, table, "email")) for row in table.body]
     if wrong := [row for row, filled in cells if filled and not any(map(is_email, filled))]:
-        yield Message("list_emails_unread", count=len(wrong), first=wrong[0].place)
+        yield Message(
+            "list_emails_unread",
+            "Cells that hold no e-mail address, and were not read: {count} ({first} is the first).",
+            count=len(wrong),
+            first=wrong[0].place,
+        )
 
 
 def _about_the_whole(found: Preview, chosen: Chosen, choices: ImportChoices) -> Message | None:
@@ -261,14 +345,40 @@ def _about_the_whole(found: Preview, chosen: Chosen, choices: ImportChoices) -> 
     for key in (*choices.same, *choices.new, *choices.keep, *choices.skip):
         if key not in keys:
             example = found.rows[0].row if found.rows else "2"
-            return Message("list_no_such_row", row=key[:100], example=example)
+            return Message(
+                "list_no_such_row",
+                "The list has no person in a row {row}. Name a row as the preview does, such as "
+                "{example}.",
+                row=key[:100],
+                example=example,
+            )
     if all(row.outcome == "left_out" for row in found.rows):
-        return Message("list_all_left_out") if found.rows else Message("list_empty")
+        return (
+            Message(
+                "list_all_left_out",
+                "Every row of the list is left out. <command>--dry-run shows why.",
+            )
+            if found.rows
+            else Message(
+                "list_empty",
+                "The list holds nobody. It needs a header, such as name,id,group, and then a row "
+                "for each person.",
+            )
+        )
     names = Counter(row.text for row in found.with_outcome("added"))
     repeated = [name for name, times in names.items() if times > 1]
     unread = [column.title for column in found.columns if column.kind is None]
     if repeated and unread and not chosen and not any(" " in name for name in names):
-        return Message("list_only_given_names", name=repeated[0], headers=unread[:20])
+        return Message(
+            "list_only_given_names",
+            "{name} is in several rows, and no name has a surname. These columns were not read: "
+            "{headers}. "
+            "<command>Add --column surname=TITLE, or --column name=TITLE if there are no "
+            "surnames. "
+            "<page>Choose below the one that holds surnames, or check again if none does.",
+            name=repeated[0],
+            headers=unread[:20],
+        )
     return None
 
 
@@ -276,6 +386,16 @@ def _about_groups(rows: Sequence[ListRow]) -> Iterator[Message]:
     """A list may show groups by its sheets, or only beside the first person of each."""
     without = [row.place for row in rows if row.person and not row.person.groups]
     if 0 < len(without) < len(rows):
-        yield Message("list_rows_without_group", count=len(without), first=without[0])
+        yield Message(
+            "list_rows_without_group",
+            "Rows with no group: {count} ({first} is the first). An empty cell does not take the "
+            "group above it.",
+            count=len(without),
+            first=without[0],
+        )
     elif len({str(place.arguments.get("sheet")) for place in without}) > 1:
-        yield Message("list_sheets_without_groups")
+        yield Message(
+            "list_sheets_without_groups",
+            "The sheets' names were not read as groups. For groups, add a column headed Group, "
+            "and import the list again.",
+        )

@@ -61,7 +61,7 @@ class ListRow(Schema):
 
     @property
     def remark(self) -> Message:
-        return Message("list_problem", place=self.place, problem=self.why)
+        return Message("list_problem", "{place}: {problem}", place=self.place, problem=self.why)
 
 
 class Preview(Schema):
@@ -103,12 +103,35 @@ class Preview(Schema):
         more = len(stopping) - _SHOWN_PROBLEMS
         asked = {row.answers[0]: row.row for row in reversed(self.with_outcome("asked"))}
         return lines(
-            Message("list_refused"),
+            Message("list_refused", "Nobody was imported, because of these rows."),
             *(row.remark for row in stopping[:_SHOWN_PROBLEMS]),
-            Message("list_more_problems", count=more) if more > 0 else None,
-            Message("list_correct_rows") if self.is_faulty else None,
-            Message("list_say_who", row=asked["same"]) if "same" in asked else None,
-            Message("list_say_whether", row=asked["keep"]) if "keep" in asked else None,
+            Message("list_more_problems", "And {count} more.", count=more) if more > 0 else None,
+            Message(
+                "list_correct_rows",
+                "Correct them, and import the list again. "
+                "<command>Or leave a row out with --skip ROW, or say which column is which with "
+                "--column name=TITLE.",
+            )
+            if self.is_faulty
+            else None,
+            Message(
+                "list_say_who",
+                "Say who each one is. "
+                "<command>Add --same {row} for the same person, or --new {row} for somebody else. "
+                "--same all and --new all answer for every row.",
+                row=asked["same"],
+            )
+            if "same" in asked
+            else None,
+            Message(
+                "list_say_whether",
+                "Say whether to import each one. "
+                "<command>Add --keep {row} or --skip {row}. --keep all and --skip all answer for "
+                "every row.",
+                row=asked["keep"],
+            )
+            if "keep" in asked
+            else None,
         )
 
     @property
@@ -116,6 +139,8 @@ class Preview(Schema):
         """The counts, in words."""
         return Message(
             "list_imported",
+            "New: {new}. Updated: {updated}. Unchanged: {unchanged}. Left out: {left_out}. Not in "
+            "the list: {missing}.",
             new=len(self.people),
             updated=len(self.updated),
             unchanged=self.unchanged,

@@ -73,18 +73,30 @@ class Row(NamedTuple):
     @property
     def place(self) -> Message:
         if self.sheet is None:
-            return Message("list_row", row=self.number)
-        return Message("list_row_of_sheet", row=self.number, sheet=self.sheet)
+            return Message("list_row", "Row {row}", row=self.number)
+        return Message(
+            "list_row_of_sheet", "Row {row} of the sheet {sheet}", row=self.number, sheet=self.sheet
+        )
 
 
 def too_large() -> TooLargeError:
-    return TooLargeError(Message("list_too_large", mb=MOST_MB, unpacked=_MOST_UNPACKED_MB))
+    return TooLargeError(
+        "list_too_large",
+        "A class list may have {mb} MB, and a workbook {unpacked} MB unpacked. Save only the "
+        "names, ids and groups.",
+        mb=MOST_MB,
+        unpacked=_MOST_UNPACKED_MB,
+    )
 
 
 def is_workbook(content: bytes) -> bool:
     """Else it is text. Other kinds of file are refused."""
     if content.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf", b"<")):
-        raise InvalidError(Message("list_unreadable"))
+        raise InvalidError(
+            "list_unreadable",
+            "This is not a .csv or .xlsx file, or it is damaged or has a password. Save the list "
+            "as one of those.",
+        )
     return content.startswith(b"PK\x03\x04")
 
 
@@ -130,7 +142,11 @@ def workbook_rows(content: bytes, most: int) -> list[list[Row]]:
     except MessageError:
         raise
     except Exception:  # openpyxl lets through whatever its zip and XML readers raise
-        raise InvalidError(Message("list_unreadable")) from None
+        raise InvalidError(
+            "list_unreadable",
+            "This is not a .csv or .xlsx file, or it is damaged or has a password. Save the list "
+            "as one of those.",
+        ) from None
 
 
 def _without_empty_rows(content: bytes) -> bytes:
@@ -146,7 +162,12 @@ def _without_empty_rows(content: bytes) -> bytes:
                 data = _EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", data))
                 rows += sum(1 for _ in islice(_ROW.finditer(data), _MOST_STORED_ROWS + 1))
             if rows > _MOST_STORED_ROWS:
-                raise TooLargeError(Message("list_too_many_rows", limit=_MOST_STORED_ROWS))
+                raise TooLargeError(
+                    "list_too_many_rows",
+                    "The workbook has over {limit:,} rows in use. Copy the class into a new "
+                    "workbook, or save its sheet as CSV UTF-8.",
+                    limit=_MOST_STORED_ROWS,
+                )
             out.writestr(name, data)
     return lean.getvalue()
 

@@ -55,14 +55,27 @@ class UnavailableError(ArenaError):
     """PostgreSQL does not answer. Trying again later is safe; `__cause__` holds the detail."""
 
     def __init__(self, message: Message | None = None) -> None:
-        super().__init__(message or Message("database_not_answering"))
+        super().__init__(
+            message
+            or Message(
+                "database_not_answering",
+                "The arena's database is not answering. Try again shortly.",
+            )
+        )
 
 
 class DiskFullError(UnavailableError):
     """Nothing can be stored until someone frees space. It is nobody's fault, and loses nothing."""
 
     def __init__(self, message: Message | None = None) -> None:
-        super().__init__(message or Message("database_disk_full"))
+        super().__init__(
+            message
+            or Message(
+                "database_disk_full",
+                "The disk of the arena's database is full. Nothing is lost, and the arena goes on "
+                "by itself once the organiser frees some space.",
+            )
+        )
 
 
 class DeadlockError(UnavailableError):
@@ -73,7 +86,13 @@ def unavailable(error: psycopg.Error) -> UnavailableError:
     """Names the disk if PostgreSQL did, or if the private one is down with no room to recover."""
     if isinstance(error, psycopg.errors.DeadlockDetected):
         _log.error("A deadlock: %s", error)
-        return DeadlockError(Message("changes_collided"))
+        return DeadlockError(
+            Message(
+                "changes_collided",
+                "Another change was being made at the same moment, so this one was not made. Try "
+                "again.",
+            )
+        )
     went_down = error.sqlstate is None or error.sqlstate.startswith("57P")
     if isinstance(error, psycopg.errors.DiskFull) or (went_down and Home().is_low_on_disk()):
         return DiskFullError()
@@ -129,16 +148,20 @@ def transaction() -> Iterator[Connection]:
     except psycopg.DataError as error:
         if error.sqlstate not in _UNSTORABLE:
             raise
-        raise UsageError(Message("value_unstorable")) from error
+        raise UsageError(
+            "value_unstorable", "A number is out of range, or a text holds a NUL character."
+        ) from error
     except UnicodeEncodeError as error:
-        raise UsageError(Message("value_not_unicode")) from error
+        raise UsageError("value_not_unicode", "A text is not valid Unicode.") from error
 
 
 @contextmanager
 def _borrowed() -> Iterator[Connection]:
     pool, turns = _pool()
     if not turns.acquire(timeout=TURN_WAIT_SECONDS):
-        raise UnavailableError(Message("database_busy"))
+        raise UnavailableError(
+            Message("database_busy", "The arena is too busy to answer. Try again shortly.")
+        )
     with ExitStack() as held:
         held.callback(turns.release)
         try:

@@ -12,7 +12,6 @@ from urllib.parse import quote
 
 from arena.machine.environment import server_urls
 from arena.words.errors import ArenaError
-from referee.messages import Message
 
 if TYPE_CHECKING:
     from celery import Celery
@@ -89,7 +88,11 @@ def check_redis(url: str, seconds: float = 5) -> None:
     try:
         redis.Redis(connection_pool=pool).ping()
     except (redis.RedisError, OSError, TypeError) as error:  # TypeError: an unknown option
-        raise ArenaError(Message("redis_unreachable", cause=str(error))) from None
+        raise ArenaError(
+            "redis_unreachable",
+            "Cannot reach Redis: {cause}\nCheck ARENA_REDIS_URL.",
+            cause=str(error),
+        ) from None
     finally:
         pool.disconnect()
 
@@ -107,5 +110,10 @@ def _parse(url: str) -> dict[str, Any]:
             parts["ssl_cert_reqs"] = ssl.VerifyMode[f"CERT_{wanted}"]
             parts.setdefault("ssl_check_hostname", wanted != "NONE")
     except (ValueError, KeyError):  # their text may quote the password
-        raise ArenaError(Message("redis_url_unreadable")) from None
+        raise ArenaError(
+            "redis_url_unreadable",
+            "ARENA_REDIS_URL cannot be read. One looks like redis://:PASSWORD@host:6379/0. In a "
+            "password, write / as %2F, # as %23 and ? as %3F. ssl_cert_reqs is required, optional "
+            "or none.",
+        ) from None
     return parts

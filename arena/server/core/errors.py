@@ -24,6 +24,13 @@ __all__ = [
 ]
 
 _Shape = TypeVar("_Shape", bound=BaseModel)
+_WRONG_TYPE = {
+    "int": Message("should_have_type_int", "It should be a whole number."),
+    "float": Message("should_have_type_float", "It should be a number."),
+    "bool": Message("should_have_type_bool", "It should be true or false."),
+    "string": Message("should_have_type_string", "It should be text."),
+    "list": Message("should_have_type_list", "It should be a list."),
+}
 
 
 class UnauthenticatedError(ArenaError):
@@ -63,11 +70,13 @@ def invalid_value(name: str, problem: Mapping[str, Any]) -> Message:
     """One of pydantic's problems as a message."""
     kind = problem["type"]
     if kind == "missing":
-        return Message("value_missing", name=name)
+        return Message("value_missing", "{name} is missing.", name=name)
     if kind == "extra_forbidden":
-        return Message("value_unknown", name=name)
+        return Message("value_unknown", "{name} is not known here. Leave it out.", name=name)
     value, rule = repr(problem["input"])[:100], broken_rule(problem)
-    return Message("invalid_value", name=name, value=value, rule=rule)
+    return Message(
+        "invalid_value", "{name} cannot be {value}. {rule}", name=name, value=value, rule=rule
+    )
 
 
 def broken_rule(problem: Mapping[str, Any]) -> Message:
@@ -76,15 +85,23 @@ def broken_rule(problem: Mapping[str, Any]) -> Message:
     if isinstance(error := limits.get("error"), MessageError):
         return error.message
     if kind == "greater_than_equal":
-        return Message("should_be_at_least", limit=limits["ge"])
+        return Message("should_be_at_least", "It should be at least {limit:,}.", limit=limits["ge"])
     if kind == "less_than_equal":
-        return Message("should_be_at_most", limit=limits["le"])
+        return Message("should_be_at_most", "It should be at most {limit:,}.", limit=limits["le"])
     if kind == "string_too_long":
-        return Message("should_be_shorter", limit=limits["max_length"])
+        return Message(
+            "should_be_shorter",
+            "It should have at most {limit} characters.",
+            limit=limits["max_length"],
+        )
     if kind == "literal_error":
-        return Message("should_be_one_of", choices=limits["expected"].replace(" or ", ", "))
+        return Message(
+            "should_be_one_of",
+            "It should be one of {choices}.",
+            choices=limits["expected"].replace(" or ", ", "),
+        )
     if (wanted := kind.partition("_")[0]) in ("int", "float", "bool", "string", "list"):
-        return Message(f"should_have_type_{wanted}")
+        return _WRONG_TYPE[wanted]
     if wanted in ("datetime", "timezone"):
-        return Message("should_be_a_time")
+        return Message("should_be_a_time", "It should be a date and a time, with its offset.")
     return verbatim(f"{without_prefix(problem['msg']).rstrip('.')}.")

@@ -52,4 +52,14 @@ def encoding_advice(url: str) -> Message | None:
             encoding = one(connection, "SHOW server_encoding")["server_encoding"]
     except psycopg.OperationalError as error:
         raise unavailable(error) from error
-    return None if encoding == "UTF8" else Message("database_encoding", encoding=encoding)
+    return (
+        None
+        if encoding == "UTF8"
+        else Message(
+            "database_encoding",
+            "Warning: the database's encoding is {encoding}. Names and logs are safest in UTF-8: "
+            "make a database with ENCODING 'UTF8' TEMPLATE template0, and restore a backup into "
+            "it.",
+            encoding=encoding,
+        )
+    )

@@ -43,14 +43,21 @@ def schema_version(connection: Connection) -> int:
 def refuse_newer(version: int, what: Message | str) -> None:
     """Raise if a database or a backup has a schema that this release does not know."""
     if version > (known := latest_version()):
-        raise ArenaError(Message("schema_newer", what=what, schema=version, known=known))
+        raise ArenaError(
+            "schema_newer",
+            "{what} is from a newer release: its schema is {schema}, and this release knows up to "
+            "{known}. Upgrade escoba-arena. Nothing was changed.",
+            what=what,
+            schema=version,
+            known=known,
+        )
 
 
 def apply_migrations(connection: Connection, up_to: int | None = None) -> None:
     """Migrate inside the caller's transaction. Parts that start together take turns."""
     locks.alone(connection)
     current = schema_version(connection)
-    refuse_newer(current, Message("the_database"))
+    refuse_newer(current, Message("the_database", "The database"))
     if current == 0:
         connection.execute(
             "CREATE TABLE IF NOT EXISTS migrations"
@@ -71,7 +78,14 @@ def migrate(url: str, up_to: int | None = None) -> None:
         raise DiskFullError from error
     except (UnavailableError, psycopg.OperationalError) as error:
         cause = str(error.__cause__ or error).partition("\n")[0]
-        raise UnavailableError(Message("database_unreachable", cause=cause)) from error
+        raise UnavailableError(
+            Message("database_unreachable", "Cannot reach the database: {cause}", cause=cause)
+        ) from error
     except psycopg.ProgrammingError as error:
         cause = str(error).partition("\n")[0]
-        raise ArenaError(Message("database_not_ours", cause=cause)) from error
+        raise ArenaError(
+            "database_not_ours",
+            "Cannot set up the database: {cause}. ARENA_DATABASE_URL must name the arena's own "
+            "database, where it may create tables.",
+            cause=cause,
+        ) from error

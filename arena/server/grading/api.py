@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Response
 
+from arena.i18n import reader_language, word
 from arena.server.grading import extensions
 from arena.server.grading.marks import show_marks
 from arena.server.grading.schemas import Extension, Marks, NewExtension
@@ -9,7 +10,6 @@ from arena.server.grading.spreadsheet import marks_csv, marks_xlsx
 from arena.server.web.auth import Organiser
 from arena.server.web.errors import refusals
 from arena.server.web.parameters import Id
-from arena.words.wording import reader_language, word
 from referee.messages import Message
 
 router = APIRouter(tags=["Course"], responses=refusals(403))
@@ -19,7 +19,7 @@ _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 def marks_file(marks: Marks, ending: str, language: str) -> Response:
     """The marks as a download, `csv` or `xlsx`."""
-    name = word(Message("marks_sheet"), language).lower()
+    name = word(Message("marks_sheet", "Marks"), language).lower()
     headers = {"Content-Disposition": f'attachment; filename="{name}-{marks.tournament}.{ending}"'}
     if ending == "csv":
         return Response(marks_csv(marks, language), headers=headers, media_type="text/csv")

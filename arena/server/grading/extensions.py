@@ -57,7 +57,9 @@ def _store(
         deadlines.extend_group(connection, extension.group, until)
         theirs = [extension.group]
     else:
-        raise InvalidError(Message("extend_whom"))
+        raise InvalidError(
+            "extend_whom", "An extension takes a time, and either a person or a group."
+        )
     sooner = [said for each in waiting if (said := _brought_forward(connection, *each))]
     extension.warning = sentences(*sooner) if sooner else None
     return extension, theirs
@@ -70,28 +72,60 @@ def _brought_forward(
     if max(start, now) >= was:
         return None
     if start <= now:
-        return Message("extension_starts_now", id=tournament.id, name=tournament.name)
+        return Message(
+            "extension_starts_now",
+            "Tournament {id}, {name}, was waiting for it, and so starts at once.",
+            id=tournament.id,
+            name=tournament.name,
+        )
     at = load_config(connection).in_zone(start)
-    return Message("extension_starts_sooner", id=tournament.id, name=tournament.name, at=at)
+    return Message(
+        "extension_starts_sooner",
+        "Tournament {id}, {name}, was waiting for it, and so starts at {at}.",
+        id=tournament.id,
+        name=tournament.name,
+        at=at,
+    )
 
 
 def _warning(config: Config, until: datetime, theirs: list[str]) -> Message | None:
     """Why this extension may not do what was meant."""
     if config.closes_at is None:
-        return Message("extension_without_closing")
+        return Message(
+            "extension_without_closing", "No closing time is set, so nobody has a deadline yet."
+        )
     if not is_late(config.closes_at, until):
-        return Message("extension_too_early", at=config.in_zone(config.closes_at))
+        return Message(
+            "extension_too_early",
+            "Submissions close at {at}, which is no earlier, so this changes nothing for now.",
+            at=config.in_zone(config.closes_at),
+        )
     if is_late(until, datetime.now(UTC)):
-        return Message("extension_is_over")
+        return Message("extension_is_over", "That time has passed, so it gives no more time.")
     with transaction() as connection:
         for id, start in tournaments.starting_before(connection, until, theirs):
-            return Message("extension_outlasts_tournament", id=id, at=config.in_zone(start))
+            return Message(
+                "extension_outlasts_tournament",
+                "Tournament {id} starts at {at}, before this extension ends, and will not wait "
+                "for it. For it to wait, cancel it and set it to start at closing.",
+                id=id,
+                at=config.in_zone(start),
+            )
         if any(
             each.group_name in (None, *theirs) for each in tournaments.awaiting_closing(connection)
         ):
             return None
         begun = tournaments.latest_begun(connection, config.closes_at, theirs)
-    return Message("extension_after_start", id=begun.id) if begun else None
+    return (
+        Message(
+            "extension_after_start",
+            "Tournament {id} has already begun, and takes nothing that is handed in now. If you "
+            "grade by it, start another at closing.",
+            id=begun.id,
+        )
+        if begun
+        else None
+    )
 
 
 def list_groups(caller: Caller) -> list[Extension]:

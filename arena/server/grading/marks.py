@@ -29,7 +29,12 @@ def show_marks(caller: Caller, tournament_id: int) -> Marks:
     with transaction() as connection:
         tournament = find_tournament(connection, tournament_id)
         if tournament.kind != "named" or tournament.entries_until:
-            raise ConflictError(Message("no_marks_yet", id=tournament_id))
+            raise ConflictError(
+                "no_marks_yet",
+                "Tournament {id} has no marks: it has not begun, or the organiser did not start "
+                "it.",
+                id=tournament_id,
+            )
         field = entrants.of_tournament(connection, tournament_id)
         placed = tournament_rankings(connection, tournament)
         played = matches.summaries(connection, tournament_id)
@@ -67,7 +72,11 @@ def show_marks(caller: Caller, tournament_id: int) -> Marks:
         elif tournament.group_name not in (None, *student.groups):
             continue
         elif entered:
-            mark.reason = Message("played_as_baseline", bots=[names[at] for at in entered])
+            mark.reason = Message(
+                "played_as_baseline",
+                "Played only as a baseline, which gets no mark: {bots}.",
+                bots=[names[at] for at in entered],
+            )
         else:
             mark.reason = _why_not(
                 student, list(own_bots.values()), left_out, tournament.started_at
@@ -112,9 +121,19 @@ def _why_not(
 ) -> Message:
     names = [bot.name for bot in own]
     late = [bot.name for bot in own if is_late(start, bot.created_at)]
-    why = dict.fromkeys(late, Message("came_after_the_start")) | dict(left_out)
-    if reasons := [Message("bot_did_not_play", bot=b, why=why[b]) for b in names if b in why]:
+    why = dict.fromkeys(
+        late, Message("came_after_the_start", "It was handed in after this tournament began.")
+    ) | dict(left_out)
+    if reasons := [
+        Message("bot_did_not_play", "{bot} did not play. {why}", bot=b, why=why[b])
+        for b in names
+        if b in why
+    ]:
         return sentences(*reasons)
     if own:
-        return Message("bots_not_entered", bots=names)
-    return Message("revoked_with_no_bot") if student.revoked else Message("handed_in_nothing")
+        return Message("bots_not_entered", "Not entered in this tournament: {bots}.", bots=names)
+    return (
+        Message("revoked_with_no_bot", "Is revoked, and handed in no bot.")
+        if student.revoked
+        else Message("handed_in_nothing", "Handed in no bot.")
+    )

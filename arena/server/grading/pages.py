@@ -36,7 +36,10 @@ def grading_page(request: Requested) -> Response:
 def start_grading(request: Requested, form: Posted) -> Response:
     caller, wanted = request.organiser(), wanted_tournament(form)
     if not wanted.gauntlet:
-        raise InvalidError(Message("grading_needs_baseline"))
+        raise InvalidError(
+            "grading_needs_baseline",
+            "Nothing was started: a grading needs a baseline. Tick at least one.",
+        )
     wanted.private = text(form, "public") != "true"
     return go_to(f"/tournaments/{tournaments.start(caller, wanted).id}")
 
@@ -67,7 +70,12 @@ def extend_deadline(request: Requested, form: Posted) -> Response:
     if text(form, "action") != "remove":
         field = next((each for each in form if each.startswith("until")), "until")
         if (until := typed_moment(form, field)) is None:
-            raise FieldError(field, Message("extension_needs_a_time"))
+            raise FieldError(
+                field,
+                Message(
+                    "extension_needs_a_time", "Choose the day and the time until which it runs."
+                ),
+            )
     wanted = NewExtension(
         name=name, group=text(form, "extended_group"), until=until.isoformat() if until else None
     )

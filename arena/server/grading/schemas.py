@@ -57,14 +57,31 @@ class Mark(InGroups, SecondLegs):
         same_files = self.with_owners(self.same_files)
         told = [*self.same_files, STARTER]
         only_play = self.with_owners([bot for bot in self.same_play if bot not in told])
-        which_bot = Message("last_of_their_bots", bots=self.other_bots)
+        which_bot = Message(
+            "last_of_their_bots",
+            "This bot counts, as the last that they handed in or chose. These played too: {bots}.",
+            bots=self.other_bots,
+        )
         if self.best_of_several:
-            which_bot = Message("best_of_their_bots", bots=self.other_bots)
+            which_bot = Message(
+                "best_of_their_bots",
+                "This is the best of their bots. These played too: {bots}.",
+                bots=self.other_bots,
+            )
         remarks = [
             self.reason,
-            Message("same_files_as", bots=same_files) if same_files else None,
-            Message("same_moves_as_starter") if STARTER in self.same_play else None,
-            Message("same_moves_as", bots=only_play) if only_play else None,
+            Message("same_files_as", "Same files as {bots}.", bots=same_files)
+            if same_files
+            else None,
+            Message(
+                "same_moves_as_starter",
+                "Made the same moves as the starter, in as many of its games as were compared.",
+            )
+            if STARTER in self.same_play
+            else None,
+            Message("same_moves_as", "Made the same moves as {bots}.", bots=only_play)
+            if only_play
+            else None,
             self.second_leg_remark(self.bot or ""),
             which_bot if self.other_bots else None,
         ]
@@ -102,5 +119,10 @@ class Extension(Schema):
         """In words, with the time in this zone or else the machine's."""
         whom = self.name or self.group
         if self.until is None:
-            return Message("extension_removed", whom=whom)
-        return Message("extended", whom=whom, at=self.until.astimezone(zone))
+            return Message("extension_removed", "{whom} has no extension now.", whom=whom)
+        return Message(
+            "extended",
+            "{whom} has an extension until {at}.",
+            whom=whom,
+            at=self.until.astimezone(zone),
+        )

@@ -5,17 +5,21 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
+from arena.i18n import terms, word
 from arena.ratings.schemas import labels
-from arena.ratings.spreadsheet import GAIN_COLUMNS, csv_of
+from arena.ratings.spreadsheet import GAIN_COLUMNS, column_title, csv_of
 from arena.server.grading.schemas import Marks
-from arena.words.wording import word
 from referee.messages import Message
 
-_BEFORE = (
+_BEFORE = terms(
+    "column",
     *("name", "id", "group", "bot", "version", "score", "score_low", "score_high"),
     *("games", "wins", "faults", "place"),
 )
-_AFTER = ("submitted_at", "same_files", "same_play", "other_bots", "reason", "groups")
+_AFTER = terms(
+    "column", "submitted_at", "same_files", "same_play", "other_bots", "reason", "groups"
+)
+_REMARKS = terms("column", "second_leg_remark")
 _Cell = str | int | float | datetime | None
 _WIDEST = 45
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -38,7 +42,7 @@ def marks_xlsx(marks: Marks, language: str) -> bytes:
 
     book = Workbook()
     sheet, rows = book.worksheets[0], list(_rows(marks, language))
-    sheet.title, sheet.freeze_panes = word(Message("marks_sheet"), language), "B2"
+    sheet.title, sheet.freeze_panes = word(Message("marks_sheet", "Marks"), language), "B2"
     for line, row in enumerate(rows, 1):
         for place, value in enumerate(row, 1):
             cell = sheet.cell(line, place)
@@ -64,12 +68,11 @@ def _rows(marks: Marks, language: str) -> Iterator[list[_Cell]]:
     rivals = sorted({(each.bot, each.version) for mark in marks.marks for each in mark.against})
 
     def headers(keys: tuple[str, ...], rival: str | None = None) -> list[_Cell]:
-        against = rival and Message("marks_against", rival=rival)
-        return [word(Message(f"marks_column_{key}", against=against), language) for key in keys]
+        return [column_title(key, language, rival) for key in keys]
 
     scores = ("score", "score_low", "score_high")
     by_rival = [cell for rival in labels(rivals) for cell in headers(scores, rival)]
-    yield [*headers(_BEFORE), *by_rival, *headers((*_AFTER, *GAIN_COLUMNS, "second_leg"))]
+    yield [*headers(_BEFORE), *by_rival, *headers((*_AFTER, *GAIN_COLUMNS, *_REMARKS))]
     for mark in marks.marks:
         met = {(each.bot, each.version): each for each in mark.against}
         cells = [getattr(mark, key) for key in _BEFORE]

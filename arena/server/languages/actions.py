@@ -26,7 +26,13 @@ def add_language(caller: Caller, name: str) -> Language:
     caller.require_organiser()
     name = name.lower()
     if name not in TOOLCHAINS:
-        raise NotFoundError(Message("no_such_language", name=name[:40], known=list(TOOLCHAINS)))
+        raise NotFoundError(
+            "no_such_language",
+            "{name} is not a language that can be added. Those are {known}. Python is always "
+            "there.",
+            name=name[:40],
+            known=list(TOOLCHAINS),
+        )
     with transaction() as connection:
         queries.add(connection, name)
         return _language(name, queries.added(connection)[name], workers.alive(connection))
@@ -38,7 +44,10 @@ def _language(name: str, row: LanguageRow | None, alive: list[WorkerRow]) -> Lan
     if alive and all(each in worker.runtimes for worker in alive for each in programs):
         found.state, found.version = "ready", alive[0].runtimes[programs[0]]
     elif row and not alive:
-        found.state, found.detail = "waiting", Message("language_waits")
+        found.state, found.detail = (
+            "waiting",
+            Message("language_waits", "It is added, and will be fetched when a worker starts."),
+        )
     elif row:
         found.state, found.detail = "failed" if row.failed else "fetching", row.news
     return found

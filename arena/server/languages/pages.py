@@ -23,4 +23,4 @@ def languages_page(request: Requested) -> Response:
 @router.post("/organiser/languages/{name}")
 def add_language(request: Requested, form: Posted, name: str) -> Response:
     added = actions.add_language(request.organiser(), name)
-    return go_to(_PAGE, Message("language_added", name=added.name))
+    return go_to(_PAGE, Message("language_added", "{name} is added.", name=added.name))

@@ -59,7 +59,14 @@ def show_self(caller: Caller) -> Me:
 def add_user(caller: Caller, person: Person) -> Enrolled:
     caller.require_organiser()
     with transaction() as connection:
-        return _add(connection, person, Message("or_reset_them"))
+        return _add(
+            connection,
+            person,
+            Message(
+                "or_reset_them",
+                "Choose another, or give them a new token. <command>`arena user reset` does that.",
+            ),
+        )
 
 
 def change_user(caller: Caller, name: str, change: PersonChange) -> Person:
@@ -82,7 +89,11 @@ def represented(caller: Caller, name: str) -> Caller:
     with transaction() as connection:
         user = find_participant(connection, name)
         if not users.lock(connection, user.id):
-            raise ConflictError(Message("handing_in_for_revoked", name=user.name))
+            raise ConflictError(
+                "handing_in_for_revoked",
+                "{name} is revoked, so their bots would not play. Give them a new token first.",
+                name=user.name,
+            )
         return user
 
 
@@ -137,17 +148,27 @@ def invited_at(caller: Caller) -> datetime | None:
 def join(invitation: str, name: str) -> Access:
     with transaction() as connection:
         if not users.is_invitation(connection, token_hash(invitation)):
-            raise ForbiddenError(Message("invitation_wrong"))
+            raise ForbiddenError(
+                "invitation_wrong", "This invitation is wrong or withdrawn. Ask for a new link."
+            )
         if users.count(connection) > MOST_INVITED:
-            raise ConflictError(Message("arena_full"))
-        joined = _add(connection, Person(name=name), Message("or_sign_in"))
+            raise ConflictError("arena_full", "The arena is full. Ask the organiser to add you.")
+        joined = _add(
+            connection,
+            Person(name=name),
+            Message(
+                "or_sign_in", "Choose another, or sign in if it is yours. <page /sign-in>Sign in"
+            ),
+        )
     return Access(name=joined.name, token=joined.token, link=joined.link)
 
 
 def find_participant(connection: Connection, name: str) -> Caller:
     user = _find(connection, name)
     if user.is_organiser:
-        raise ConflictError(Message("not_a_participant", name=user.name))
+        raise ConflictError(
+            "not_a_participant", "{name} is the organiser. Name a participant.", name=user.name
+        )
     return user
 
 
@@ -155,7 +176,14 @@ def _find(connection: Connection, name: str) -> Caller:
     user = users.by_name(connection, name_key(name))
     if user is None:
         near = nearest(name, users.names(connection))
-        raise NotFoundError(Message("no_such_person", name=name, near=near))
+        raise NotFoundError(
+            "no_such_person",
+            "No participant is named {name}. {near} "
+            "<command>See `arena user list`. "
+            "<page /organiser/people>See the people",
+            name=name,
+            near=near,
+        )
     return user
 
 
@@ -173,18 +201,32 @@ def _free(
     """As it is stored. Refuses a name or an id that anyone but this user has."""
     person = wanted.checked()
     if (holder := users.by_name(connection, name_key(person.name))) and holder.id != user_id:
-        raise ConflictError(Message("person_name_taken", name=person.name, way_out=way_out))
+        raise ConflictError(
+            "person_name_taken",
+            "The name {name} is taken. {way_out}",
+            name=person.name,
+            way_out=way_out,
+        )
     members = users.members(connection)
     for other_id, other in members.items():
         if person.id and other_id != user_id and name_key(other.id or "") == name_key(person.id):
-            raise ConflictError(Message("id_taken", name=other.name, id=other.id))
+            raise ConflictError(
+                "id_taken",
+                "{name} has the id {id}. No two people may share one.",
+                name=other.name,
+                id=other.id,
+            )
     return users.Spellings(members.values()).of(person)
 
 
 def _lock_participant(connection: Connection, user: Caller) -> bool:
     """False if they are revoked."""
     if user.is_organiser:
-        raise ConflictError(Message("organisers_token"))
+        raise ConflictError(
+            "organisers_token",
+            "To replace the organiser's token, delete organiser.token in the arena's home, or "
+            "change ARENA_ORGANISER_TOKEN, and restart the arena.",
+        )
     return users.lock(connection, user.id)
 
 
@@ -196,7 +238,10 @@ def _set_token(connection: Connection, user: Caller) -> str:
 
 def _set_own_token(connection: Connection, caller: Caller) -> str:
     if not _lock_participant(connection, caller):  # revoked while the request was on its way
-        raise UnauthenticatedError(Message("token_wrong"))
+        raise UnauthenticatedError(
+            "token_wrong",
+            "The token is wrong, or has been revoked. Ask the organiser for a new one.",
+        )
     return _set_token(connection, caller)
 
 

@@ -13,7 +13,6 @@ from arena.server.core.database import transaction
 from arena.server.core.errors import UnauthenticatedError
 from arena.server.people.queries import sign_ins, users
 from arena.server.people.schemas import Caller
-from referee.messages import Message
 
 reader: ContextVar[Caller | None] = ContextVar("reader", default=None)
 """Of the request that is being answered. Unless it is set, everything is read as by a stranger."""
@@ -31,16 +30,28 @@ def token_hash(token: str) -> bytes:
 
 def authenticate(token: str | None) -> Caller:
     if not token:
-        raise UnauthenticatedError(Message("token_needed"))
+        raise UnauthenticatedError(
+            "token_needed",
+            "This needs a token. Ask the organiser for one. <command>Then run `arena login URL`.",
+        )
     with transaction() as connection:
         caller = users.by_token(connection, token_hash(token))
     if caller is not None:
         return caller
     if token.startswith("bot_"):
-        raise UnauthenticatedError(Message("token_of_a_bot"))
+        raise UnauthenticatedError(
+            "token_of_a_bot",
+            "That is a remote bot's token, for REFEREE_TOKEN. Sign in with your own token.",
+        )
     if token.startswith("link_"):
-        raise UnauthenticatedError(Message("link_is_no_token"))
-    raise UnauthenticatedError(Message("token_wrong"))
+        raise UnauthenticatedError(
+            "link_is_no_token",
+            "That is a sign-in link, and not a token. Open it in a browser, choose a password, "
+            "and make a token under Account.",
+        )
+    raise UnauthenticatedError(
+        "token_wrong", "The token is wrong, or has been revoked. Ask the organiser for a new one."
+    )
 
 
 def set_organiser_token(token: str) -> None:

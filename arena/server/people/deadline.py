@@ -7,7 +7,6 @@ from arena.server.core.database import Connection, transaction
 from arena.server.people.queries import deadlines
 from arena.server.people.schemas import Caller
 from arena.words.errors import ConflictError
-from referee.messages import Message
 
 
 def own_deadline(caller: Caller | None) -> datetime | None:
@@ -31,4 +30,11 @@ def is_late(deadline: datetime | None, moment: datetime) -> bool:
 
 def refuse_if_late(deadline: datetime | None, moment: datetime) -> None:
     if is_late(deadline, moment):
-        raise ConflictError(Message("submissions_closed", at=deadline))
+        raise ConflictError(
+            "submissions_closed",
+            "Submissions closed at {at}. "
+            "<command>The organiser can give you more time with `arena user extend`, or everyone "
+            "with `arena config closes_at`. "
+            "<page>Only the organiser can give you more time.",
+            at=deadline,
+        )

@@ -10,6 +10,7 @@ from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 from starlette.datastructures import FormData
 
+from arena.i18n import LANGUAGES
 from arena.server.admin.settings import who_reads
 from arena.server.bots import actions as bots
 from arena.server.core.errors import ConflictError, InvalidError
@@ -21,7 +22,6 @@ from arena.server.web.parameters import EVERYTHING
 from arena.server.web.rendering import page
 from arena.server.web.request import PageRequest, Posted, Requested, cookie, own_path, set_cookie
 from arena.server.web.sending import page_router
-from arena.words.wording import LANGUAGES
 from referee.messages import Message, sentences
 
 router = page_router()
@@ -59,8 +59,24 @@ async def sign_in_with_link(request: Requested, form: Posted) -> Response:
     await _enter(request, lambda: sign_in.with_link(link, password, request.browser))
     onward = own_path(text(form, "back"), "/organiser" if request.is_organiser else "/account")
     is_token = link.rpartition("#")[2].startswith("user_")  # a link from before passwords
-    chosen = Message("password_chosen", name=request.signed_in().name)
-    return go_to(onward, sentences(chosen, Message("old_link_holds_token") if is_token else None))
+    chosen = Message(
+        "password_chosen",
+        "From now on, sign in as {name}, with this password.",
+        name=request.signed_in().name,
+    )
+    return go_to(
+        onward,
+        sentences(
+            chosen,
+            Message(
+                "old_link_holds_token",
+                "Your old link no longer opens the site, but it is still your token for the "
+                "command. If it is on a shared computer, make a new token under Account.",
+            )
+            if is_token
+            else None,
+        ),
+    )
 
 
 @router.post("/sign-out")
@@ -80,7 +96,11 @@ def join_page(request: Requested) -> Response:
 @router.post("/join")
 async def join(request: Requested, form: Posted) -> Response:
     if request.caller:
-        raise ConflictError(Message("already_signed_in", name=request.caller.name))
+        raise ConflictError(
+            "already_signed_in",
+            "You are already in this arena, as {name}. Sign out first to join as someone else.",
+            name=request.caller.name,
+        )
     invitation, password = text(form, "invitation").rpartition("#")[2], _new_password(form)
 
     def join_and_sign_in() -> str:
@@ -88,7 +108,14 @@ async def join(request: Requested, form: Posted) -> Response:
         return sign_in.with_link(joined.link, password, request.browser)
 
     await _enter(request, join_and_sign_in)
-    return go_to("/account", Message("password_chosen", name=request.signed_in().name))
+    return go_to(
+        "/account",
+        Message(
+            "password_chosen",
+            "From now on, sign in as {name}, with this password.",
+            name=request.signed_in().name,
+        ),
+    )
 
 
 @router.get("/account")
@@ -101,7 +128,12 @@ def account_page(request: Requested) -> Response:
 async def change_password(request: Requested, form: Posted) -> Response:
     name, old, new = request.signed_in().name, text(form, "password"), _new_password(form)
     await _enter(request, lambda: sign_in.with_password(name, old, *_source(request), new))
-    return go_to("/account", Message("password_chosen", name=name))
+    return go_to(
+        "/account",
+        Message(
+            "password_chosen", "From now on, sign in as {name}, with this password.", name=name
+        ),
+    )
 
 
 @router.post("/account/token")
@@ -124,7 +156,7 @@ def _new_password(form: FormData) -> str:
     password = text(form, "new_password")
     sign_in.check_new_password(password)
     if password != text(form, "repeated"):
-        raise InvalidError(Message("passwords_differ"))
+        raise InvalidError("passwords_differ", "The two passwords differ. Type them again.")
     return password
 
 
@@ -193,7 +225,7 @@ def change_person(request: Requested, form: Posted, name: str) -> Response:
     if "group" in edited:
         edited["groups"] = split_groups(str(edited.pop("group")))
     person = actions.change_user(caller, name, PersonChange.model_validate(edited))
-    return go_to(person_url(person.name), Message("saved"))
+    return go_to(person_url(person.name), Message("saved", "Saved."))
 
 
 def person_url(name: str) -> str:
@@ -214,4 +246,4 @@ def sign_in_cards_page(request: Requested) -> Response:
 def renew_unused_links(request: Requested, form: Posted) -> Response:
     if cards := sign_in.renew_unused_links(request.organiser()):
         return go_to("/organiser/class-list", people=cards)
-    return go_to("/organiser/people", Message("no_unused_links"))
+    return go_to("/organiser/people", Message("no_unused_links", "Everyone has chosen a password."))

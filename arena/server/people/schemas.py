@@ -10,7 +10,6 @@ from arena.schema import Schema
 from arena.server.core.schemas import Named
 from arena.words.errors import ForbiddenError, UsageError
 from arena.words.names import LONGEST_PERSON, check_name, name_key
-from referee.messages import Message
 
 Role = Literal["organiser", "participant"]
 MOST_GROUPS = 20
@@ -34,7 +33,9 @@ class Caller(Schema):
 
     def require_organiser(self) -> None:
         if not self.is_organiser:
-            raise ForbiddenError(Message("only_organiser", name=self.name))
+            raise ForbiddenError(
+                "only_organiser", "Only the organiser may do this. You are {name}.", name=self.name
+            )
 
 
 class InGroups(Schema):
@@ -79,10 +80,16 @@ class Person(InGroups, _Identified):
             if group := _checked(typed, "group"):
                 groups.setdefault(name_key(group), group)
         if len(groups) > MOST_GROUPS:
-            raise UsageError(Message("too_many_groups", limit=MOST_GROUPS))
+            raise UsageError(
+                "too_many_groups", "A person may be in {limit} groups at most.", limit=MOST_GROUPS
+            )
         email = _checked(self.email, "email", _LONGEST_EMAIL)
         if email and not is_email(email):
-            raise UsageError(Message("not_an_email", text=email))
+            raise UsageError(
+                "not_an_email",
+                "{text} is not an e-mail address, such as ana@example.org.",
+                text=email,
+            )
         return Person(
             name=check_name(self.name, "participant", "/\\", LONGEST_PERSON),
             id=_checked(self.id, "id"),

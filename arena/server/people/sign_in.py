@@ -75,7 +75,11 @@ def link_owner(link: str) -> Caller | None:
 
 def check_new_password(password: str) -> None:
     if len(password) < SHORTEST_PASSWORD:
-        raise InvalidError(Message("password_short", least=SHORTEST_PASSWORD))
+        raise InvalidError(
+            "password_short",
+            "A password needs at least {least} characters.",
+            least=SHORTEST_PASSWORD,
+        )
 
 
 def with_link(link: str, password: str, browser: str) -> str:
@@ -85,7 +89,11 @@ def with_link(link: str, password: str, browser: str) -> str:
         if user := sign_ins.by_link(connection, _link_hash(link)):
             users.lock(connection, user.id)
         if user is None or sign_ins.by_link(connection, _link_hash(link)) is None:  # used meanwhile
-            raise ForbiddenError(Message("link_wrong"))
+            raise ForbiddenError(
+                "link_wrong",
+                "This link is wrong, used or replaced. Sign in with your password, or get a new "
+                "link from the organiser or with `arena new-link`.",
+            )
         sign_ins.set_password(connection, user.id, hashed)
         return _start(connection, user, browser)
 
@@ -103,14 +111,27 @@ def with_password(name: str, password: str, browser: str, address: str, new: str
         source = token_hash(f"{whose} {browser if is_theirs else address}")
         attempts, seconds = sign_ins.count_attempt(connection, source, _ATTEMPTS_WINDOW)
     if attempts > MOST_ATTEMPTS:
-        raise TooManyError(Message("password_attempts", minutes=ceil(seconds / 60)), seconds)
+        raise TooManyError(
+            Message(
+                "password_attempts",
+                "There have been too many wrong passwords for this name. Try again in {minutes} "
+                "min, or in a browser where you have signed in before. A new link from the "
+                "organiser works at once.",
+                minutes=ceil(seconds / 60),
+            ),
+            seconds,
+        )
     # An unknown name takes as long and gets the same answer, since names are private.
     is_right = check_password_hash(hashed or _nobodys_hash(), _normal(password))
     replacement = _hashed(new) if is_right and new else None
     with transaction() as connection:
         is_right = is_right and user is not None and users.lock(connection, user.id)
         if not (user and is_right and sign_ins.password_hash(connection, user.id) == hashed):
-            raise ForbiddenError(Message("password_wrong"))
+            raise ForbiddenError(
+                "password_wrong",
+                "The name or the password is wrong. If you have forgotten it, get a new link from "
+                "the organiser or with `arena new-link`.",
+            )
         sign_ins.forget_attempts(connection, source)
         if replacement:
             sign_ins.set_password(connection, user.id, replacement)

@@ -33,12 +33,24 @@ def challenge(caller: Caller, wanted: NewChallenge) -> TournamentWithRankings:
             _rival(connection, caller, wanted.rival),
         )
         if not caller.may_manage(find_bot(connection, mine.bot).owner_id):
-            raise ForbiddenError(Message("challenger_not_own", name=mine.bot))
+            raise ForbiddenError(
+                "challenger_not_own",
+                "{name} is not your bot. Name yours first, and then the rival.",
+                name=mine.bot,
+            )
         if mine.version_id == rival.version_id:
-            raise ConflictError(Message("challenge_of_itself", name=mine.bot))
+            raise ConflictError(
+                "challenge_of_itself",
+                "{name} cannot challenge itself. Name another bot, or another version of it.",
+                name=mine.bot,
+            )
         for each in (mine, rival):
             if not each.online:
-                raise ConflictError(Message("challenged_offline", name=each.bot))
+                raise ConflictError(
+                    "challenged_offline",
+                    "{name} is a remote bot, and is not connected now.",
+                    name=each.bot,
+                )
         options, rules = Options(private=True, challenger_id=caller.id), config.rules
         field.refuse_if_needing_coach([mine, rival], config.coach_in_bots)
         entries = field.seat([mine], [rival], rules, options)
@@ -72,9 +84,15 @@ def _refuse_over_the_rate(connection: Connection, caller: Caller, limit: int) ->
     if caller.is_organiser:
         return
     if not limit:
-        raise ForbiddenError(Message("challenges_are_off"))
+        raise ForbiddenError("challenges_are_off", "The organiser has turned challenges off.")
     if wait := queries.seconds_until_challenge(connection, caller.id, limit):
-        message = Message("too_many_challenges", limit=limit, minutes=wait // 60 + 1)
+        message = Message(
+            "too_many_challenges",
+            "The limit is {limit} challenges an hour. Try again in {minutes} min. "
+            "<command>`arena compare` tests a bot on your own machine.",
+            limit=limit,
+            minutes=wait // 60 + 1,
+        )
         raise TooManyError(message, wait)
 
 
@@ -82,5 +100,9 @@ def _rival(connection: Connection, caller: Caller, text: str) -> EntrantRow:
     rival = find_bot_or_sample(connection, text)
     is_open = rival.active or rival.kind == "house"
     if not (is_open or caller.may_manage(find_bot(connection, rival.bot).owner_id)):
-        raise ForbiddenError(Message("rival_not_active", name=rival.bot))
+        raise ForbiddenError(
+            "rival_not_active",
+            "Only the active version of {name} can be challenged. Leave the version out.",
+            name=rival.bot,
+        )
     return rival

@@ -3,6 +3,8 @@
 import secrets
 from dataclasses import dataclass, replace
 
+from arena.i18n import reader_language
+from arena.i18n.catalogues import translations
 from arena.kit.friendly import PERSON, awaits_bot, frames_so_far, live_game, objection, record_of
 from arena.replay.frames import Frame, turn_after
 from arena.replay.narration import guest_name
@@ -24,8 +26,6 @@ from arena.server.play.queries import FriendlyRow, Visitor
 from arena.server.play.schemas import ChosenMove, Friendlies, Friendly, ListedFriendly, NewFriendly
 from arena.words.errors import nearest
 from arena.words.names import name_key
-from arena.words.translation import translations
-from arena.words.wording import reader_language
 from referee.messages import Message
 from referee.plan import deals
 from referee.play.live_game import LiveGame
@@ -85,7 +85,12 @@ def start(visitor: Visitor, wanted: NewFriendly) -> str:
         rival = (by_key | {name + HOUSE: name for name in HOUSE_SAMPLES}).get(name_key(wanted.bot))
         if rival is None:
             near = nearest(wanted.bot, rivals)
-            raise NotFoundError(Message("friendly_no_bot", name=wanted.bot, near=near))
+            raise NotFoundError(
+                "friendly_no_bot",
+                "No active hosted bot or sample is named {name}. {near}",
+                name=wanted.bot,
+                near=near,
+            )
         spec = queries.spec_of(_rules(wanted, config.rules), deals.new_secret())
         version_id = house_version(connection, rival) if isinstance(rival, str) else rival
         queries.add(connection, key, visitor, version_id, spec)
@@ -120,12 +125,16 @@ def play(key: str, chosen: ChosenMove) -> None:
     try:
         move = Move.parse(chosen.move)
     except NotationError:
-        raise InvalidError(Message("move_unreadable")) from None
+        raise InvalidError(
+            "move_unreadable", "That is not a move. Write 5o:3e+7c, or 3c for a discard."
+        ) from None
     with transaction() as connection:
         row = _find(connection, key, lock=True)
         sight = _sight(row)
         if not sight.is_persons_turn or chosen.plays not in (None, row.plays):
-            raise ConflictError(Message("friendly_not_your_turn"))
+            raise ConflictError(
+                "friendly_not_your_turn", "The game has moved on, so that move was not played."
+            )
         position = sight.position
         if why := objection(move, position.hands[PERSON], position.table, row.spec.rules):
             raise InvalidError(why)
@@ -151,7 +160,9 @@ def persons_turn(key: str) -> Turn:
     """What the person sees now, for a hint."""
     sight = _read(key)
     if not sight.is_persons_turn:
-        raise ConflictError(Message("friendly_not_your_turn"))
+        raise ConflictError(
+            "friendly_not_your_turn", "The game has moved on, so that move was not played."
+        )
     return turn_at(sight.record, sight.position.round, sight.position.move)
 
 
@@ -159,7 +170,12 @@ def read_record(key: str) -> Record:
     """Only of a game that is over, since it shows every hand."""
     sight = _read(key)
     if not sight.over:
-        raise ConflictError(Message("friendly_not_over", id=key))
+        raise ConflictError(
+            "friendly_not_over",
+            "This game is not over, and its record would show the other hands. "
+            "<page /play/{id}>Play on",
+            id=key,
+        )
     return sight.record
 
 
@@ -190,7 +206,12 @@ def _sight(row: FriendlyRow) -> _Sight:
 def _find(connection: Connection, key: str, lock: bool = False) -> FriendlyRow:
     if row := queries.get(connection, key, lock):
         return row
-    raise NotFoundError(Message("friendly_not_found"))
+    raise NotFoundError(
+        "friendly_not_found",
+        "There is no such game. One that is left for a day expires, and a finished one after a "
+        "week. "
+        "<page /play>Start another",
+    )
 
 
 def _save(connection: Connection, key: str, game: LiveGame) -> None:
@@ -215,7 +236,7 @@ def _rivals(connection: Connection) -> dict[str, int | str]:
 
 def _rules(wanted: NewFriendly, saved: Rules) -> Rules:
     if wanted.teams and wanted.players not in (None, 4):
-        raise InvalidError(Message("friendly_teams"))
+        raise InvalidError("friendly_teams", "Teams need four players.")
     players = 4 if wanted.teams else wanted.players or saved.players
     teams = saved.teams and players == 4 if wanted.teams is None else wanted.teams
     return replace(saved, players=players, teams=teams, target=wanted.target or saved.target)
@@ -223,14 +244,25 @@ def _rules(wanted: NewFriendly, saved: Rules) -> Rules:
 
 def _refuse_if_full(connection: Connection, visitor: Visitor, config: Config) -> None:
     if not config.friendlies:
-        raise ConflictError(Message("friendlies_off"))
+        raise ConflictError("friendlies_off", "The organiser has turned off games against bots.")
     in_play, guests = queries.count_in_play(connection)
     own = [row for row in queries.of_visitor(connection, visitor) if not row.over]
     if len(own) >= config.friendlies_per_visitor:
-        raise ConflictError(Message("friendly_too_many_own", count=len(own)))
+        raise ConflictError(
+            "friendly_too_many_own",
+            "You have an unfinished game. Finish it, or give it up.",
+            "You have {count} unfinished games. Finish one, or give one up.",
+            count=len(own),
+        )
     # A guest can be many guests, by clearing a cookie, and must not shut the class out.
     if in_play >= config.friendlies or (visitor.browser and 2 * guests >= config.friendlies):
-        raise TooManyError(Message("friendly_too_many"), _RETRY_SECONDS)
+        raise TooManyError(
+            Message(
+                "friendly_too_many",
+                "All of the arena's tables are taken. Try again in a few minutes.",
+            ),
+            _RETRY_SECONDS,
+        )
 
 
 def admit_to_game(key: str, visitor: Visitor, only_reads: bool) -> None:
@@ -238,4 +270,6 @@ def admit_to_game(key: str, visitor: Visitor, only_reads: bool) -> None:
     with transaction() as connection:
         player, over = queries.player(connection, key) or (visitor, False)
     if player != visitor and not (over and only_reads):
-        raise ForbiddenError(Message("friendly_of_another"))
+        raise ForbiddenError(
+            "friendly_of_another", "This game is someone else's. If it is yours, sign in first."
+        )

@@ -15,6 +15,7 @@ from arena.bots.packages import refuse_other_indexes
 from arena.bots.runtimes import needed_runtimes
 from arena.bots.source import open_source
 from arena.bots.toolchains import LANGUAGE_OF
+from arena.i18n import word
 from arena.sdk.hooks import HOOK_RAISED
 from arena.server.bots.actions import claim
 from arena.server.bots.queries import archives, bots, logs, verdicts
@@ -41,7 +42,6 @@ from arena.server.tournaments import lifecycle
 from arena.server.tournaments.kinds.trial import draft_trial
 from arena.server.tournaments.progress import waiting_for
 from arena.server.tournaments.queries import ladder, uploads, workers
-from arena.words.wording import word
 from referee.messages import Message, lines, sentences
 
 
@@ -57,12 +57,28 @@ def begin_upload(caller: Caller, arrived_at: datetime | None = None) -> int:
         if not caller.is_organiser:
             problem = _sandbox_problem(connection)
             if problem and not config.allow_unsandboxed:
-                raise ConflictError(Message("refused_without_sandbox", problem=problem))
+                raise ConflictError(
+                    "refused_without_sandbox",
+                    "This arena has no sandbox, so it refuses participants' bots. {problem} "
+                    "<command>The organiser can mend that, or run `arena config allow_unsandboxed "
+                    "true`. "
+                    "<page>The organiser can mend that, or allow them in the settings.",
+                    problem=problem,
+                )
             users.lock(connection, caller.id)
             limit = config.uploads_per_hour
             if wait := queries.seconds_until_upload(connection, caller.id, limit):
                 minutes = wait // 60 + 1
-                raise TooManyError(Message("too_many_uploads", limit=limit, minutes=minutes), wait)
+                raise TooManyError(
+                    Message(
+                        "too_many_uploads",
+                        "The limit is {limit} uploads an hour. Try again in {minutes} min. "
+                        "<command>`arena match` tests a bot on your own machine.",
+                        limit=limit,
+                        minutes=minutes,
+                    ),
+                    wait,
+                )
     return config.upload_mb * MB
 
 
@@ -76,7 +92,14 @@ def _refuse_late_upload(connection: Connection, caller: Caller, arrived_at: date
     if deadline and is_late(deadline, arrived_at):
         # Rounded up, so that it never reads as the deadline's own second.
         arrived = datetime.fromtimestamp(ceil(arrived_at.timestamp()), deadline.tzinfo)
-        raise ConflictError(Message("upload_late", at=deadline, arrived=arrived))
+        raise ConflictError(
+            "upload_late",
+            "Submissions closed at {at}, and the last byte of this upload arrived at {arrived}. "
+            "<command>The organiser can give you more time with `arena user extend`, or everyone "
+            "with `arena config closes_at`.",
+            at=deadline,
+            arrived=arrived,
+        )
 
 
 @locks.retried
@@ -89,11 +112,19 @@ def submit(
     with transaction() as connection:
         config = load_config(connection)
     if filename.lower().endswith(".toml"):
-        raise BotError(Message("only_a_manifest", file=filename))
+        raise BotError(
+            "only_a_manifest",
+            "{file} is only a manifest. Upload a .zip of the bot's whole folder.",
+            file=filename,
+        )
     with tempfile.TemporaryFile() as archive:
         with open_source(file, config.size_limits, filename) as source:
             if source.requirements and not config.requirements:
-                raise BotError(Message("requirements_are_off"))
+                raise BotError(
+                    "requirements_are_off",
+                    "The organiser has turned requirements.txt off. Remove it; NumPy is always "
+                    "there.",
+                )
             refuse_other_indexes(source.indexes, config.indexes)
             digest = write_archive(source, config.size_limits, archive)
             runtimes = needed_runtimes(source)
@@ -119,15 +150,23 @@ def show_submission(caller: Caller, submission_id: int) -> Submission:
     with transaction() as connection:
         row = verdicts.find(connection, submission_id)
         if row is None:
-            raise NotFoundError(Message("no_such_submission", id=submission_id))
+            raise NotFoundError(
+                "no_such_submission", "There is no submission {id}.", id=submission_id
+            )
         if not caller.may_manage(row.owner_id):
-            raise ForbiddenError(Message("only_owner", name=row.bot))
+            raise ForbiddenError(
+                "only_owner", "Only {name}'s owner and the organiser may do this.", name=row.bot
+            )
         return _shown(connection, caller, row)
 
 
 def _shown(connection: Connection, caller: Caller, row: SubmissionRow) -> Submission:
     problem = _sandbox_problem(connection)
-    unsandboxed = Message("runs_unsandboxed", problem=problem) if problem else None
+    unsandboxed = (
+        Message("runs_unsandboxed", "Bots run without a sandbox. {problem}", problem=problem)
+        if problem
+        else None
+    )
     hook = _hook_warning(connection, caller, row)
     return Submission(
         **vars(row),
@@ -143,7 +182,12 @@ def _hook_warning(connection: Connection, caller: Caller, row: SubmissionRow) ->
         _, raised, after = word(output.text, "en").partition(HOOK_RAISED)
         if raised and output.tournament == row.trial:
             traceback = re.match(r".*\n?(\s.*\n)*.*", after[:2000])
-            return Message("hook_raised", traceback=traceback and traceback[0])
+            return Message(
+                "hook_raised",
+                "Its on_game_end raised an exception. That forfeits no game, but the rest of the "
+                "hook did not run.\n{traceback}",
+                traceback=traceback and traceback[0],
+            )
     return None
 
 
@@ -155,9 +199,24 @@ def _refuse_unknown_runtimes(connection: Connection, needed: list[str]) -> None:
         added = language_queries.added(connection)
         coming = {program for program, language in LANGUAGE_OF.items() if language in added}
         if missing := sorted(set(needed) - offered - coming - {*bots.proven_runtimes(connection)}):
-            lacks = Message("runtime_missing", missing=missing, has=sorted(offered))
+            lacks = Message(
+                "runtime_missing",
+                "This bot needs {missing}, which no worker of this arena has. They have {has}. "
+                "Ask the organiser to install it.",
+                missing=missing,
+                has=sorted(offered),
+            )
             name = LANGUAGE_OF.get(missing[0])
-            way_out = Message("language_can_be_added", name=name) if name else None
+            way_out = (
+                Message(
+                    "language_can_be_added",
+                    "They need only add the language {name}. "
+                    "<command>The command is `arena language add {name}`.",
+                    name=name,
+                )
+                if name
+                else None
+            )
             raise ConflictError(sentences(lacks, way_out))
 
 
@@ -173,7 +232,16 @@ def refuse_over_quota(
     """With the caller locked. Files that they have stored already count once."""
     used, limit = queries.bytes_of(connection, caller.id, digest), config.storage_mb_per_participant
     if not caller.is_organiser and used + size > limit * MB:
-        raise TooLargeError(Message("over_quota", limit=limit, used=used / MB, size=size / MB))
+        raise TooLargeError(
+            "over_quota",
+            "Each participant may store {limit:,} MB. Your versions take {used:.1f} MB, and this "
+            "one {size:.1f} MB. Send a smaller one, or ask the organiser to prune rejected "
+            "versions or to raise the storage limit. "
+            "<command>That is `arena prune`, or the setting storage_mb_per_participant.",
+            limit=limit,
+            used=used / MB,
+            size=size / MB,
+        )
 
 
 def report_arrivals(server: str, heard_until: datetime, times: Sequence[datetime]) -> None:

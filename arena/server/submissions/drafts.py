@@ -12,7 +12,6 @@ from arena.server.people.queries import users
 from arena.server.people.schemas import Caller
 from arena.server.submissions import queries
 from arena.words.names import name_key
-from referee.messages import Message
 
 LONGEST_BYTES = 200_000
 
@@ -41,12 +40,20 @@ def open_draft(caller: Caller, base: int | None) -> Draft:
 def save(caller: Caller, base: int | None, code: str) -> None:
     content = code.replace("\r\n", "\n").encode(errors="replace")  # as browsers send line ends
     if len(content) > LONGEST_BYTES:
-        raise TooLargeError(Message("draft_too_long", kb=LONGEST_BYTES // 1000))
+        raise TooLargeError(
+            "draft_too_long",
+            "The editor keeps up to {kb} KB. Upload longer code as a file.",
+            kb=LONGEST_BYTES // 1000,
+        )
     with transaction() as connection:
         if not users.lock(connection, caller.id):  # revoked or erased while it was on its way
-            raise UnauthenticatedError(Message("members_only"))
+            raise UnauthenticatedError(
+                "members_only",
+                "Only members may read this arena. Ask the organiser for a sign-in link. "
+                "<command>Then run `arena login URL`.",
+            )
         if base is not None and not queries.owns_version(connection, caller.id, base):
-            raise NotFoundError(Message("http_404"))
+            raise NotFoundError("http_404", "Nothing is at this address.")
         queries.write_draft(connection, caller.id, base, content)
 
 

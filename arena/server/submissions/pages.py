@@ -14,6 +14,7 @@ from pydantic import Field
 from starlette.datastructures import FormData, UploadFile
 
 from arena.bots.contents import MB
+from arena.i18n import word
 from arena.schema import Schema
 from arena.server.admin.settings import read_config
 from arena.server.bots import actions as bots
@@ -36,7 +37,6 @@ from arena.server.web.rendering import page
 from arena.server.web.request import PageRequest, Posted, Requested
 from arena.server.web.sending import before_reading, page_router
 from arena.words.names import name_key
-from arena.words.wording import word
 from referee.messages import Message
 from referee.records.encoding import decode_text
 
@@ -101,7 +101,13 @@ def means_its_code(form: FormData) -> bool:
     if "source" not in form or not (isinstance(file, UploadFile) and file.filename):
         return "source" in form
     if _fingerprint(str(form.get("code", ""))) != form.get("opened"):
-        raise InvalidError(Message("file_and_code", file=file.filename))
+        raise InvalidError(
+            "file_and_code",
+            "You chose {file} and also changed the code, so neither was handed in. For the file, "
+            "choose it again and press “Upload and try it”. For the code, press “Hand in this "
+            "code”.",
+            file=file.filename,
+        )
     return False
 
 
@@ -206,7 +212,15 @@ def _name(caller: Caller, form: FormData) -> str | None:
     if "bot" in form:
         for own in bots.own_bots(caller):
             if name_key(own.name) == name_key(name):
-                raise FieldError("name", Message("own_bot_has_that_name", name=own.name))
+                raise FieldError(
+                    "name",
+                    Message(
+                        "own_bot_has_that_name",
+                        "You already have a bot named {name}. Choose another name, or hand in its "
+                        "next version from its own page.",
+                        name=own.name,
+                    ),
+                )
     return name or None
 
 

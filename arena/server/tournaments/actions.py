@@ -28,7 +28,6 @@ from arena.server.tournaments.schemas import NewTournament, Tournament, Tourname
 from arena.server.tournaments.starts import NEVER, start_of
 from arena.server.tournaments.visibility import find_share, find_tournament, sees
 from arena.words.names import check_name
-from referee.messages import Message
 from referee.plan import deals
 from referee.plan.errors import PlanError, checked_rules
 from referee.plan.matches import TimeControl, even_games, slowest_seconds
@@ -168,11 +167,20 @@ def draft_named(connection: Connection, wanted: NewTournament) -> Draft:
 
 def _refuse_clashing_options(wanted: NewTournament) -> None:
     if wanted.gauntlet and (wanted.format != "round-robin" or wanted.playoff):
-        raise InvalidError(Message("gauntlet_is_a_format"))
+        raise InvalidError(
+            "gauntlet_is_a_format",
+            "In a gauntlet the bots meet only the baselines, so it cannot be a knockout or a "
+            "Swiss, or have a play-off.",
+        )
     if wanted.same_deals and not wanted.gauntlet:
-        raise InvalidError(Message("same_deals_need_gauntlet"))
+        raise InvalidError(
+            "same_deals_need_gauntlet",
+            "The same deals are for grading against baselines, and none is named. "
+            "<command>Add one, as in --gauntlet greedy. "
+            "<page>Tick at least one.",
+        )
     if wanted.bots and wanted.group is not None:
-        raise InvalidError(Message("group_or_bots"))
+        raise InvalidError("group_or_bots", "Choose either a group or bots by name, not both.")
 
 
 def _terms(wanted: NewTournament, config: Config) -> tuple[Rules, TimeControl]:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 
+from arena.i18n import word
 from arena.ratings import summarise
 from arena.server.bots.queries import logs
 from arena.server.core import doorbell
@@ -11,7 +12,6 @@ from arena.server.tournaments import lifecycle
 from arena.server.tournaments.kinds import KINDS
 from arena.server.tournaments.queries import games, leases, tournaments
 from arena.server.tournaments.queries.leases import Lease
-from arena.words.wording import word
 from referee.messages import Message
 from referee.results import MatchResult, log_of
 
@@ -52,7 +52,13 @@ def put_back(lease: Lease, failure: float = 0, cause: Message | None = None) -> 
         back_off = _BACK_OFF_SECONDS if failure >= 1 else 0
         failures = leases.release(connection, lease, failure, back_off)
         if tournament.open and failures is not None and failures >= MOST_FAILURES:
-            cause = Message("kept_failing", id=tournament.id, match=lease.number, cause=cause)
+            cause = Message(
+                "kept_failing",
+                "The arena failed again and again at match {id}-{match}: {cause}",
+                id=tournament.id,
+                match=lease.number,
+                cause=cause,
+            )
             _log.error("%s", word(cause))
             lifecycle.end(connection, tournament, "failed", cause)
 

@@ -63,7 +63,14 @@ def gather(connection: Connection, tournament: TournamentRow) -> Entries | None:
     coach_in_bots = load_config(connection).coach_in_bots
     if not coach_in_bots:
         needing = [row for row in field if row.coach == "needed"]
-        reasons |= {row.bot_id: Message("left_out_needs_coach") for row in needing}
+        reasons |= {
+            row.bot_id: Message(
+                "left_out_needs_coach",
+                "It needs the coach's networks, which participants' bots may not use unless "
+                "`coach_in_bots` is on.",
+            )
+            for row in needing
+        }
         field = [row for row in field if row not in needing]
     if not named and tournament.format != "round-robin":
         field = _by_ladder(connection, field)
@@ -85,7 +92,12 @@ def refuse_if_needing_coach(rows: Sequence[EntrantRow], coach_in_bots: bool) -> 
     """For bots that cannot be left out, and would forfeit every game."""
     for row in rows:
         if row.coach == "needed" and not coach_in_bots:
-            raise ConflictError(Message("bot_needs_coach", bot=f"{row.bot}@{row.version}"))
+            raise ConflictError(
+                "bot_needs_coach",
+                "{bot} needs the coach's networks, which participants' bots may not use here. Its "
+                "owner can hand in a version that plays without them.",
+                bot=f"{row.bot}@{row.version}",
+            )
 
 
 def _awaits_uploads(connection: Connection, tournament: TournamentRow, until: datetime) -> bool:
@@ -113,13 +125,28 @@ def seat(
     ids, gauntlet = list(by_id), dict.fromkeys(row.version_id for row in baselines)
     for place, row in enumerate(field):
         if ids[place : place + 1] != [row.version_id]:
-            raise UsageError(Message("named_twice", bot=row.bot, version=row.version))
+            raise UsageError(
+                "named_twice",
+                "{bot}@{version} is named twice. Name each bot once.",
+                bot=row.bot,
+                version=row.version,
+            )
     refuse_remote(list(by_id.values()), baselines, rules, options)
     if gauntlet and len(ids) == len(gauntlet):
-        raise ConflictError(Message("only_gauntlet"))
+        raise ConflictError(
+            "only_gauntlet", "Every bot is in the gauntlet, so none is left to run it. Add a bot."
+        )
     if not gauntlet and len(ids) < rules.sides:
-        names = [row.bot for row in field] or Message("no_bots")
-        raise ConflictError(Message("too_few_bots", needed=rules.sides, has=len(ids), bots=names))
+        names = [row.bot for row in field] or Message("no_bots", "none")
+        raise ConflictError(
+            "too_few_bots",
+            "This tournament needs at least {needed} bots, and has {has}: {bots}. "
+            "<command>Add one with `arena submit PATH`, such as `arena submit greedy`. "
+            "<page /submit>Submit a bot",
+            needed=rules.sides,
+            has=len(ids),
+            bots=names,
+        )
     return Entries(ids, [ids.index(version_id) for version_id in gauntlet])
 
 
@@ -129,26 +156,47 @@ def refuse_remote(
     """A remote bot is one process that remembers, so some tables cannot have it."""
     for row in [*field, *baselines]:
         if row.remote and rules.teams:
-            raise ConflictError(Message("remote_in_teams", bot=row.bot))
+            raise ConflictError(
+                "remote_in_teams",
+                "{bot} is remote, and would see both hands of its team.",
+                bot=row.bot,
+            )
         if row.remote and options.same_deals:
-            raise ConflictError(Message("remote_on_same_deals", bot=row.bot))
+            raise ConflictError(
+                "remote_on_same_deals",
+                "{bot} is remote, so it cannot play on the same deals: its owner could learn the "
+                "cards from another entrant's games. Leave it out, or have it submitted.",
+                bot=row.bot,
+            )
     for row in baselines:
         if row.remote and len({each.version_id for each in baselines}) < rules.sides - 1:
-            raise ConflictError(Message("remote_in_two_seats", bot=row.bot))
+            raise ConflictError(
+                "remote_in_two_seats",
+                "{bot} is remote and cannot fill two seats. Add a baseline.",
+                bot=row.bot,
+            )
 
 
 def _why_left_out(bot: BotRow, entered: bool, tournament: TournamentRow) -> Message | None:
     if bot.owner_revoked:
-        return Message("left_out_revoked")
+        return Message("left_out_revoked", "Its owner is revoked.")
     if bot.state == "retired":
-        return Message("left_out_retired")
+        return Message("left_out_retired", "It is retired.")
     if bot.state == "rejected":
-        return Message("left_out_rejected")
+        return Message("left_out_rejected", "No version of it passed its trial.")
     if not entered:
-        return Message("left_out_late")
+        return Message("left_out_late", "It had no active version when the tournament was started.")
     if bot.kind == "remote" and tournament.same_deals:
-        return Message("left_out_remote_on_same_deals")
-    return Message("left_out_remote") if bot.kind == "remote" and tournament.rules.teams else None
+        return Message(
+            "left_out_remote_on_same_deals",
+            "It is remote, and on the same deals its owner could learn the cards from another "
+            "entrant's games.",
+        )
+    return (
+        Message("left_out_remote", "It is remote, and would see both hands of its team.")
+        if bot.kind == "remote" and tournament.rules.teams
+        else None
+    )
 
 
 def _with_id(connection: Connection, version_id: int) -> EntrantRow:

@@ -74,7 +74,11 @@ def read_record(game_id: str) -> dict[str, Any]:
                     field = entrants.of_tournament(connection, tournament_id)
                     return _recorder(share.tournament, field, match).record(found[0])
             _refuse_if_pruned(connection, tournament_id)
-    raise NotFoundError(Message("no_such_game", id=game_id))
+    raise NotFoundError(
+        "no_such_game",
+        "There is no finished game {id}. An id is tournament-match-game, such as 7-0-12.",
+        id=game_id,
+    )
 
 
 def export(tournament_id: int) -> Iterator[str]:
@@ -106,8 +110,17 @@ def pruning(connection: Connection, tournament_id: int) -> Message | None:
     """Says that its games were removed, if they were."""
     for at in matches.pruned_at(connection, tournament_id):
         if at is None:
-            return Message("games_pruned", id=tournament_id)
-        return Message("games_pruned_at", id=tournament_id, at=load_config(connection).in_zone(at))
+            return Message(
+                "games_pruned",
+                "The games of tournament {id} were removed to free space. Its results stay.",
+                id=tournament_id,
+            )
+        return Message(
+            "games_pruned_at",
+            "The games of tournament {id} were removed at {at}, to free space. Its results stay.",
+            id=tournament_id,
+            at=load_config(connection).in_zone(at),
+        )
     return None
 
 
@@ -143,4 +156,6 @@ def _position(field: Mapping[int, EntrantRow], bot: str, tournament_id: int) -> 
     for position, each in field.items():
         if name_key(each.bot) == name_key(name) and version in (None, each.version):
             return position
-    raise NotFoundError(Message("did_not_play", bot=bot, id=tournament_id))
+    raise NotFoundError(
+        "did_not_play", "{bot} did not play in tournament {id}.", bot=bot, id=tournament_id
+    )

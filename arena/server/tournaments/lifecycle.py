@@ -32,6 +32,12 @@ from referee.plan import deals
 from referee.plan.matches import even_games
 
 _log = logging.getLogger(__name__)
+_STATES = {
+    "queued": Message("state_queued", "queued"),
+    "running": Message("state_running", "running"),
+    "finished": Message("state_finished", "finished"),
+    "cancelled": Message("state_cancelled", "cancelled"),
+}
 
 
 def create(connection: Connection, draft: Draft) -> TournamentRow:
@@ -78,7 +84,12 @@ def advance(
         if is_outage(error):
             raise
         _log.exception("Tournament %d cannot be planned", tournament.id)
-        end(connection, tournament, "failed", Message("not_plannable", cause=cause_of(error)))
+        end(
+            connection,
+            tournament,
+            "failed",
+            Message("not_plannable", "It could not be planned: {cause}", cause=cause_of(error)),
+        )
     else:
         if over:
             end(connection, tournament, "finished", objection)
@@ -111,7 +122,9 @@ def end(
 def cancel(connection: Connection, tournament: TournamentRow, why: Message | None = None) -> None:
     """Finished matches are kept. Those in play stop at their next heartbeat."""
     if tournament.state == "finished":
-        raise ConflictError(Message("already_finished", id=tournament.id))
+        raise ConflictError(
+            "already_finished", "Tournament {id} has already finished.", id=tournament.id
+        )
     if tournament.state != "cancelled":
         end(connection, tournament, "cancelled", why)
 
@@ -125,8 +138,13 @@ def retry(connection: Connection, tournament: TournamentRow) -> None:
         tournaments.retry_in(connection, tournament.id, None)
         KINDS[tournament.kind].replace(connection, tournament)
     else:
-        state = Message(f"state_{tournament.state}")
-        raise ConflictError(Message("not_failed", id=tournament.id, state=state))
+        state = _STATES[tournament.state]
+        raise ConflictError(
+            "not_failed",
+            "Tournament {id} is {state}. Only a failed one can be retried.",
+            id=tournament.id,
+            state=state,
+        )
 
 
 def try_without_coach(connection: Connection, version_ids: Sequence[int]) -> None:

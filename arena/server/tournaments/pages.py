@@ -160,9 +160,21 @@ def _samples(own: list[str]) -> list[str]:
 def _at(form: FormData) -> str | None:
     when, moment = text(form, "when"), typed_moment(form, "starts_at")
     if when == "closing" and moment:
-        raise FieldError("starts_at", Message("closing_or_a_time"))
+        raise FieldError(
+            "starts_at",
+            Message(
+                "closing_or_a_time",
+                "It is to start at the last deadline. Empty this, or choose to start at this time.",
+            ),
+        )
     if when == "now" and moment:
-        raise FieldError("starts_at", Message("now_or_a_time"))
+        raise FieldError(
+            "starts_at",
+            Message(
+                "now_or_a_time",
+                "It is to start now. Empty this, or choose to start at the time given.",
+            ),
+        )
     if when == "at" and not moment:
-        raise FieldError("starts_at", Message("start_time_missing"))
+        raise FieldError("starts_at", Message("start_time_missing", "Give the time of the start."))
     return moment.isoformat() if moment else "closing" if when == "closing" else None

@@ -20,6 +20,11 @@ UNKNOWN = ""
 KindName = Literal["trial", "named", "placement", "challenge"]
 State = Literal["queued", "running", "finished", "cancelled", "failed"]
 WorkerKind = Literal["worker", "referee"]
+_DECIDED_BY = {
+    "points": Message("tie_by_points", "on points, {sure}"),
+    "blocks": Message("tie_by_blocks", "in extra games, {sure}"),
+    "seed": Message("tie_by_seed", "by seed, {sure}"),
+}
 
 
 class ShownTie(Schema):
@@ -57,13 +62,13 @@ class ShownTie(Schema):
     def remark(self) -> Message | None:
         """How it was decided, and how sure that is. No number of games makes it certain."""
         if self.confidence is None:
-            return Message("tie_is_a_bye") if self.decided_by == "bye" else None
-        sure = Message("tie_sure", percent=round(100 * self.confidence))
+            return Message("tie_is_a_bye", "bye") if self.decided_by == "bye" else None
+        sure = Message("tie_sure", "{percent}% sure", percent=round(100 * self.confidence))
         if self.confidence >= 0.995:
-            sure = Message("tie_almost_certain")
+            sure = Message("tie_almost_certain", "over 99% sure")
         if self.decided_by == "wins":
             return sure
-        return Message(f"tie_by_{self.decided_by}", sure=sure)
+        return _DECIDED_BY[str(self.decided_by)].having(sure=sure)
 
 
 class ShownStage(Schema):
@@ -77,13 +82,13 @@ class ShownStage(Schema):
 def knockout_stage_name(bots: int) -> Message:
     """Of the stage that has room for so many bots."""
     named = {
-        2: Message("stage_final"),
-        4: Message("stage_semi_finals"),
-        8: Message("stage_quarter_finals"),
-        16: Message("stage_last_16"),
-        32: Message("stage_last_32"),
+        2: Message("stage_final", "Final"),
+        4: Message("stage_semi_finals", "Semi-finals"),
+        8: Message("stage_quarter_finals", "Quarter-finals"),
+        16: Message("stage_last_16", "Last 16"),
+        32: Message("stage_last_32", "Last 32"),
     }
-    return named.get(bots) or Message("stage_last", bots=bots)
+    return named.get(bots) or Message("stage_last", "Last {bots}", bots=bots)
 
 
 def swiss_scores(stages: Iterable[ShownStage]) -> Counter[str]:
@@ -106,7 +111,7 @@ def bracket_of(stages: Sequence[ShownStage]) -> Bracket | None:
     columns, third_place = [drawn.pop(0)], None
     while len(before := columns[-1].ties) > 1:
         if len(before) == 2 and not any(tie.decided_by == "bye" for tie in before):
-            name = Message("stage_third_place")
+            name = Message("stage_third_place", "Third place")
             third_place = drawn.pop(0) if drawn else _to_come(name, before, winners=False)
         name = knockout_stage_name(len(before))
         columns.append(drawn.pop(0) if drawn else _to_come(name, before, winners=True))

@@ -68,20 +68,45 @@ def start_of(
     now, closing = datetime.now(UTC), closing_time(connection, options)
     if options.at_closing:
         if closing == NEVER:
-            raise ConflictError(Message("no_closing_time"))
+            raise ConflictError(
+                "no_closing_time",
+                "It cannot start at closing: submissions have no closing time. "
+                "<command>Set one with `arena config closes_at TIME`. "
+                "<page /organiser/settings>Set one in the settings",
+            )
         if closing < now - _JUST_CLOSED:
-            raise ConflictError(Message("closed_long_ago", at=config.in_zone(closing)))
+            raise ConflictError(
+                "closed_long_ago",
+                "The last deadline passed at {at}, so it would start at once, with the bots that "
+                "were handed in by then. For a later delivery, set its closing time first. "
+                "<command>To start now, leave out --at. "
+                "<page>To play those bots, choose to start now.",
+                at=config.in_zone(closing),
+            )
         return max(closing, now)
 
     start = now if wanted.at is None else parse_time(wanted.at, config.zone)
     if start < now - _JUST_PAST:
-        raise InvalidError(Message("start_has_passed", at=config.in_zone(start)))
+        raise InvalidError(
+            "start_has_passed",
+            "{at} has passed. Give a later time, or none to start now.",
+            at=config.in_zone(start),
+        )
     # What starts now is a final only if it grades the class after closing. Others are practice.
     grades = wanted.gauntlet and not wanted.bots and is_late(config.closes_at, now)
     extended = closing != NEVER and is_late(config.closes_at, closing) and is_late(start, closing)
     if (wanted.at or grades) and extended and not wanted.despite_extensions:
         names, until = _extended_past(connection, start, options, config), config.in_zone(closing)
-        raise ConflictError(Message("extension_outlasts_start", names=names, until=until))
+        raise ConflictError(
+            "extension_outlasts_start",
+            "This would start before the extension of {names} ends, at the latest at {until}. "
+            "What they hand in meanwhile would not play, and would get no mark. "
+            "<command>Wait for them with --at closing, or add --despite-extensions. "
+            "<page>Start when the last deadline has passed, or tick “Start even before an "
+            "extension ends”.",
+            names=names,
+            until=until,
+        )
     return max(start, now)
 
 
@@ -123,12 +148,42 @@ def changing_closing_time(
         at = config.in_zone(start)
         if waiting is None:
             raise ConflictError(
-                Message("closing_moves_tournament", id=row.id, name=row.name, at=at)
+                "closing_moves_tournament",
+                "Nothing was changed. Tournament {id}, {name}, is to start at {at}, when "
+                "submissions close, and would move with the closing time. "
+                "<command>If the new time is for the next delivery, add --waiting keep. If it is "
+                "for this one, add --waiting move. In the API, ?waiting=keep or move. "
+                "<page>Choose below: it keeps its start if the new time is for the next delivery, "
+                "and moves if it is for this one.",
+                id=row.id,
+                name=row.name,
+                at=at,
             )
         if waiting == "keep":
             keep_start(connection, row, start)
-            told.append(Message("start_kept", id=row.id, at=at))
+            told.append(
+                Message(
+                    "start_kept",
+                    "Tournament {id} still starts at {at}, and no longer follows deadlines or "
+                    "extensions.",
+                    id=row.id,
+                    at=at,
+                )
+            )
         elif moved == NEVER:
-            told.append(Message("start_unset", id=row.id))
+            told.append(
+                Message(
+                    "start_unset",
+                    "Tournament {id} now waits until a closing time is set.",
+                    id=row.id,
+                )
+            )
         else:
-            told.append(Message("start_moved", id=row.id, at=config.in_zone(moved)))
+            told.append(
+                Message(
+                    "start_moved",
+                    "Tournament {id} now starts at {at}.",
+                    id=row.id,
+                    at=config.in_zone(moved),
+                )
+            )

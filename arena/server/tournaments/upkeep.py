@@ -59,7 +59,15 @@ def _due_steps(connection: Connection) -> Iterator[tuple[int, _Step]]:
 
 def _supersede(connection: Connection, trial: TournamentRow) -> None:
     if trial.state != "finished":
-        lifecycle.cancel(connection, trial, Message("trial_superseded"))
+        lifecycle.cancel(
+            connection,
+            trial,
+            Message(
+                "trial_superseded",
+                "It was not tried, since a later upload of the bot had already passed. To use it, "
+                "submit it again.",
+            ),
+        )
 
 
 def _retry(connection: Connection, tournament: TournamentRow) -> None:
@@ -117,7 +125,9 @@ def _pair(tournament_id: int) -> None:
         stage = KINDS[before.kind].format(before).next_stage(field, results)
     except Exception as error:
         _log.exception("Tournament %d cannot be paired", tournament_id)
-        failure = Message("not_plannable", cause=cause_of(error))
+        failure = Message(
+            "not_plannable", "It could not be planned: {cause}", cause=cause_of(error)
+        )
     with transaction() as connection:
         tournament = tournaments.get(connection, tournament_id, lock=True)
         if tournament.open and tournament.stages == before.stages:

@@ -64,7 +64,9 @@ class _Director:
 
     def scenes(self) -> Iterator[Scene]:
         tournament = self._tournament
-        yield Standings(Message("scene_field"), 8, [Line(self._names[at]) for at in self._order])
+        yield Standings(
+            Message("scene_field", "Who plays"), 8, [Line(self._names[at]) for at in self._order]
+        )
         if not tournament.stages:
             return
         if tournament.format == "round-robin":
@@ -86,7 +88,11 @@ class _Director:
             order = sorted(self._order, key=lambda at: (-scores.get(at, -1), at))
             games = sum(match.summary["games"] for match in played[:count] if match.summary)
             lines = [Line(self._names[at], n, scores.get(at)) for n, at in enumerate(order, 1)]
-            yield Standings(Message("scene_after", games=games), 5, self._moved(order, lines))
+            yield Standings(
+                Message("scene_after", "After {games:,} games", games=games),
+                5,
+                self._moved(order, lines),
+            )
         if whole:
             scores = _scores(played)
             lines = [Line(name, score=scores.get(at)) for at, name in enumerate(self._names)]
@@ -112,16 +118,25 @@ class _Director:
             if is_last:
                 yield from self._last_standings(places, lines)
             else:
-                title = Message("scene_after_stage", number=number)
+                title = Message(
+                    "scene_after_stage", "Ties won, after stage {number}", number=number
+                )
                 yield Standings(title, 7, self._by_place(places, lines))
 
     def _last_standings(self, places: Sequence[int | None], lines: list[Line]) -> Iterator[Scene]:
         lines = self._by_place(places, lines)
         if best := self._tournament.playoff:
-            yield Standings(Message("scene_going_on", best=best), 9, lines, best)
+            yield Standings(
+                Message("scene_going_on", "The best {best} go on to the play-off", best=best),
+                9,
+                lines,
+                best,
+            )
         elif len(lines) > _PODIUM:
             veiled = [Line(None, number) for number in range(1, _PODIUM + 1)]
-            yield Standings(Message("scene_last_standings"), 10, veiled + lines[_PODIUM:])
+            yield Standings(
+                Message("scene_last_standings", "The final standings"), 10, veiled + lines[_PODIUM:]
+            )
 
     def _podium(self) -> Iterator[Scene]:
         places = self._final_places()
@@ -131,7 +146,13 @@ class _Director:
         for hidden in range(len(best), -1, -1) if best else ():
             lines = [Line(None, number + 1) for number in range(hidden)] + best[hidden:]
             champion = not hidden and self._placed.champion is not None
-            yield Podium(Message("scene_podium"), 3.5, lines, champion, 0 if hidden else sharing)
+            yield Podium(
+                Message("scene_podium", "The podium"),
+                3.5,
+                lines,
+                champion,
+                0 if hidden else sharing,
+            )
 
     def _final_places(self) -> list[int | None]:
         """By position."""

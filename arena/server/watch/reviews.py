@@ -65,13 +65,15 @@ async def of_bot(name: str) -> ReviewedBot:
 
 async def _ask(coach: Background, key: Hashable, job: Callable[[], _Result]) -> _Result:
     if not await asyncio.to_thread(is_on):
-        raise ForbiddenError(Message("coach_off"))
+        raise ForbiddenError("coach_off", "The organiser has turned the coach off.")
     if future := await asyncio.to_thread(coach.submit, key, job):
         with suppress(TimeoutError, BrokenExecutor):
             # Shielded, since the job goes on for whoever asks next.
             answer = asyncio.shield(asyncio.wrap_future(future))
             return await asyncio.wait_for(answer, _WAIT_SECONDS)
-    raise TooManyError(Message("coach_busy"), _RETRY_SECONDS)
+    raise TooManyError(
+        Message("coach_busy", "The coach is busy. Try again in a moment."), _RETRY_SECONDS
+    )
 
 
 def _sample(name: str) -> tuple[BotRow, int | None, list[queries.Seated]]:

@@ -16,7 +16,6 @@ from arena.server.play.friendlies import admit_to_game
 from arena.server.play.queries import Visitor
 from arena.server.web.envelope import PREFIX
 from arena.server.web.request import page_request
-from referee.messages import Message
 
 _bearer = HTTPBearer(scheme_name="token", description="A user's token.", auto_error=False)
 # The ways in, and what tools fetch with no token. None of them shows a person, a bot or a game.
@@ -70,7 +69,11 @@ def _admit(http: Request) -> tuple[Caller | None, Config]:
     caller = request.caller if by_cookie else holder
     if caller is None and config.readers == "members":
         if not token:
-            raise UnauthenticatedError(Message("members_only"))
+            raise UnauthenticatedError(
+                "members_only",
+                "Only members may read this arena. Ask the organiser for a sign-in link. "
+                "<command>Then run `arena login URL`.",
+            )
         authenticate(token)  # which raises the cause
     if game := _FRIENDLY.match(path):
         guest = Visitor(None, request.browser if by_cookie else None)

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 
-from arena.words.wording import LANGUAGES, reader_language
+from arena.i18n import LANGUAGES, reader_language
 from referee.messages import Message
 
 PREFIX = "/api/v1"
@@ -22,7 +22,9 @@ class BodyTooLarge(HTTPException):
 
     def __init__(self, limit: int) -> None:
         super().__init__(413)
-        self.message = Message("request_too_large", limit=limit)
+        self.message = Message(
+            "request_too_large", "The request is over the limit of {limit:,} bytes.", limit=limit
+        )
 
 
 def first_known(accept_language: str) -> str:

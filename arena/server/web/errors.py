@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from arena.i18n import word
 from arena.server.core import errors
 from arena.server.web.envelope import BodyTooLarge
 from arena.words.errors import ArenaError
-from arena.words.wording import word
 from referee.messages import Message, sentences
 
 _STATUSES: dict[type[ArenaError], int] = {
@@ -39,6 +39,11 @@ _CODES = {
     429: ("too_many", "The caller is over a rate limit, or the arena is busy; see Retry-After."),
     500: ("internal", "The arena itself failed. Its log has the cause."),
     503: ("unavailable", "The database is not answering; try again."),
+}
+_HTTP_FAILURES = {
+    400: Message("http_400", "The request cannot be read: {detail}"),
+    404: Message("http_404", "Nothing is at this address."),
+    405: Message("http_405", "This address does not take that method."),
 }
 
 
@@ -65,7 +70,11 @@ def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 def describe(error: Exception) -> Failure:
-    status, message, headers = 500, Message("arena_failed"), {}
+    status, message, headers = (
+        500,
+        Message("arena_failed", "The arena itself failed. Its log has the cause."),
+        {},
+    )
     if isinstance(error, ArenaError):
         status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
         message = error.message
@@ -75,11 +84,19 @@ def describe(error: Exception) -> Failure:
         status, message = error.status_code, error.message
     elif isinstance(error, HTTPException):
         status, headers = error.status_code, dict(error.headers or {})
-        message = Message(f"http_{status if status in (404, 405) else 400}", detail=error.detail)
+        message = _HTTP_FAILURES[status if status in (404, 405) else 400].having(
+            detail=error.detail
+        )
     elif isinstance(error, ClientDisconnect):
-        status, message = 400, Message("request_cut_off")
+        status, message = 400, Message("request_cut_off", "The request was cut off.")
     elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        status, message = 503, Message("web_disk_full")
+        status, message = (
+            503,
+            Message(
+                "web_disk_full",
+                "The disk of the arena's web server is full. Tell the organiser, and try again.",
+            ),
+        )
 
     if status == 401:
         headers["WWW-Authenticate"] = "Bearer"

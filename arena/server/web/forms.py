@@ -37,7 +37,7 @@ def chosen_file(form: FormData) -> UploadFile:
     """The file in the field named `file`."""
     file = form.get("file")
     if not (isinstance(file, UploadFile) and file.filename):
-        raise InvalidError(Message("no_file_chosen"))
+        raise InvalidError("no_file_chosen", "Choose a file first.")
     return file
 
 

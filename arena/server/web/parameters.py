@@ -7,7 +7,6 @@ from fastapi import Depends, Path, Query
 from arena.server.core.config.schemas import Waiting
 from arena.server.core.errors import NotFoundError
 from arena.server.core.schemas import DEFAULT_LIMIT, MAX_LIMIT, Item, Page, Window
-from referee.messages import Message
 
 MAX_ID = 2**53 - 1  # the largest integer that every JSON reader holds exactly
 PageNumber = Annotated[int, Query(alias="page", ge=1, le=10**9)]
@@ -41,5 +40,5 @@ def existing(listed: Page[Item]) -> Page[Item]:
     """The same page, unless it is past the end of its list."""
     if listed.offset and not listed.items:
         last = max(listed.total - 1, 0) // listed.limit + 1
-        raise NotFoundError(Message("past_the_last_page", last=last))
+        raise NotFoundError("past_the_last_page", "This list ends on page {last}.", last=last)
     return listed

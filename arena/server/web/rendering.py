@@ -17,6 +17,8 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup, escape
 
+from arena.i18n import LANGUAGES, link_of, word
+from arena.i18n.templates import template_environment
 from arena.replay.page import deck_art
 from arena.schema import Schema
 from arena.server.tournaments import charts
@@ -28,8 +30,6 @@ from arena.server.web.errors import Failure
 from arena.server.web.forms import go_to
 from arena.server.web.request import PageRequest, cookie, page_request, set_cookie
 from arena.words.names import name_parts
-from arena.words.translation import template_environment
-from arena.words.wording import LANGUAGES, link_of, word
 from referee.messages import Argument, Message
 from referee.rules.options import OPTIONS
 
@@ -140,7 +140,7 @@ def _in_page_zone(message: Message) -> Message:
         return _in_page_zone(value) if isinstance(value, Message) else value
 
     arguments = {name: moved(value) for name, value in message.arguments.items()}
-    return type(message)(message.code, **arguments)
+    return message.having(**arguments)
 
 
 @cache

@@ -16,7 +16,6 @@ from arena.server.people.auth import token_hash
 from arena.server.people.schemas import Caller
 from arena.server.web.envelope import first_known
 from arena.server.web.forms import Outcome, kept, text
-from referee.messages import Message
 
 _COOKIE_SECONDS = 180 * 24 * 3600
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
@@ -74,7 +73,11 @@ class PageRequest:
             # Asked again, so that a database that is down is not taken for a sign-out.
             self.caller = sign_in.session_owner(self.session)
         if self.caller is None:
-            raise UnauthenticatedError(Message("members_only"))
+            raise UnauthenticatedError(
+                "members_only",
+                "Only members may read this arena. Ask the organiser for a sign-in link. "
+                "<command>Then run `arena login URL`.",
+            )
         return self.caller
 
     def organiser(self) -> Caller:
@@ -90,7 +93,11 @@ class PageRequest:
 
     def check_origin(self) -> None:
         if self.http.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none"):
-            raise ForbiddenError(Message("form_out_of_date"))
+            raise ForbiddenError(
+                "form_out_of_date",
+                "This form was out of date, or came from another site, so nothing was done. Check "
+                "it and send it again.",
+            )
 
 
 def page_request(http: Request) -> PageRequest:
@@ -116,8 +123,16 @@ async def _posted(request: Requested) -> FormData:
     if not secrets.compare_digest(text(form, "key").encode(), request.form_key.encode()):
         await form.close()
         if request.caller is None and request.session:  # which has ended
-            raise UnauthenticatedError(Message("members_only"))
-        raise ForbiddenError(Message("form_out_of_date"))
+            raise UnauthenticatedError(
+                "members_only",
+                "Only members may read this arena. Ask the organiser for a sign-in link. "
+                "<command>Then run `arena login URL`.",
+            )
+        raise ForbiddenError(
+            "form_out_of_date",
+            "This form was out of date, or came from another site, so nothing was done. Check it "
+            "and send it again.",
+        )
     return form
 
 

@@ -26,7 +26,6 @@ from arena.server.web import queries
 from arena.server.web.forms import FieldError, Onward, Outcome, keep, kept
 from arena.server.web.request import PageRequest, cookie, page_request, read_form, set_cookie
 from arena.words.errors import ArenaError
-from referee.messages import Message
 
 _Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 _Admit = Callable[[PageRequest], Awaitable[None]]
@@ -83,7 +82,15 @@ async def _answer_once(request: PageRequest, handle: _Handler, admit: _Admit | N
         if earlier := kept(receipt):
             return _redirect(request, number, earlier)
         if not await run_in_threadpool(_claim, receipt):  # the arena has restarted since
-            return _refuse(request, ConflictError(Message("form_outcome_unknown")), form)
+            return _refuse(
+                request,
+                ConflictError(
+                    "form_outcome_unknown",
+                    "This form had already been sent, and may have taken effect. Check that "
+                    "before you send it again.",
+                ),
+                form,
+            )
         try:
             response = await handle(request.http)
         except ArenaError as error:

@@ -47,7 +47,9 @@ def typed_moment(form: FormData, name: str, zone: tzinfo | None = None) -> datet
     if not text(form, name):
         return None
     if not re.match(r"2\d{3}-", text(form, name)):  # the browser lets only the year go wrong
-        raise FieldError(name, Message("field_not_a_time"))
+        raise FieldError(
+            name, Message("field_not_a_time", "This is not a date and time. Check the year.")
+        )
     try:
         return parse_time(text(form, name), zone or _zone_named(text(form, f"zone.{name}")))
     except UsageError as error:

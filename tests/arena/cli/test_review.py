@@ -7,8 +7,8 @@ import pytest
 from arena.cli.review_output import findings, report
 from arena.coach.summary import Mistake, Summary
 from arena.coach.survey import Entrant
+from arena.i18n import word
 from arena.sdk import Rules
-from arena.words.wording import word
 from tests.arena.cli.test_frame import GOLDEN
 from tests.arena.coach.played import random_game
 

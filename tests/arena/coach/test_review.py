@@ -12,8 +12,8 @@ from arena.coach.summary import Summary
 from arena.coach.survey import Entrant, survey
 from arena.coach.themes import THEMES, theme_advice, theme_name, theme_of
 from arena.coach.turns import positions_in_hand
+from arena.i18n.catalogues import english_of
 from arena.sdk import Card, Move, Round, Rules, Turn
-from arena.words.wording import catalogue
 from referee.records.replay import turn_at
 from tests.arena.coach.played import TABLES, record
 from tests.variants import EVERY_VARIANT, label
@@ -95,7 +95,7 @@ def test_a_theme_is_what_a_player_would_call_it(hand, table, played, better, the
 
 def test_every_theme_has_a_name_and_advice():
     codes = {say(theme).code for theme in THEMES for say in (theme_name, theme_advice)}
-    assert codes <= set(catalogue())
+    assert len(codes) == 2 * len(THEMES) and all(map(english_of, codes))
 
 
 @pytest.fixture(scope="module")

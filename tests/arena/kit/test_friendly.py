@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from arena.i18n import word
 from arena.kit.friendly import live_game, objection
-from arena.words.wording import word
 from referee.messages import verbatim
 from referee.plan.matches import MatchSpec, TimeControl
 from referee.rules import Cards, Move, Rules

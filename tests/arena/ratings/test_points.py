@@ -4,11 +4,11 @@ from statistics import NormalDist
 
 import pytest
 
+from arena.i18n import word
 from arena.local.verdict import figures, verdict
 from arena.ratings import PointsTest
 from arena.ratings.scale import expected_score
 from arena.sdk import Rules
-from arena.words.wording import word
 from benchmarks.comparing import pairs_between
 from referee.results import Fault, PlayedGame
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from arena.i18n import word
 from arena.ratings import Entrant, rank, summarise
 from arena.ratings.second_legs import second_leg_gain
-from arena.words.wording import word
 from referee.plan.matches import MatchSpec, TimeControl
 from referee.plan.seating import seating
 from referee.results import MatchResult, PlayedGame, Tally

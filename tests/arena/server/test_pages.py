@@ -13,9 +13,8 @@ import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 
 from arena.bots.samples import SAMPLES
+from arena.i18n.catalogues import catalogue
 from arena.replay.narration import card_name
-from arena.words.translation import page_catalogue
-from arena.words.wording import catalogue
 from referee.rules import DECK
 from tests.arena.server.classroom import BOTS, PEOPLE
 from tests.arena.server.conftest import sign_in, site_routes
@@ -191,10 +190,8 @@ def words(text):
 
 @cache
 def spanish_words():
-    entries = [entry.string for entry in page_catalogue("es") if entry.id]
-    for message in catalogue().values():
-        entries += [each["es"] for each in (message, *message.values()) if type(each) is dict]
-    ours = re.sub(r"%\(\w+\)s|\{.*?\}|`.*?`", " ", " ".join(map(str, entries)))
+    entries = [entry.string for entry in catalogue("es") if entry.id]
+    ours = re.sub(r"%\(\w+\)s|\{.*?\}|`.*?`|<.*?>|--\S+", " ", " ".join(map(str, entries)))
     return words(
         " ".join([ours, IN_BOTH_LANGUAGES, *PEOPLE, *BOTS, *SAMPLES, *map(card_name, DECK)])
     )

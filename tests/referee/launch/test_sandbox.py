@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from arena.bots.runtimes import python_paths
+from arena.i18n import word
 from arena.stack.programs import bubblewrap
-from arena.words.wording import word
 from referee.launch import Launcher, Limits, Program
 from referee.launch.output import shorten
 from referee.launch.process import SandboxError

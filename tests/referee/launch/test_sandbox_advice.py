@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from arena.words.wording import word
+from arena.i18n import word
 from referee.launch import Program, sandbox
 from referee.launch.sandbox import Sandbox
 

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from arena.i18n import word
 from arena.server.tournaments.kinds.trial import Trial
-from arena.words.wording import word
 from referee.launch.tree import Usage
 from referee.plan.matches import TimeControl
 from referee.play.clock import Clock

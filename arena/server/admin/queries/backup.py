@@ -14,7 +14,6 @@ from arena.server.core.database import Connection, connect, unavailable
 from arena.server.core.migrate import apply_migrations, refuse_newer, schema_version, table_names
 from arena.server.core.rows import one
 from arena.words.errors import ArenaError
-from referee.messages import Message
 
 _CONTENTS = "escoba-arena-backup.json"
 _NOT_KEPT = ("arrivals", "migrations", "password_attempts", "sent_forms", "sessions", "workers")
@@ -30,7 +29,10 @@ def write_backup(url: str, file: IO[bytes]) -> None:
         connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
         version = schema_version(connection)
         if version == 0:
-            raise ArenaError(Message("backup_of_nothing"))
+            raise ArenaError(
+                "backup_of_nothing",
+                "This arena has stored nothing yet, so there is nothing to back up.",
+            )
         tables = {name: each for name, each in _tables(connection).items() if name not in _NOT_KEPT}
         out.writestr(_CONTENTS, json.dumps({"schema": version, "tables": tables}, indent=1))
         for table, columns in tables.items():
@@ -57,7 +59,12 @@ def read_backup(url: str, file: IO[bytes], label: str) -> None:
             apply_migrations(connection)
             connection.execute("ANALYZE")
     except (*_DAMAGE, psycopg.DataError, psycopg.IntegrityError, psycopg.ProgrammingError):
-        raise ArenaError(Message("backup_damaged", file=label)) from None
+        raise ArenaError(
+            "backup_damaged",
+            "{file} is not a whole backup of an arena. Nothing was changed. "
+            "<command>`arena backup` writes one.",
+            file=label,
+        ) from None
     except psycopg.OperationalError as error:
         raise unavailable(error) from error
 
@@ -108,7 +115,11 @@ def _clear(connection: Connection) -> None:
     apply_migrations(connection)  # from here on it is alone, so nobody is added
     query = "SELECT (SELECT count(*) FROM bots) + (SELECT count(*) - 1 FROM users) AS things"
     if one(connection, query)["things"]:
-        raise ArenaError(Message("restore_not_empty"))
+        raise ArenaError(
+            "restore_not_empty",
+            "This arena already holds bots or participants, and restoring would lose them.\n"
+            "Restore into an empty one: set ARENA_HOME to a new folder.",
+        )
     tables = sql.SQL(", ").join(map(sql.Identifier, _tables(connection)))
     connection.execute(sql.SQL("DROP TABLE {}").format(tables))
 

@@ -80,7 +80,10 @@ def unfinished_matches(
 
 def erase(connection: Connection, user_id: int) -> None:
     """Their bots must be retired and out of every unfinished match, and be renamed after this."""
-    values = {"user": user_id, "gone": stored(Message("erased_text"))}
+    values = {
+        "user": user_id,
+        "gone": stored(Message("erased_text", "This text was erased with a participant.")),
+    }
     for query in _STEPS:
         connection.execute(query, values)
     archives.remove_unused(connection)

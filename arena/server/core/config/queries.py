@@ -8,10 +8,10 @@ from typing import Any
 from psycopg.types.json import Jsonb
 from pydantic import ValidationError
 
+from arena.i18n import word
 from arena.server.core import locks
 from arena.server.core.config.schemas import Config
 from arena.server.core.database import Connection
-from arena.words.wording import word
 from referee.messages import Message
 
 # Where the organiser has not chosen `readers`, the first participant closes the arena.
@@ -43,7 +43,15 @@ def is_chosen(connection: Connection, key: str) -> bool:
 
 @cache
 def _warn_once(keys: frozenset[str]) -> None:
-    logging.getLogger(__name__).warning(word(Message("settings_refused", keys=sorted(keys))))
+    logging.getLogger(__name__).warning(
+        word(
+            Message(
+                "settings_refused",
+                "This release cannot use the stored value of {keys}, and uses the default.",
+                keys=sorted(keys),
+            )
+        )
+    )
 
 
 def save_config(connection: Connection, values: Mapping[str, Any]) -> None:

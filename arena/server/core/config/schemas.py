@@ -12,7 +12,7 @@ from arena.bots.contents import SizeLimits
 from arena.schema import Worded
 from referee.launch import Limits
 from referee.links.budget import Budget
-from referee.messages import Message, MessageError
+from referee.messages import MessageError
 from referee.plan.matches import LONGEST_SECONDS, TimeControl
 from referee.rules.options import FIRST_OPTIONS, OPTIONS, Option, Rules
 
@@ -72,7 +72,11 @@ class Terms(_RuleFields):
 
 def _addresses(text: str) -> str:
     if not all(re.fullmatch(r"https?://[^@]+", each) for each in text.split()):
-        raise _NotAddressesError(Message("should_be_addresses"))
+        raise _NotAddressesError(
+            "should_be_addresses",
+            "It should be addresses such as https://example.org/simple, with spaces between, and "
+            "with no user or password.",
+        )
     return text
 
 

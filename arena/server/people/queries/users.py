@@ -146,9 +146,19 @@ def find_group(connection: Connection, typed: str) -> str:
     for name in known:
         if name_key(name) == name_key(typed):
             return name
-    choices = Message("groups_are", groups=known[:20]) if known else Message("no_groups_yet")
+    choices = (
+        Message("groups_are", "The groups are: {groups}.", groups=known[:20])
+        if known
+        else Message("no_groups_yet", "Nobody has a group yet.")
+    )
     near = nearest(typed, known)
-    raise UsageError(Message("no_such_group", name=typed, near=near, choices=choices))
+    raise UsageError(
+        "no_such_group",
+        "No group is named {name}. {near} {choices}",
+        name=typed,
+        near=near,
+        choices=choices,
+    )
 
 
 def bots_of_group(connection: Connection, group: str) -> list[str]:

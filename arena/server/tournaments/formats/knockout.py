@@ -29,7 +29,12 @@ class PlayOff(ByTies):
     def check(self, field: Field) -> None:
         self._before.check(field)
         if self._best > field.size:
-            raise UsageError(Message("playoff_too_large", best=self._best, bots=field.size))
+            raise UsageError(
+                "playoff_too_large",
+                "A play-off of {best} cannot be filled: there are only {bots} bots.",
+                best=self._best,
+                bots=field.size,
+            )
 
     def run(self, so_far: SoFar) -> None:
         self._before.run(so_far)
@@ -64,7 +69,7 @@ def _knock_out(so_far: SoFar, seeds: Sequence[int]) -> None:
 
     last = []
     if len(losers) == 2:
-        last += so_far.draw(Message("stage_third_place"), [tuple(losers)], seeds)
+        last += so_far.draw(Message("stage_third_place", "Third place"), [tuple(losers)], seeds)
     finalists = tuple(each for each in alive if each is not None)
     last += so_far.draw(knockout_stage_name(2), [finalists], seeds)
     so_far.settle(last)

@@ -27,7 +27,15 @@ class Swiss(ByTies):
         super().check(field)
         if self.count_stages(field) >= field.size:
             rivals = field.size - 1
-            raise UsageError(Message("swiss_too_long", stages=self._stages, count=rivals))
+            raise UsageError(
+                "swiss_too_long",
+                "A Swiss of {stages} stages would repeat a pairing: each bot has only one rival. "
+                "Play one stage.",
+                "A Swiss of {stages} stages would repeat a pairing: each bot has only {count} "
+                "rivals. Play fewer stages.",
+                stages=self._stages,
+                count=rivals,
+            )
 
     def run(self, so_far: SoFar) -> None:
         field, played = so_far.field, list[Tie]()
@@ -37,7 +45,7 @@ class Swiss(ByTies):
                 tables = _with_bye(field.size, planned.tables)
             else:
                 tables = so_far.pair(partial(_pair, field.size, played, self.count_stages(field)))
-            name = Message("stage_of_swiss", number=number)
+            name = Message("stage_of_swiss", "Stage {number}", number=number)
             so_far.settle(ties := so_far.draw(name, tables, range(field.size), knockout=False))
             played += ties
             in_order(so_far, standing(field.size, played))

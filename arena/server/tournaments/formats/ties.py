@@ -130,7 +130,12 @@ class ByTies(Format):
 
     def check(self, field: Field) -> None:
         if field.sides != 2:
-            raise UsageError(Message("ties_need_two_sides", sides=field.sides))
+            raise UsageError(
+                "ties_need_two_sides",
+                "A knockout, a Swiss and a play-off need two sides, and these tables have "
+                "{sides}. Play with two players or in teams, or play a round robin.",
+                sides=field.sides,
+            )
 
     def next_stage(self, field: Field, results: Results) -> Stage | None:
         return self._run_until_results_end(SoFar(field, results, pairs=True))

@@ -14,7 +14,7 @@ from arena.server.tournaments.queries.leases import Urgency
 from arena.server.tournaments.queries.tournaments import Options, TournamentRow
 from referee.messages import Message, lines
 from referee.play.advice import located_error, wanted_the_coach
-from referee.results import MatchResult
+from referee.results import KIND_OF_FAULT, MatchResult
 
 _GAMES = 4
 _LONGEST_WAIT_SECONDS = 30
@@ -43,7 +43,9 @@ class Trial(Kind):
         if fault is None:
             return None
         has_moved = any(tally.decisions for tally in result.tallies)  # else it failed to start
-        forfeited = Message("trial_forfeited", kind=Message(f"kind_of_fault_{fault.kind}"))
+        forfeited = Message(
+            "trial_forfeited", "It forfeited a trial game ({kind}).", kind=KIND_OF_FAULT[fault.kind]
+        )
         position = fault.position if has_moved else None
         return lines(located_error(fault.cause), forfeited, position, fault.cause)
 
@@ -64,7 +66,9 @@ class Trial(Kind):
             bots.note_coach_use(connection, tried.version_id, "needed" if needed else "unused")
             return None
         if tournament.state == "cancelled":
-            objection = objection or Message("trial_cancelled")
+            objection = objection or Message(
+                "trial_cancelled", "The organiser cancelled its trial. Submit it again."
+            )
         verdicts.settle(connection, submission.id, objection)
         if objection is None:
             could_read = tournament.coach_in_bots and tried.needs_sandbox

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from arena.i18n import word, written_time
 from arena.server.admin.actions import prune
 from arena.server.admin.erasure import erase_user
 from arena.server.admin.schemas import Pruning
@@ -22,7 +23,6 @@ from arena.server.people.schemas import PersonChange
 from arena.server.submissions import actions as submissions
 from arena.server.tournaments import actions as tournaments
 from arena.server.tournaments import games, rankings, upkeep
-from arena.words.wording import word, written_time
 from referee.messages import verbatim
 from referee.results import Fault
 from tests.harness import sql

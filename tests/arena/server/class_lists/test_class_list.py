@@ -7,6 +7,7 @@ from datetime import date
 import pytest
 from openpyxl import Workbook, load_workbook
 
+from arena.i18n import word
 from arena.server.class_lists.actions import import_class, preview_class
 from arena.server.class_lists.reading import read_class_list
 from arena.server.class_lists.schemas import ImportChoices
@@ -14,7 +15,6 @@ from arena.server.core.errors import InvalidError, TooLargeError
 from arena.server.people import actions as people
 from arena.server.people.auth import authenticate
 from arena.server.people.schemas import Person
-from arena.words.wording import word
 from tests.harness import sql
 from tests.stored import ORGANISER, participant
 

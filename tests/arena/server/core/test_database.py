@@ -7,6 +7,7 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import Jsonb
 
+from arena.i18n import word
 from arena.server.core import database
 from arena.server.core.config.queries import load_config, save_config
 from arena.server.core.config.schemas import Config
@@ -14,7 +15,6 @@ from arena.server.core.database import UnavailableError, connect, transaction
 from arena.server.core.health import encoding_advice, has_room
 from arena.server.core.migrate import migrate
 from arena.server.core.rows import one
-from arena.words.wording import word
 from tests.harness import sql
 
 

@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 import openpyxl
 import pytest
 
+from arena.i18n import word
 from arena.server.admin.actions import prune
 from arena.server.admin.schemas import Pruning
 from arena.server.bots import actions as bots
 from arena.server.core.errors import ConflictError
 from arena.server.grading.marks import show_marks
 from arena.server.tournaments import actions as tournaments
-from arena.words.wording import word
 from tests.arena.server.tournaments.test_results import site  # noqa: F401
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, play_out, save, start, take, upload

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from markupsafe import Markup
 
+from arena.i18n import word
 from arena.server.admin.settings import change_config, import_config, read_config
 from arena.server.core.errors import ConflictError
 from arena.server.grading.extensions import extend
@@ -12,7 +13,6 @@ from arena.server.grading.schemas import NewExtension
 from arena.server.tournaments import actions as tournaments
 from arena.server.tournaments import upkeep
 from arena.words.errors import UsageError
-from arena.words.wording import word
 from tests.arena.server.tournaments.test_results import send, site  # noqa: F401
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, participant, start, upload

@@ -2,6 +2,7 @@
 
 import pytest
 
+from arena.i18n import word
 from arena.server.admin.settings import change_config
 from arena.server.bots import actions as bots
 from arena.server.core.database import transaction
@@ -13,7 +14,6 @@ from arena.server.tournaments import actions as tournaments
 from arena.server.tournaments import progress, rankings, upkeep
 from arena.server.tournaments.formats import one_stage
 from arena.server.tournaments.formats.format import Stage
-from arena.words.wording import word
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, fail, play_out, save, start, take, upload
 

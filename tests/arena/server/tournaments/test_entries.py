@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from arena.i18n import word
 from arena.server.admin.settings import change_config
 from arena.server.bots import actions as bots
 from arena.server.core.database import transaction
@@ -14,7 +15,6 @@ from arena.server.tournaments import actions as tournaments
 from arena.server.tournaments import upkeep
 from arena.server.tournaments.progress import obstacle
 from arena.server.tournaments.queries import backlogs, workers
-from arena.words.wording import word
 from referee.messages import verbatim
 from referee.results import Fault
 from tests.harness import sql

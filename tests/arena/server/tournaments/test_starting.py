@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from arena.i18n import word
 from arena.server.admin.settings import change_config
 from arena.server.bots import actions as bots
 from arena.server.bots.queries import entrants
@@ -11,7 +12,6 @@ from arena.server.core.database import transaction
 from arena.server.tournaments import actions as tournaments
 from arena.server.tournaments import upkeep
 from arena.words.errors import ArenaError
-from arena.words.wording import word
 from tests.harness import sql, wait_until
 from tests.stored import ORGANISER, active_bot, participant, play_out, save, start, take, upload
 

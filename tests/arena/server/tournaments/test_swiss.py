@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import networkx
 import pytest
 
+from arena.i18n import word
 from arena.server.tournaments import actions as tournaments
 from arena.server.tournaments import upkeep
-from arena.words.wording import word
 from tests.harness import sql
 from tests.stored import ORGANISER, active_bot, play_out, save, start, take, upload
 

@@ -6,11 +6,11 @@ from random import Random
 import networkx
 import pytest
 
+from arena.i18n import word
 from arena.server.tournaments.formats import format_named
 from arena.server.tournaments.formats.format import Field, StageResult, Tie
 from arena.server.tournaments.formats.ties import confidence
 from arena.words.errors import UsageError
-from arena.words.wording import word
 
 
 def summary(games, wins, points=(0, 0)):
