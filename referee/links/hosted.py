@@ -40,7 +40,8 @@ class Hosted:
         """A process is reused only where it is known which deals it will see."""
         pooled = (deals or self.forgets) and self.pool and self.pool.budget.megabytes
         crowds_others = self.launcher.sandbox and not limits_each_sandbox_apart()
-        return _HostedLink(self, deals, self.pool if pooled and not crowds_others else None)
+        pool = self.pool if pooled and not crowds_others else None
+        return _HostedLink(self, () if self.forgets else deals, pool)
 
 
 class _HostedLink(Link):
