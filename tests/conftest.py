@@ -15,6 +15,7 @@ from arena.server.core import database
 from arena.server.core.migrate import migrate
 from arena.server.people.auth import set_organiser_token
 from tests.harness import private_servers, sql
+from tests.matches import RIVALS
 from tests.programs import NotToBeHad, find_chromium, put_on_path
 from tests.shared_arena import SharedArena
 
@@ -31,6 +32,12 @@ def _away_from_the_users_arena(tmp_path_factory):
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("ARENA_HOME", str(tmp_path_factory.mktemp("unused-home")))
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_warm_rival_at_the_end():
+    with RIVALS:
         yield
 
 
@@ -120,13 +127,17 @@ def pytest_terminal_summary(terminalreporter, config):
 
 
 def pytest_collection_modifyitems(items, config):
-    """The longest files go first, so that no process is left with one at the end."""
+    """The longest files go first, so that no process is left with one at the end.
+
+    But those of the shared arena follow all the others, since it polls from its start to the end.
+    """
     if _leaves_out_slow(config):
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
-    longest = "recovery pages whole_path routes forms site play remote deadline scheduling ladder"
-    longest += " stored machine_trouble submissions stack projector grading challenge editor"
+    longest = "recovery whole_path routes remote stored machine_trouble scheduling fair_grading"
+    longest += " rush languages stack pages forms ladder site play authors grading fair_play editor"
     order = {f"test_{name}": at for at, name in enumerate(longest.split())}
-    items.sort(key=lambda item: order.get(item.path.stem, len(order)))
+    sharing = {item.path for item in items if "shared_arena" in item.fixturenames}
+    items.sort(key=lambda item: (item.path in sharing, order.get(item.path.stem, len(order))))
 
 
 def pytest_collection_finish(session):

@@ -20,7 +20,7 @@ from arena.stack.redis import Redis
 from arena.stack.servers import private_database, stop_together, wait_until_ready
 from tests.cluster import give_empty_cluster
 from tests.command import ARENA, run_command
-from tests.sessions import session_for
+from tests.sessions import new_session
 
 
 def wait_until(condition, timeout=60, interval=0.05):
@@ -151,7 +151,7 @@ class Arena:
         """A client for pages, signed in as the token's holder."""
         http = self.http()
         if token:
-            session = session_for(self.database_url, token)
+            session = new_session(self.sql, token)
             http.cookies.set(f"arena_session_{http.base_url.port}", session)
         return http
 

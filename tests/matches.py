@@ -7,12 +7,14 @@ from arena.bots.runtimes import python_paths
 from arena.i18n import word
 from referee.launch import Launcher, Program
 from referee.links.hosted import Hosted
+from referee.links.pool import Pool
 from referee.plan.matches import MatchSpec, TimeControl
 from referee.play.match import play_match
 from referee.results import log_of
 from referee.rules import Rules
 
 BOTS = Path(__file__).with_name("bots")
+RIVALS = Pool()
 
 
 def bot(script, *arguments, folder=BOTS, launcher=None, **options):
@@ -28,8 +30,8 @@ def written(folder, code, **options):
 
 
 def honest(**options):
-    """It always plays its first legal move."""
-    return bot("faulty.py", "error", "never", **options)
+    """It always plays its first legal move. With no options, its process serves test after test."""
+    return bot("faulty.py", "error", "never", **(options or {"pool": RIVALS, "forgets": True}))
 
 
 def spec(games=2, clock=(), secret=b"s" * 32, attempt=None, **rules):

@@ -7,15 +7,18 @@ import tarfile
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
 import pytest
+from starlette.testclient import TestClient
 
 from arena.machine.home import Home
-from arena.machine.ports import accepts
 from arena.server.admin.queries.backup import read_backup
+from arena.server.app import build_app
+from arena.server.core import database
 from arena.server.core.migrate import migrate
+from arena.server.people.auth import set_organiser_token
 from arena.stack.servers import private_database
-from tests.harness import Arena, free_port, sql, wait_until
+from tests.cluster import give_empty_cluster
+from tests.harness import Arena, sql
 from tests.upgrade.answers import differences
 
 
@@ -23,6 +26,7 @@ def lines_of(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
+APP = build_app()
 RELEASED = Path(__file__).parents[1] / "released"
 THEN = json.loads((RELEASED / "home-1.json").read_text("utf-8"))
 SEEDED = lines_of((RELEASED / "seeds-1.jsonl").read_text("utf-8"))
@@ -52,14 +56,15 @@ def as_on_its_pages(shown):
     return shown
 
 
-def test_a_home_shows_all_that_it_showed_and_finishes_what_was_open(tmp_path, servers):
+def test_a_home_shows_all_that_it_showed_and_finishes_what_was_open(tmp_path):
     with tarfile.open(RELEASED / "home-1.tar.gz") as files:
         files.extractall(tmp_path, filter="tar")
+    give_empty_cluster(Home(tmp_path))
     with Arena(tmp_path) as arena:
         with private_database(Home(tmp_path), print) as url:
             sql(url, dump())
             assert sql(url, "SELECT version FROM migrations") == [(1,)]
-            with web_alone(arena, url, servers.redis_url) as http:
+            with api_alone(tmp_path, url) as http:
                 shown = {path: http.get(path).json() for path in THEN["shown"]}
         assert differences(THEN["shown"], shown) == []
 
@@ -79,29 +84,23 @@ def test_a_home_shows_all_that_it_showed_and_finishes_what_was_open(tmp_path, se
 
 
 @contextmanager
-def web_alone(arena, database_url, redis_url):
+def api_alone(home, database_url):
     """The organiser's client of the API. With no worker, nothing moves on while it is read."""
-    port, token = free_port(), Home(arena.home).organiser_token()
-    servers = {"ARENA_DATABASE_URL": database_url, "ARENA_REDIS_URL": redis_url}
-    with arena.spawn("web", "--port", port, env=servers) as web:
-        try:
-            wait_until(lambda: accepts("127.0.0.1", port))
-            with httpx.Client(
-                base_url=f"http://127.0.0.1:{port}/api/v1",
-                headers={"Authorization": f"Bearer {token}"},
-                timeout=60,
-                trust_env=False,
-            ) as http:
-                yield http
-        finally:
-            web.terminate()
+    migrate(database_url)
+    database.use(database_url)
+    try:
+        set_organiser_token(token := Home(home).organiser_token())
+        headers = {"Authorization": f"Bearer {token}"}
+        yield TestClient(APP, "http://testserver/api/v1", headers=headers)
+    finally:
+        database.use(None)
 
 
-def test_the_backup_of_release_2_shows_all_that_it_showed(tmp_path, database_url, servers):
+def test_the_backup_of_release_2_shows_all_that_it_showed(tmp_path, database_url):
     then = json.loads((RELEASED / "release-2.json").read_text("utf-8"))
     with (RELEASED / "release-2.backup").open("rb") as backup:
         read_backup(database_url, backup, "file")
-    with web_alone(Arena(tmp_path), database_url, servers.redis_url) as http:
+    with api_alone(tmp_path, database_url) as http:
         shown = {path: http.get(path).json() for path in then["shown"]}
         records = "".join(http.get(f"/tournaments/{n}/records").text for n in then["finished"])
         me = http.get("/me", headers={"Authorization": f"Bearer {then['token']}"}).json()
@@ -110,12 +109,12 @@ def test_the_backup_of_release_2_shows_all_that_it_showed(tmp_path, database_url
     assert (me["name"], me["group"]) == ("Ana Peña", "A")
 
 
-def test_the_home_of_release_3_shows_all_that_it_showed(tmp_path, database_url, servers):
+def test_the_home_of_release_3_shows_all_that_it_showed(tmp_path, database_url):
     with tarfile.open(RELEASED / "release-3.tar.gz") as files:
         files.extractall(tmp_path, filter="tar")
     sql(database_url, dump("release-3"))
     finished = [THIRD["tournaments"][name] for name in ("graded", "league")]
-    with web_alone(Arena(tmp_path), database_url, servers.redis_url) as http:
+    with api_alone(tmp_path, database_url) as http:
         shown = {path: http.get(path).json() for path in THIRD["shown"]}
         records = "".join(http.get(f"/tournaments/{n}/records").text for n in finished)
         token = THIRD["tokens"]["Carla Ruiz"]
@@ -126,9 +125,11 @@ def test_the_home_of_release_3_shows_all_that_it_showed(tmp_path, database_url, 
     assert (me["name"], me["group"]) == ("Carla Ruiz", "B")
 
 
+@pytest.mark.slow
 def test_a_stored_bot_that_calls_the_coach_is_left_out_and_forfeits_nothing(tmp_path):
     with tarfile.open(RELEASED / "release-3.tar.gz") as files:
         files.extractall(tmp_path, filter="tar")
+    give_empty_cluster(Home(tmp_path))
     with Arena(tmp_path) as arena:
         with private_database(Home(tmp_path), print) as url:
             sql(url, dump("release-3"))

@@ -14,16 +14,17 @@ from tests.uploads import FIRST_MOVE
 pytestmark = pytest.mark.slow
 
 
-def test_thirty_upload_twice_at_the_deadline_and_all_play_their_last_version(arena):
+def test_a_class_uploads_twice_at_the_deadline_and_all_play_their_last_version(arena):
+    """Three times as many as the worker has processes. test_rush.py has a class of 300."""
     arena.api("PATCH", "/config", {"placement_games": 0, "target": 1})
     arena.add_bots({"baseline": FIRST_MOVE})
-    names = [f"student {number}" for number in range(30)]
+    names = [f"student {number}" for number in range(12)]
     tokens = [arena.api("POST", "/users", {"name": name})["token"] for name in names]
 
     def upload_twice(name, token):
         return [arena.upload(name, f"{FIRST_MOVE}# {name} {n}", token) for n in range(2)][-1]
 
-    with ThreadPoolExecutor(30) as students:
+    with ThreadPoolExecutor(len(names)) as students:
         last = list(students.map(upload_twice, names, tokens))
     arena.api("PATCH", "/config", {"closes_at": datetime.now(UTC).isoformat()})
     options = "--gauntlet", "baseline", "--games", 2, "--target", 1, "--no-wait"

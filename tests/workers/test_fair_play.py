@@ -6,7 +6,7 @@ import pytest
 
 from arena.coach.network import SHIPPED
 from referee.launch.starter import starter
-from tests.harness import Arena, wait_until
+from tests.harness import wait_until
 from tests.uploads import FIRST_MOVE, zip_of
 
 COACHED = """
@@ -48,15 +48,14 @@ run(choose)
 
 
 @pytest.fixture(scope="module")
-def arena(tmp_path_factory):
-    with Arena(tmp_path_factory.mktemp("home")) as arena:
-        arena.up().api("PATCH", "/config", {"placement_games": 0, "target": 1})
-        arena.ana, arena.bea = (arena.api("POST", "/users", {"name": n})["token"] for n in "AB")
-        arena.add_bots({"peeker": PEEKER}, token=arena.ana)
-        arena.add_bots({"honest": FEATURES}, token=arena.bea)
-        terms = {"gauntlet": ["greedy"], "same_deals": True, "games": 160, "seed": "known"}
-        arena.graded = arena.ended(arena.start("peeker", "honest", **terms))
-        yield arena
+def arena(arena):
+    arena.api("PATCH", "/config", {"placement_games": 0, "target": 1})
+    arena.ana, arena.bea = (arena.api("POST", "/users", {"name": n})["token"] for n in "AB")
+    arena.add_bots({"peeker": PEEKER}, token=arena.ana)
+    arena.add_bots({"honest": FEATURES}, token=arena.bea)
+    terms = {"gauntlet": ["greedy"], "same_deals": True, "games": 160, "seed": "known"}
+    arena.graded = arena.ended(arena.start("peeker", "honest", **terms))
+    return arena
 
 
 def test_a_bot_that_knows_the_cards_in_its_second_legs_is_remarked_on(arena):

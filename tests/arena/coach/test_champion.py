@@ -13,8 +13,8 @@ from tests.harness import Arena
 
 @pytest.mark.parametrize("table", [["random"], ["random", "--teams"]])
 def test_it_keeps_within_its_clock_uncompiled(tmp_path, table):
-    cli = Arena(tmp_path, {"ARENA_INTERPRETED": "1"})
-    shown = cli.json("match", "champion", *table, "--games", 2, "--target", 1, "--jobs", 1)
+    command = "match", "champion", *table, "--games", 2, "--target", 1, "--jobs", 1
+    shown = Arena(tmp_path).json(*command, env={"ARENA_INTERPRETED": "1"})
     assert [line["faults"] for line in shown["rankings"]] == [0, 0]
 
 

@@ -9,7 +9,7 @@ from arena.server.app import build_app
 from tests.arena.server.classroom import Classroom
 from tests.arena.server.routes import routes_of
 from tests.harness import Arena
-from tests.sessions import session_for
+from tests.sessions import new_session
 
 expect.set_options(timeout=30_000)
 DESKTOP = {"width": 1280, "height": 800}
@@ -56,7 +56,7 @@ def note_errors(context, errors):
 def sign_in(context, url, token):
     """With None, sign out."""
     port = urlsplit(url).port
-    session = session_for(Arena.by_port[port].database_url, token) if token else ""
+    session = new_session(Arena.by_port[port].sql, token) if token else ""
     cookie = {"name": f"arena_session_{port}", "value": session}
     context.add_cookies([{**cookie, "url": urljoin(url, "/")}])
 

@@ -71,9 +71,10 @@ def one_crowded_core():
         yield
 
 
+@pytest.mark.slow
 def test_on_a_loaded_machine_a_bot_is_neither_timed_out_nor_shown_as_slow():
     with one_crowded_core():
-        result = play(bot("faulty.py", "think"), honest(), games=6, clock=(0.006, 0.2))
+        result = play(bot("faulty.py", "think"), honest(pool=None), games=6, clock=(0.006, 0.2))
     thinker, quick = result.tallies
     assert thinker.decisions > 200 and not faults(result) and "[referee]" not in log(result)
     assert quick.seconds < thinker.seconds / 2 and thinker.seconds > 0.002 * thinker.decisions

@@ -17,6 +17,7 @@ RELEASED = Path(__file__).parents[3] / "released"
 BACKUP = RELEASED / "schema-1.backup"
 
 
+@pytest.mark.slow
 def test_the_backup_of_schema_1_opens_whole_and_so_does_a_new_backup_of_it(tmp_path):
     then = json.loads((RELEASED / "schema-1.json").read_text())
     number = then["tournament"]
