@@ -168,7 +168,7 @@ def _tables(count: "PlanCount", only_short: bool) -> list[Message]:
             *told,
             Message(
                 "records_lack_tables",
-                "{games} games are of tables that it has no game of.",
+                "Some tables are missing altogether, with {games} games.",
                 games=absent,
             ),
         ]

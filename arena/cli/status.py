@@ -122,8 +122,9 @@ def read_status(home_only: bool = False) -> Status:
 def show_status(status: Status) -> None:
     """Print it for a person, with what needs doing last."""
     lack = word(status.sandbox_problem) if status.sandbox_problem else _("no")
-    referee = status.referee or _("unknown")
-    say(_("Web site: {url}\nReferee:  {referee}", url=status.url, referee=referee))
+    say(_("Web site: {url}", url=status.url))
+    if status.referee:  # only the host's own machine knows it
+        say(_("Referee:  {referee}", referee=status.referee))
     has = word(status.open_channels) if status.open_channels else _("yes")
     say(_("Sandbox:  {state}\n", state=has if status.sandbox else lack))
     states = {part: _("up") if well else _("down") for part, well in status.healthy.items()}

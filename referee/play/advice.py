@@ -27,6 +27,13 @@ def located_error(cause: Message | None) -> Message | None:
     if not (own and (error := _ERROR.search(text, own[-1].end()))):
         return None
     file = re.split(r"[/\\]", own[-1][1])[-1]
+    if wanted_the_coach(text):  # its PermissionError would look like a fault of the arena's
+        return Message(
+            "coach_at_line",
+            "{file}, line {line}: participants' bots may not use the coach's networks here.",
+            file=file,
+            line=own[-1][2],
+        )
     return Message(
         "error_at_line",
         "{file}, line {line}: {error}",

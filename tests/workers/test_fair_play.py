@@ -87,7 +87,7 @@ def test_records_say_which_games_were_taken_out(arena, tmp_path):
     status, complete, said = verified(lines[:-11])
     assert (status, complete) == (1, False) and "greedy@1, honest@1: 149 of 160 games" in said
     status, complete, said = verified([line for line in lines if "peeker" in line])
-    assert (status, complete) == (1, False) and "160 games are of tables" in said
+    assert (status, complete) == (1, False) and "missing altogether, with 160 games" in said
     one_game = arena.api("GET", f"/games/{arena.graded['id']}-0-0")
     assert verified([json.dumps(one_game)]) == (0, None, "")
     unplanned = [json.dumps({**json.loads(line), "planned": None}) for line in lines[:2]]
@@ -103,6 +103,7 @@ def test_only_the_organiser_hands_in_a_sample_or_reads_the_networks(arena):
     for name, code in (("coached", COACHED), ("by-path", BY_PATH)):
         verdict = arena.verdict(arena.upload(name, code, arena.ana))
         assert verdict["state"] == "rejected"
+        assert "may not use the coach's networks" in verdict["reason"].splitlines()[0]
         assert "may not use here" in verdict["reason"] and "learn.features" in verdict["reason"]
     manifest = f'command = "python bot.py"\nbuild = "cp {SHIPPED} copy"'
     archive, query = zip_of({"bot.py": FIRST_MOVE, "bot.toml": manifest}), {"filename": "b.zip"}
