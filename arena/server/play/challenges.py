@@ -52,9 +52,7 @@ def challenge(caller: Caller, wanted: NewChallenge) -> TournamentWithRankings:
                     name=each.bot,
                 )
         options, rules = Options(private=True, challenger_id=caller.id), config.rules
-        field.refuse_if_needing_coach([mine, rival], config.coach_in_bots)
-        entries = field.seat([mine], [rival], rules, options)
-        entries = entries._replace(coach_in_bots=config.coach_in_bots)
+        entries = field.of_challenge(mine, rival, config)
         games = even_games(wanted.games, rules)
         draft = Draft("challenge", "Challenge", rules, config.clock, games, entries, None, options)
         made = lifecycle.create(connection, draft)

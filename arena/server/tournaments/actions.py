@@ -3,9 +3,7 @@
 import sys
 from datetime import UTC, datetime
 
-from arena.server.bots.actions import find_entrant
 from arena.server.bots.queries import bots, entrants
-from arena.server.bots.samples import find_bot_or_sample
 from arena.server.core import doorbell
 from arena.server.core.config.queries import load_config
 from arena.server.core.config.schemas import Config, Terms
@@ -13,7 +11,6 @@ from arena.server.core.database import Connection, transaction
 from arena.server.core.errors import InvalidError
 from arena.server.core.schemas import Page, Window
 from arena.server.people.auth import read_by, reader
-from arena.server.people.queries import users
 from arena.server.people.schemas import Caller
 from arena.server.tournaments import field, lifecycle
 from arena.server.tournaments.formats import format_named
@@ -136,31 +133,17 @@ def draft_named(connection: Connection, wanted: NewTournament) -> Draft:
     games = even_games(wanted.games, rules)
     _refuse_clashing_options(wanted)
 
-    named = [find_entrant(connection, text) for text in wanted.bots]
-    added = [find_entrant(connection, text) for text in wanted.also]
-    baselines = [find_bot_or_sample(connection, text) for text in wanted.gauntlet]
     options = Options(
         format=wanted.format,
         swiss_stages=wanted.stages,
         playoff=wanted.playoff,
         same_deals=wanted.same_deals,
         private=wanted.same_deals if wanted.private is None else wanted.private,
-        group_name=None if wanted.group is None else users.find_group(connection, wanted.group),
         at_closing=(wanted.at or "").strip().lower() == "closing",
-        named_bots=[row.bot_id for row in named],
-        named_versions=[
-            row.version_id if "@" in text or wanted.at is None else None
-            for row, text in zip(named, wanted.bots, strict=True)
-        ],
-        added_versions=[row.version_id for row in added],
-        baselines=[row.version_id for row in baselines],
     )
-    if named:
-        named = field.joined(named, added)
-        field.seat(named, baselines, rules, options)
-    field.refuse_remote(added, baselines, rules, options)
+    options, size = field.choose(connection, wanted, rules, options)
     format = format_named(wanted.format, wanted.stages, wanted.playoff)
-    format.check(Field(len(named) or sys.maxsize, rules.sides, games))
+    format.check(Field(size or sys.maxsize, rules.sides, games))
     until = start_of(connection, wanted, options, config)
     return Draft("named", name, rules, clock, games, None, until, options, seed=wanted.seed)
 

@@ -1,22 +1,26 @@
-"""Who plays in a named tournament, with which version, and in which order."""
+"""Who plays in a tournament, with which version, and in which order. Nothing else decides that."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from arena.ratings import bradley_terry
 from arena.ratings.evidence import Evidence
 from arena.ratings.head_to_head import head_to_head
+from arena.server.bots.actions import find_entrant
 from arena.server.bots.queries import bots, entrants
 from arena.server.bots.queries.bots import BotRow
 from arena.server.bots.queries.entrants import EntrantRow
-from arena.server.bots.samples import HOUSE, baseline_version
+from arena.server.bots.samples import HOUSE, baseline_version, find_bot_or_sample
 from arena.server.core.config.queries import load_config
+from arena.server.core.config.schemas import Config
 from arena.server.core.database import Connection
 from arena.server.people.queries import users
 from arena.server.tournaments.ladder import load_ladder
 from arena.server.tournaments.queries import uploads
 from arena.server.tournaments.queries.tournaments import Options, TournamentRow
+from arena.server.tournaments.schemas import NewTournament
 from arena.words.errors import ConflictError, UsageError
 from referee.messages import Message
 from referee.rules import Rules
@@ -34,6 +38,34 @@ class Entries(NamedTuple):
     """Whether participants' bots may read the coach's networks."""
     unchecked: Sequence[int] = ()
     """The ids of versions that might not play without them. The field waits for their trials."""
+
+
+def choose(
+    connection: Connection, wanted: NewTournament, rules: Rules, options: Options
+) -> tuple[Options, int | None]:
+    """The options with the bots that were named, and the field's size if that is known already.
+
+    It refuses now what `gather` would refuse at the start.
+    """
+    named = [find_entrant(connection, text) for text in wanted.bots]
+    added = [find_entrant(connection, text) for text in wanted.also]
+    baselines = [find_bot_or_sample(connection, text) for text in wanted.gauntlet]
+    field = _joined(named, added)
+    if named:
+        _seat(field, baselines, rules, options)
+    _refuse_remote(added, baselines, rules, options)
+    chosen = replace(
+        options,
+        named_bots=[row.bot_id for row in named],
+        named_versions=[
+            row.version_id if "@" in text or wanted.at is None else None
+            for row, text in zip(named, wanted.bots, strict=True)
+        ],
+        added_versions=[row.version_id for row in added],
+        baselines=[row.version_id for row in baselines],
+        group_name=None if wanted.group is None else users.find_group(connection, wanted.group),
+    )
+    return chosen, len(field) if named else None
 
 
 def gather(connection: Connection, tournament: TournamentRow) -> Entries | None:
@@ -59,7 +91,7 @@ def gather(connection: Connection, tournament: TournamentRow) -> Entries | None:
             candidates = [bot for bot in candidates if bot.name in of_group]
         reasons = {bot.id: _why_left_out(bot, bot.id in entered, tournament) for bot in candidates}
         field = [row for row in entered.values() if reasons.get(row.bot_id, "outside") is None]
-    field = joined(field, [_with_id(connection, id) for id in tournament.added_versions])
+    field = _joined(field, [_with_id(connection, id) for id in tournament.added_versions])
     coach_in_bots = load_config(connection).coach_in_bots
     if not coach_in_bots:
         needing = [row for row in field if row.coach == "needed"]
@@ -79,16 +111,29 @@ def gather(connection: Connection, tournament: TournamentRow) -> Entries | None:
     baselines = [_baseline(connection, version_id) for version_id in tournament.baselines]
     for row in [*field, *baselines]:
         left_out.pop(row.bot_id, None)
-    refuse_if_needing_coach(baselines, coach_in_bots)
+    _refuse_if_needing_coach(baselines, coach_in_bots)
     doubtful = [] if coach_in_bots else [*field, *baselines]
-    return seat(field, baselines, tournament.rules, tournament)._replace(
+    return _seat(field, baselines, tournament.rules, tournament)._replace(
         left_out=left_out,
         coach_in_bots=coach_in_bots,
         unchecked=[row.version_id for row in doubtful if row.coach != "unused"],
     )
 
 
-def refuse_if_needing_coach(rows: Sequence[EntrantRow], coach_in_bots: bool) -> None:
+def of_challenge(mine: EntrantRow, rival: EntrantRow, config: Config) -> Entries:
+    """The rival is the gauntlet, and so fills every other seat."""
+    _refuse_if_needing_coach([mine, rival], config.coach_in_bots)
+    entries = _seat([mine], [rival], config.rules, Options())
+    return entries._replace(coach_in_bots=config.coach_in_bots)
+
+
+def can_be_placed(row: EntrantRow, config: Config) -> bool:
+    """Whether a version can play in a placement now, its own or another's."""
+    has_all_it_needs = config.coach_in_bots or row.coach == "unused"
+    return has_all_it_needs and row.online and not (row.remote and config.teams)
+
+
+def _refuse_if_needing_coach(rows: Sequence[EntrantRow], coach_in_bots: bool) -> None:
     """For bots that cannot be left out, and would forfeit every game."""
     for row in rows:
         if row.coach == "needed" and not coach_in_bots:
@@ -108,7 +153,7 @@ def _awaits_uploads(connection: Connection, tournament: TournamentRow, until: da
     return uploads.count_untried(connection, until, tournament.group_name) > 0
 
 
-def joined(field: Sequence[EntrantRow], added: Sequence[EntrantRow]) -> list[EntrantRow]:
+def _joined(field: Sequence[EntrantRow], added: Sequence[EntrantRow]) -> list[EntrantRow]:
     """The field, and then each added version that is not in it."""
     playing = {row.version_id for row in field}
     return [
@@ -117,7 +162,7 @@ def joined(field: Sequence[EntrantRow], added: Sequence[EntrantRow]) -> list[Ent
     ]
 
 
-def seat(
+def _seat(
     field: Sequence[EntrantRow], baselines: Sequence[EntrantRow], rules: Rules, options: Options
 ) -> Entries:
     """These bots, and then the baselines that are not among them. Refuses what cannot be played."""
@@ -131,7 +176,7 @@ def seat(
                 bot=row.bot,
                 version=row.version,
             )
-    refuse_remote(list(by_id.values()), baselines, rules, options)
+    _refuse_remote(list(by_id.values()), baselines, rules, options)
     if gauntlet and len(ids) == len(gauntlet):
         raise ConflictError(
             "only_gauntlet", "Every bot is in the gauntlet, so none is left to run it. Add a bot."
@@ -150,7 +195,7 @@ def seat(
     return Entries(ids, [ids.index(version_id) for version_id in gauntlet])
 
 
-def refuse_remote(
+def _refuse_remote(
     field: Sequence[EntrantRow], baselines: Sequence[EntrantRow], rules: Rules, options: Options
 ) -> None:
     """A remote bot is one process that remembers, so some tables cannot have it."""

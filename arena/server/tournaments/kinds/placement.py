@@ -9,7 +9,7 @@ from arena.server.bots.queries.entrants import EntrantRow
 from arena.server.bots.samples import house_version
 from arena.server.core.config.schemas import Config
 from arena.server.core.database import Connection
-from arena.server.tournaments.field import Entries
+from arena.server.tournaments.field import Entries, can_be_placed
 from arena.server.tournaments.formats.format import Field, Format, Stage
 from arena.server.tournaments.formats.one_stage import AgainstEach
 from arena.server.tournaments.kinds.kind import Draft, Kind, back_off, short_matches
@@ -59,7 +59,7 @@ def newcomers(connection: Connection, config: Config) -> list[EntrantRow]:
     """The active versions that are due a placement and could play it now."""
     unplaced = ladder.unplaced(connection, config.ladder_key) if config.placement_games else []
     waiting = entrants.with_ids(connection, unplaced) if unplaced else []
-    return [each for each in waiting if _can_play(each, config)]
+    return [each for each in waiting if can_be_placed(each, config)]
 
 
 def draft_placement(connection: Connection, newcomer: EntrantRow, config: Config) -> Draft:
@@ -67,7 +67,7 @@ def draft_placement(connection: Connection, newcomer: EntrantRow, config: Config
     rules, budget = config.rules, config.placement_games
     unit, seats = factorial(rules.sides), rules.sides - 1
     others = [each for each in entrants.active(connection) if each.bot_id != newcomer.bot_id]
-    rivals = [each.version_id for each in others if _can_play(each, config)]
+    rivals = [each.version_id for each in others if can_be_placed(each, config)]
     random.shuffle(rivals)
     # An older rival first: newcomers that met only each other could not be compared with the rest.
     if older := next((each for each in rivals if each < newcomer.version_id), None):
@@ -85,8 +85,3 @@ def draft_placement(connection: Connection, newcomer: EntrantRow, config: Config
         entries=Entries([newcomer.version_id, *rivals], coach_in_bots=config.coach_in_bots),
         ladder_key=config.ladder_key,
     )
-
-
-def _can_play(entrant: EntrantRow, config: Config) -> bool:
-    has_all_it_needs = config.coach_in_bots or entrant.coach == "unused"
-    return has_all_it_needs and entrant.online and not (entrant.remote and config.teams)
