@@ -7,13 +7,12 @@ from arena.server.core.config.queries import load_config
 from arena.server.core.database import Connection, transaction
 from arena.server.core.health import had_room_lately
 from arena.server.tournaments.queries import leases
-from arena.server.tournaments.queries.leases import Abilities, Lane, Lease
+from arena.server.tournaments.queries.leases import Abilities, Lease
+from arena.server.tournaments.queries.policy import SPARE_LANES, Lane, free_lane, has_cores_to_spare
 from referee.launch.affinity import free_core
 from workers.host import Host
 from workers.warmth import process_number
 
-# Beyond its slots, a worker takes on what must not wait for a long match to end.
-SPARE_LANES: tuple[Lane, ...] = ("urgent", "trial")
 _LANES: tuple[Lane | None, ...] = (None, "any", *SPARE_LANES)
 
 
@@ -61,10 +60,8 @@ class Slots:
         host = self._host
         trusted = host.may_run_participants(load_config(connection))
         taken = Counter(_LANES[lane] for lane in self._taken[:] if lane)
-        is_quiet = leases.has_cores_to_spare(taken.total(), host.slots)
+        is_quiet = has_cores_to_spare(taken.total(), host.slots)
         able = Abilities(trusted, host.runtimes, warm=host.warm_versions(), further_trials=is_quiet)
         if host.full_disk() or not had_room_lately(connection):  # it would be played in vain
             return None, able
-        if taken["any"] < host.slots:
-            return "any", able
-        return next((lane for lane in SPARE_LANES if not taken[lane]), None), able
+        return free_lane(taken, host.slots), able

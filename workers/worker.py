@@ -15,12 +15,13 @@ from arena.server.core import doorbell
 from arena.server.core.database import UnavailableError
 from arena.server.core.doorbell import celery_app
 from arena.server.tournaments import upkeep
+from arena.server.tournaments.queries.policy import SPARE_LANES
 from referee.launch.affinity import threads_on
 from referee.launch.priority import step_back
 from workers import playing
 from workers.host import Host
 from workers.process import serving
-from workers.slots import SPARE_LANES, Slots
+from workers.slots import Slots
 from workers.sweep import sweep_until
 
 _NICENESS = 7  # pages, the database and people's games go first; see `Clock` for a bot's wait

@@ -10,7 +10,7 @@ from arena.server.people.schemas import Caller
 from arena.server.tournaments.queries import backlogs as stored_backlogs
 from arena.server.tournaments.queries import uploads, workers
 from arena.server.tournaments.queries.backlogs import Backlog
-from arena.server.tournaments.queries.leases import has_cores_to_spare
+from arena.server.tournaments.queries.policy import has_cores_to_spare
 from arena.server.tournaments.queries.tournaments import TournamentRow
 from arena.server.tournaments.schemas import Progress, Queue, Worker
 from arena.server.tournaments.starts import NEVER

@@ -7,7 +7,7 @@ from arena.server.core.database import Connection
 from arena.server.tournaments.formats.format import Format, Stage
 from arena.server.tournaments.formats.one_stage import RoundRobin
 from arena.server.tournaments.kinds.kind import Kind, back_off, short_matches
-from arena.server.tournaments.queries.leases import Urgency
+from arena.server.tournaments.queries.policy import Urgency
 from arena.server.tournaments.queries.tournaments import TournamentRow
 from referee.messages import Message
 from referee.plan.matches import MatchPlan

@@ -12,7 +12,7 @@ from arena.server.bots.queries.entrants import EntrantRow
 from arena.server.core.database import Connection
 from arena.server.tournaments.field import Entries
 from arena.server.tournaments.formats.format import Format, Stage
-from arena.server.tournaments.queries.leases import Urgency
+from arena.server.tournaments.queries.policy import Urgency
 from arena.server.tournaments.queries.tournaments import Options, TournamentRow
 from arena.server.tournaments.schemas import KindName
 from referee.messages import Message

@@ -5,7 +5,7 @@ from arena.server.tournaments import field
 from arena.server.tournaments.formats import format_named
 from arena.server.tournaments.formats.format import Format
 from arena.server.tournaments.kinds.kind import Kind
-from arena.server.tournaments.queries.leases import Urgency
+from arena.server.tournaments.queries.policy import Urgency
 from arena.server.tournaments.queries.tournaments import TournamentRow
 
 

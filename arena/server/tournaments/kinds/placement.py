@@ -14,7 +14,7 @@ from arena.server.tournaments.formats.format import Field, Format, Stage
 from arena.server.tournaments.formats.one_stage import AgainstEach
 from arena.server.tournaments.kinds.kind import Draft, Kind, back_off, short_matches
 from arena.server.tournaments.queries import ladder
-from arena.server.tournaments.queries.leases import Urgency
+from arena.server.tournaments.queries.policy import Urgency
 from arena.server.tournaments.queries.tournaments import TournamentRow
 from referee.messages import Message
 from referee.plan.matches import MatchPlan

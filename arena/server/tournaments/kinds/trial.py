@@ -10,7 +10,7 @@ from arena.server.tournaments.field import Entries
 from arena.server.tournaments.formats.format import Format
 from arena.server.tournaments.formats.one_stage import AgainstItself
 from arena.server.tournaments.kinds.kind import Draft, Kind, back_off
-from arena.server.tournaments.queries.leases import Urgency
+from arena.server.tournaments.queries.policy import Urgency
 from arena.server.tournaments.queries.tournaments import Options, TournamentRow
 from referee.messages import Message, lines
 from referee.play.advice import located_error, wanted_the_coach

@@ -6,8 +6,14 @@ from datetime import datetime
 from arena.server.bots.queries.entrants import ONLINE
 from arena.server.core.database import Connection
 from arena.server.core.rows import fetch
+from arena.server.tournaments.queries import policy
 from arena.server.tournaments.schemas import KindName, State
 from referee.messages import Message
+
+_SAME_OWNER = """r.bot_id IN (
+    SELECT id FROM bots WHERE owner_id = (SELECT owner_id FROM bots WHERE id = t.bot_id))"""
+_OWNERS_TRIALS = f"""SELECT id, has_turn, {policy.IS_FURTHER_TRIAL} AS is_further
+                     FROM {policy.running(f"t.kind = 'trial' AND {_SAME_OWNER}")} mine"""
 
 
 @dataclass(frozen=True)
@@ -52,16 +58,7 @@ def listed(connection: Connection, tournament_id: int | None = None) -> list[Bac
                leased.matches_playing, waiting.*,
                ARRAY(SELECT DISTINCT unnest(runtimes) FROM matches
                      WHERE tournament_id = t.id AND state = 'waiting') AS runtimes,
-               remote.*, t.kind = 'trial' AND EXISTS (
-                   SELECT FROM tournaments other WHERE state = 'running' AND kind = 'trial'
-                     AND bot_id = t.bot_id AND id <> t.id AND (id > t.id OR EXISTS (
-                         SELECT FROM matches WHERE tournament_id = other.id AND state = 'leased'))
-               ) AS behind_own_trial, t.kind = 'trial' AND EXISTS (
-                   SELECT FROM matches m JOIN tournaments other ON other.id = m.tournament_id
-                     JOIN bots b ON b.id = other.bot_id
-                   WHERE m.state = 'leased' AND other.kind = 'trial' AND other.state = 'running'
-                     AND b.owner_id = (SELECT owner_id FROM bots WHERE id = t.bot_id)
-               ) AS owner_on_trial
+               remote.*, share.*
         FROM tournaments t, LATERAL (
             SELECT count(*) AS matches_playing, coalesce(sum(progress), 0) AS games
             FROM matches WHERE tournament_id = t.id AND state = 'leased'
@@ -77,7 +74,11 @@ def listed(connection: Connection, tournament_id: int | None = None) -> list[Bac
                    )) AS remote_bots_busy
             FROM bots b WHERE b.id IN (SELECT unnest(remote_bots) FROM matches
                                        WHERE tournament_id = t.id AND state = 'waiting')
-        ) remote
+        ) remote, LATERAL (
+            SELECT count(*) FILTER (WHERE NOT has_turn) > 0 AS behind_own_trial,
+                   count(*) FILTER (WHERE is_further) > 0 AS owner_on_trial
+            FROM ({_OWNERS_TRIALS}) own WHERE own.id = t.id
+        ) share
         WHERE t.id = coalesce(%s, t.id) AND (t.state IN ('queued', 'running')
               OR t.retry_at IS NOT NULL OR (t.state = 'failed' AND t.kind <> 'trial'))
         ORDER BY t.urgency, t.id"""

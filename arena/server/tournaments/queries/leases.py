@@ -6,8 +6,7 @@ Only the current attempt, within its time, may renew the lease or store a result
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from enum import IntEnum
-from typing import Any, Literal
+from typing import Any
 
 from psycopg.rows import class_row, scalar_row, tuple_row
 from psycopg.types.json import Jsonb
@@ -16,25 +15,12 @@ from arena.ratings import Summary
 from arena.server.core import locks
 from arena.server.core.database import Connection
 from arena.server.core.rows import column
+from arena.server.tournaments.queries import policy
+from arena.server.tournaments.queries.policy import Lane
 
 _OWNER = """(SELECT b.owner_id FROM entrants e JOIN versions v ON v.id = e.version_id
              JOIN bots b ON b.id = v.bot_id
              WHERE (e.tournament_id, e.position) = ({0}.tournament_id, {0}.entrants[1]))"""
-
-
-class Urgency(IntEnum):
-    """The lowest is played first."""
-
-    TRIAL = 0
-    AWAITED = 1
-    """Somebody started it, and waits for its result."""
-    CHALLENGE = 2
-    BACKGROUND = 3
-
-
-Lane = Literal["any", "urgent", "trial"]
-"""What a worker has room for. Beyond its slots it takes only work of owners who have none in play:
-urgent is a trial, an awaited tournament, a challenge, or a placement's first match."""
 
 
 @dataclass(frozen=True)
@@ -79,64 +65,26 @@ class Abilities:
     """Whether it takes a trial whose owner has one in play."""
 
 
-def has_cores_to_spare(playing: int, slots: int) -> bool:
-    """Whether a worker takes further trials, each of which can keep two cores busy."""
-    return 2 * playing < slots
-
-
 _LEASE = """m.id AS match_id, m.tournament_id, m.number, m.entrants, m.games, m.remote_bots,
             m.attempt, m.deals_of"""
 _HELD = """m.id = %(match_id)s AND m.attempt = %(attempt)s
            AND m.state = 'leased' AND m.due_at > clock_timestamp()"""
 _LOOK_AHEAD = 500  # a class's whole round robin, and still a quick query
 _OFFLINE_SINCE = "greatest(b.seen_at, %(listening_since)s, t.created_at)"
-# The running tournaments. `playing` counts a tournament's matches in play, and `owners_playing`
-# those of all that its owner has of that urgency. A named tournament is its own owner.
-_RUNNING = f"""(
-    SELECT * FROM (
-        SELECT *, sum(playing) OVER (PARTITION BY urgency, coalesce(owner_id, -id))
-                  AS owners_playing,
-               sum(playing) OVER same_bot AS bots_playing, max(id) OVER same_bot AS bots_newest
-        FROM (SELECT t.id, t.urgency, t.bot_id, t.games_planned, t.games_played, t.created_at,
-                     (SELECT owner_id FROM bots WHERE id = t.bot_id),
-                     (SELECT count(*) FROM matches
-                      WHERE tournament_id = t.id AND state = 'leased') AS playing
-              FROM tournaments t WHERE state = 'running') t
-        WINDOW same_bot AS (PARTITION BY urgency, bot_id)
-    ) t
-    -- A bot has one trial at a time, newest first. If that passes, the others are not needed.
-    WHERE urgency <> {Urgency.TRIAL} OR bot_id IS NULL
-       OR (bots_playing = 0 AND id = bots_newest))"""
-_LANES: dict[Lane, str] = {
-    "any": "true",
-    "urgent": f"owners_playing = 0 AND (urgency < {Urgency.BACKGROUND} OR games_played = 0)",
-    "trial": f"owners_playing = 0 AND urgency = {Urgency.TRIAL}",
-}
-_FAIR_ORDER = f"""
-    CASE WHEN urgency = {Urgency.TRIAL} AND owners_playing > 0 THEN {Urgency.BACKGROUND}
-         ELSE urgency END,
-    owners_playing, urgency, playing,
-    CASE WHEN urgency = {Urgency.BACKGROUND}
-         THEN (SELECT max(finished_at) FROM matches WHERE tournament_id = running.id)
-    END NULLS FIRST,
-    games_planned - games_played, id"""
 
 
 def take(
     connection: Connection, worker: str, seconds: float, able: Abilities, lane: Lane = "any"
 ) -> Lease | None:
-    """Lease the most urgent match.
-
-    Only an owner's first trial is urgent. Among equals, the owner with the fewest matches in play
-    goes first; then the placement that has waited longest, or the shortest tournament.
-    """
+    """Lease the most urgent match."""
     condition, values = _playable(able)
     query = f"""
         WITH chosen AS MATERIALIZED (
             SELECT m.id
             FROM (
-                SELECT * FROM {_RUNNING} running WHERE {_LANES[lane]}
-                ORDER BY {_FAIR_ORDER}
+                SELECT * FROM {policy.running()} running
+                WHERE has_turn AND {policy.LANES[lane]}
+                ORDER BY {policy.FAIR_ORDER}
             ) t, LATERAL (
                 {_next_match(condition)}
             ) m
@@ -179,10 +127,10 @@ def any_due(connection: Connection, able: Abilities, lane: Lane) -> bool:
     """Whether a match that it can play is waiting to be played."""
     condition, values = _playable(able)
     query = f"""
-        SELECT true FROM {_RUNNING} t, LATERAL (
+        SELECT true FROM {policy.running()} t, LATERAL (
             SELECT FROM matches m WHERE m.tournament_id = t.id AND {condition} LIMIT 1
         ) m
-        WHERE {_LANES[lane]} LIMIT 1"""
+        WHERE has_turn AND {policy.LANES[lane]} LIMIT 1"""
     return connection.execute(query, values).fetchone() is not None
 
 
@@ -198,7 +146,7 @@ def _playable(able: Abilities) -> tuple[str, dict[str, Any]]:
     if not able.participants_code:
         conditions.append("NOT m.needs_sandbox")
     if not able.further_trials:
-        conditions.append(f"(t.urgency <> {Urgency.TRIAL} OR t.owners_playing = 0)")
+        conditions.append(f"NOT {policy.IS_FURTHER_TRIAL}")
     if not able.hosted_rivals:
         conditions.append("cardinality(m.remote_bots) = cardinality(m.entrants)")
     if able.remote is None:
