@@ -11,7 +11,7 @@ from arena.cli.tables import print_rankings
 from arena.i18n import _, word
 from arena.ratings.schemas import labels
 from arena.server.tournaments.schemas import (
-    PlacedRankings,
+    ShownRankings,
     ShownStage,
     ShownTie,
     bracket_of,
@@ -28,7 +28,7 @@ _GAP = ("",) * len(_HEADERS)
 _SHORTEST_NAME = 9
 
 
-def print_placed(shown: PlacedRankings, tournament: int | None) -> None:
+def print_placed(shown: ShownRankings, tournament: int | None) -> None:
     """Print the stages, if there are any, and then the rankings and the champion."""
     first_columns: dict[str, Sequence[object]] = {}
     if shown.stages:

@@ -20,7 +20,7 @@ from arena.server.tournaments.ladder import LadderState, fitted_ladder, read_sta
 from arena.server.tournaments.queries import matches, tournaments
 from arena.server.tournaments.queries.matches import PlannedMatch
 from arena.server.tournaments.queries.tournaments import TournamentRow
-from arena.server.tournaments.schemas import PlacedRankings, ShownRankings, ShownStage, ShownTie
+from arena.server.tournaments.schemas import ShownRankings, ShownStage, ShownTie
 from arena.server.tournaments.stages import field_of, stage_results
 from arena.server.tournaments.visibility import Share, find_share
 
@@ -34,7 +34,7 @@ _OF_OWN_GAMES = {
 def show_rankings(tournament_id: int | None = None) -> ShownRankings:
     with transaction() as connection:
         if tournament_id is not None:
-            return _of_tournament(connection, find_share(connection, tournament_id), [])
+            return rankings_within(connection, find_share(connection, tournament_id))
         now = read_state(connection)
     return _of_ladder(now)
 
@@ -53,7 +53,8 @@ def _of_ladder(now: LadderState) -> ShownRankings:
     if not now.games:
         with transaction() as connection:
             if latest := tournaments.latest_finished(connection):
-                return _of_tournament(connection, Share(latest, None), list(now.placing))
+                stand_in = rankings_within(connection, Share(latest, None))
+                return stand_in.model_copy(update={"placing": list(now.placing)})
     then, shown = fitted_ladder(now)[:2]
     if then != now:  # the last fit: it has nobody who has left, and others' games are to come
         rows = [row for row in shown.rankings if (row.bot, row.version, row.owner) in now.active]
@@ -78,39 +79,30 @@ def what_changes_them(
 @cached(LRUCache(32), key=what_changes_them, condition=threading.Condition())
 def _placed(
     connection: Connection, tournament: TournamentRow, field: Sequence[EntrantRow]
-) -> PlacedRankings:
+) -> ShownRankings:
     return placed_rankings(tournament, field, matches.planned(connection, tournament.id))
 
 
-def tournament_rankings(connection: Connection, tournament: TournamentRow) -> PlacedRankings:
+def tournament_rankings(connection: Connection, tournament: TournamentRow) -> ShownRankings:
     return _placed(connection, tournament, entrants.of_tournament(connection, tournament.id))
 
 
-def rankings_within(connection: Connection, share: Share) -> PlacedRankings:
+def rankings_within(connection: Connection, share: Share) -> ShownRankings:
     """One's own lines have no rank, place or rating, which would tell of the others' results."""
-    whole = tournament_rankings(connection, share.tournament)
+    row = share.tournament
+    whole = tournament_rankings(connection, row)
+    which = {"tournament": row.id, "tournament_name": row.name, "seeded": row.seeded}
     if share.own is None:
-        return whole
-    field = entrants.of_tournament(connection, share.tournament.id)
+        return whole.model_copy(update=which)
+    field = entrants.of_tournament(connection, row.id)
     own = {(field[at].bot, field[at].version) for at in share.own}
     lines = [
         RankingRow(**line.model_dump(include=_OF_OWN_GAMES))
         for line in whole.rankings
         if (line.bot, line.version) in own
     ]
-    return PlacedRankings(games=sum(line.games for line in lines), groups=0, rankings=lines)
-
-
-def _of_tournament(connection: Connection, share: Share, placing: list[str]) -> ShownRankings:
-    row = share.tournament
-    return ShownRankings(
-        **dict(rankings_within(connection, share)),
-        source="tournament",
-        tournament=row.id,
-        tournament_name=row.name,
-        seeded=row.seeded,
-        placing=placing,
-    )
+    shown = ShownRankings(games=sum(line.games for line in lines), groups=0, rankings=lines)
+    return shown.model_copy(update=which)
 
 
 def of_group(shown: ShownRankings, group: str | None) -> ShownRankings:
@@ -131,11 +123,11 @@ def of_group(shown: ShownRankings, group: str | None) -> ShownRankings:
 
 def placed_rankings(
     tournament: TournamentRow, entrants: Sequence[EntrantRow], matches: Sequence[PlannedMatch]
-) -> PlacedRankings:
+) -> ShownRankings:
     """`rank` follows the ratings, and `place` the format."""
     finished = [(match.entrants, match.summary) for match in matches if match.summary]
     rated = rank([Entrant(row.bot, row.version, row.owner) for row in entrants], finished)
-    shown, field = PlacedRankings(**dict(rated)), field_of(tournament, entrants)
+    shown, field = ShownRankings(**dict(rated)), field_of(tournament, entrants)
     names = labels([(row.bot, row.version) for row in entrants])
     position = {(row.bot, row.version): at for at, row in enumerate(entrants)}
 

@@ -212,8 +212,16 @@ class LeftOut(Schema):
     reason: Worded
 
 
-class PlacedRankings(Rankings):
-    """The rows are in the order of their places."""
+class ShownRankings(Rankings):
+    """Of the ladder or of a tournament. The rows are in the order of their places."""
+
+    source: Literal["ladder", "tournament"] = "tournament"
+    """While the ladder has no games, the latest finished tournament stands in for it."""
+    tournament: int | None = None
+    tournament_name: str | None = None
+    seeded: bool = False
+    placing: list[str] = []
+    """The bots whose placement games are still being played."""
 
     champion: str | None = None
     """Null until it has finished, if first place is shared, and in a gauntlet or a placement."""
@@ -226,7 +234,7 @@ class PlacedRankings(Rankings):
         return Counter(tie.winner for tie in ties if tie.winner and tie.decided_by != "bye")
 
 
-class TournamentWithRankings(Tournament, PlacedRankings):
+class TournamentWithRankings(Tournament, ShownRankings):
     baselines: list[str] = []
     """The gauntlet, each as name@version."""
     samples: list[str] = []
@@ -248,16 +256,6 @@ class Game(Schema):
     scores: list[int]
     places: list[int]
     faulted: list[bool]
-
-
-class ShownRankings(PlacedRankings):
-    source: Literal["ladder", "tournament"]
-    """While the ladder has no games, the latest finished tournament stands in for it."""
-    tournament: int | None = None
-    tournament_name: str | None = None
-    seeded: bool = False
-    placing: list[str] = []
-    """The bots whose placement games are still being played."""
 
 
 class Worker(Schema):
