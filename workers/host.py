@@ -10,11 +10,11 @@ from pathlib import Path
 import arena.bots
 import arena.sdk
 import referee
-from arena.bots.allowance import LOCAL, Allowance
+from arena.bots.allowance import Allowance
 from arena.bots.packages import packages_folder
 from arena.bots.program import program_of
 from arena.bots.runtimes import available_runtimes
-from arena.bots.source import read_folder, read_from_schema_1
+from arena.bots.source import read_folder
 from arena.bots.toolchains import fetched_toolchains
 from arena.bots.withheld import shipped_players
 from arena.machine.disks import full_folder
@@ -101,14 +101,11 @@ class Host:
             raise UnavailableError(tried.problem)  # it went after the match was leased
         sandbox = None if tried.problem else tried.sandbox
         folder = self.copies.unpacked(digest)
-        if entrant.from_schema_1:  # its release had no cap on packages
-            source, packages_mb = read_from_schema_1(folder, entrant.bot), LOCAL.packages_mb
-        else:
-            source, packages_mb = read_folder(folder, entrant.bot, entrant.bot), config.packages_mb
+        source = read_folder(folder, entrant.bot, entrant.bot)
         allowance = Allowance(
             sandbox,
             build_seconds=config.build_seconds,
-            packages_mb=packages_mb,
+            packages_mb=entrant.packages_mb or config.packages_mb,
             indexes=config.indexes,
             withheld=shipped_players()
             if entrant.needs_sandbox and not config.coach_in_bots

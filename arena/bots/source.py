@@ -91,15 +91,6 @@ def read_folder(folder: Path, name: str, label: str) -> Source:
     return _described(folder, file_named(folder, MANIFEST), name, label)
 
 
-def read_from_schema_1(folder: Path, name: str) -> Source:
-    """A stored version as its release read it: with no pyproject.toml, and a script at the top."""
-    manifest = file_named(folder, MANIFEST)
-    command = read_manifest(manifest).command if manifest else None
-    command = command or _python_command((_script_in(folder) or folder / "bot.py").name)
-    packages = read_requirements(folder).packages if file_named(folder, "requirements.txt") else []
-    return Source(name, folder, command, packages, manifest)
-
-
 def _describes_itself(folder: Path) -> bool:
     return any(file_named(folder, name) for name in (MANIFEST, "requirements.txt"))
 

@@ -1,7 +1,8 @@
 """Brings a database up to this release's schema, one numbered file at a time."""
 
 import re
-from importlib.resources import files
+import runpy
+from pathlib import Path
 
 import psycopg
 
@@ -12,16 +13,13 @@ from arena.words.errors import ArenaError
 from referee.messages import Message
 
 _NEW_TABLE = re.compile(r"(?:CREATE (?:UNLOGGED )?TABLE|ALTER TABLE \w+ RENAME TO) (\w+)")
+_FOLDER = Path(__file__).with_name("migrations")
 
 
 def migrations() -> dict[int, str]:
     """The SQL of each version of the schema, oldest first."""
-    scripts = (files("arena.server.core") / "migrations").iterdir()
-    return {
-        int(script.name.partition("_")[0]): script.read_text(encoding="utf-8")
-        for script in sorted(scripts, key=lambda script: script.name)
-        if script.name.endswith(".sql")
-    }
+    scripts = sorted(_FOLDER.glob("*.sql"))
+    return {int(script.name[:4]): script.read_text(encoding="utf-8") for script in scripts}
 
 
 def latest_version() -> int:
@@ -65,6 +63,8 @@ def apply_migrations(connection: Connection, up_to: int | None = None) -> None:
         )
     for version, script in migrations().items():
         if current < version and (up_to is None or version <= up_to):
+            for step in _FOLDER.glob(f"{version:04}_*.py"):  # for what SQL cannot do
+                runpy.run_path(str(step))["migrate"](connection)
             connection.execute(script)
             connection.execute("INSERT INTO migrations (version) VALUES (%s)", [version])
 

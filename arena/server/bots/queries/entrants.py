@@ -44,7 +44,8 @@ class EntrantRow:
     runtimes: list[str]
     seconds_per_move: float
     """In its trial."""
-    from_schema_1: bool
+    packages_mb: int | None
+    """Its own cap on packages, if it has one."""
     gauntlet: bool = False
     counts: bool | None = None
     """Whether its result is its owner's mark. None where that was not settled before play."""
@@ -57,7 +58,7 @@ class EntrantRow:
 _COLUMNS = f"""
     v.id AS version_id, v.number AS version, v.digest, b.id AS bot_id, b.name AS bot, b.kind,
     u.name AS owner, b.active_version_id IS NOT DISTINCT FROM v.id AS active,
-    {ONLINE} AS online, v.coach, v.runtimes, v.seconds_per_move, v.from_schema_1,
+    {ONLINE} AS online, v.coach, v.runtimes, v.seconds_per_move, v.packages_mb,
     b.kind = 'hosted' AND u.role <> 'organiser' AS needs_sandbox"""
 _TABLES = "versions v JOIN bots b ON b.id = v.bot_id JOIN users u ON u.id = b.owner_id"
 
