@@ -21,7 +21,13 @@ from arena.server.tournaments.progress import progress_of
 from arena.server.tournaments.queries import tournaments, workers
 from arena.server.tournaments.queries.tournaments import Options, TournamentRow
 from arena.server.tournaments.rankings import rankings_within
-from arena.server.tournaments.schemas import NewTournament, Tournament, TournamentWithRankings
+from arena.server.tournaments.schemas import (
+    FORMAT_TITLES,
+    GAUNTLET_TITLE,
+    NewTournament,
+    Tournament,
+    TournamentWithRankings,
+)
 from arena.server.tournaments.starts import NEVER, start_of
 from arena.server.tournaments.visibility import find_share, find_tournament, sees
 from arena.words.names import check_name
@@ -31,7 +37,6 @@ from referee.plan.matches import TimeControl, even_games, slowest_seconds
 from referee.rules.options import TEAM_PLAYERS, Rules, with_implied
 
 _TERMS = set(Terms.model_fields)
-_NAMES = {"round-robin": "Round robin", "knockout": "Knockout", "swiss": "Swiss"}
 
 
 def start(caller: Caller, wanted: NewTournament) -> TournamentWithRankings:
@@ -125,7 +130,7 @@ def _described(connection: Connection, row: TournamentRow) -> Tournament:
 
 def draft_named(connection: Connection, wanted: NewTournament) -> Draft:
     """Whatever can be refused now is, so that a tournament set for later does not fail then."""
-    name = "Gauntlet" if wanted.gauntlet else _NAMES[wanted.format]
+    name = GAUNTLET_TITLE if wanted.gauntlet else FORMAT_TITLES[wanted.format]
     if wanted.name is not None:
         name = check_name(wanted.name, "tournament", reserved="", longest=80)
     config = load_config(connection)

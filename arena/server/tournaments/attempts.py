@@ -39,7 +39,7 @@ def save(lease: Lease, version_ids: Sequence[int], result: MatchResult, log_limi
         logs.insert(connection, lease.match_id, outputs)
         tournament = tournaments.count_games(connection, tournament.id, played=lease.games)
         lifecycle.advance(connection, tournament, KINDS[tournament.kind].objection(result))
-        unpaired = tournament.format == "swiss" and tournaments.unpaired(connection)
+        unpaired = tournament.format != "round-robin" and tournaments.unpaired(connection)
     if unpaired:
         doorbell.ring(doorbell.PLAN)
     return True

@@ -13,6 +13,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from starlette.datastructures import FormData
 
+from arena.i18n import pgettext
 from arena.server.admin.settings import read_config
 from arena.server.bots import actions as bots
 from arena.server.bots.actions import present_name
@@ -23,7 +24,7 @@ from arena.server.people.actions import group_names
 from arena.server.people.auth import reader, sees_private
 from arena.server.tournaments import actions, games, progress, rankings
 from arena.server.tournaments.rankings import of_group
-from arena.server.tournaments.schemas import NewTournament
+from arena.server.tournaments.schemas import FORMAT_TITLES, NewTournament
 from arena.server.web.forms import FieldError, filled_in, go_to, text, validated
 from arena.server.web.parameters import EVERYTHING, Id, PageNumber, existing, window
 from arena.server.web.rendering import HEADERS, page, render
@@ -107,7 +108,12 @@ def queue_page(request: Requested) -> Response:
 def new_tournament_page(request: Requested) -> Response:
     queue = progress.show_queue(request.organiser())
     waiting = [each for each in queue.tournaments if each.kind == "named"]
-    return tournament_form(request, "organiser.html", active=_active(), waiting=waiting)
+    formats = [
+        (name, pgettext("title", each, request.language)) for name, each in FORMAT_TITLES.items()
+    ]
+    return tournament_form(
+        request, "organiser.html", active=_active(), waiting=waiting, formats=formats
+    )
 
 
 @router.post("/organiser/tournaments")

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self, get_args
 
 from pydantic import Field
 
+from arena.i18n import terms
 from arena.ratings import Rankings
 from arena.schema import Schema, Worded
 from arena.server.core.config.schemas import Terms
@@ -14,6 +15,11 @@ from referee.messages import Message
 from referee.rules import Rules
 
 FormatName = Literal["round-robin", "knockout", "swiss"]
+FORMAT_TITLES = dict(
+    zip(get_args(FormatName), terms("title", "Round robin", "Knockout", "Swiss"), strict=True)
+)
+"""For the form, and as the name of a tournament that is given none."""
+(GAUNTLET_TITLE,) = terms("title", "Gauntlet")
 Decider = Literal["wins", "points", "blocks", "seed", "bye"]
 UNKNOWN = ""
 """In a tie that is to come, the name of a bot that has yet to reach it."""

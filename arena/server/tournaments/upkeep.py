@@ -109,7 +109,7 @@ def _alone(work: Callable[[Connection], None]) -> None:
 
 
 def pair(tournament_id: int) -> None:
-    """Does nothing if another process is at it."""
+    """Unless another process is at it. The search holds no transaction, so nothing waits for it."""
     with locks.leading(f"pair {tournament_id}") as is_mine:
         if is_mine:
             _pair(tournament_id)

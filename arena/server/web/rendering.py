@@ -17,7 +17,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup, escape
 
-from arena.i18n import LANGUAGES, link_of, word
+from arena.i18n import LANGUAGES, link_of, pgettext, word
 from arena.i18n.templates import template_environment
 from arena.replay.page import deck_art
 from arena.schema import Schema
@@ -83,6 +83,7 @@ def templates(language: str) -> Environment:
         moment=partial(times.moment, language=language),
         moment_to_edit=times.moment_to_edit,
         name_parts=name_parts,
+        tournament_title=partial(pgettext, "title", language=language),
         bot_url=bot_url,
         games_url=_games_url,
     )

@@ -175,10 +175,10 @@ def queued(connection: Connection) -> list[int]:
 
 
 def unpaired(connection: Connection) -> list[int]:
-    """The ids of the Swisses that have their field, and no match left to play."""
+    """The ids of those that have their field and no match left, so await a format's search."""
     query = """SELECT id FROM tournaments t
-               WHERE state IN ('queued', 'running') AND format = 'swiss' AND entries_until IS NULL
-                 AND NOT EXISTS (
+               WHERE state IN ('queued', 'running') AND format <> 'round-robin'
+                 AND entries_until IS NULL AND NOT EXISTS (
                      SELECT FROM matches WHERE tournament_id = t.id AND state <> 'finished')
                ORDER BY id"""
     return column(connection, query)
