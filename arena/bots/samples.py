@@ -33,7 +33,8 @@ def locate(text: str, tell: Callable[[str], None]) -> Path:
     raise UsageError(
         "no_such_bot_path",
         "There is no file, folder or sample bot named {name}. {near}\nThe samples are {samples}. "
-        "<command>`arena new DIR` makes a bot of your own.",
+        "<command>`arena new DIR` makes a bot of your own, and `arena challenge` plays one that "
+        "is in an arena.",
         name=text,
         near=near,
         samples=SAMPLES,

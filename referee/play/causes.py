@@ -101,8 +101,8 @@ def timeout(
         stack=None,
         hint=Message(
             "advice_first_move",
-            "Anything that it loads should be loaded before run(), or by lines before it reads, "
-            "where the clock is off.",
+            "Look for a loop that never ends. Anything that it loads should be loaded before "
+            "run(), or by lines before it reads, where the clock is off.",
         )
         if first_move
         else None,
