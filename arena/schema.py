@@ -24,4 +24,4 @@ Worded = Annotated[
     PlainSerializer(lambda message: word(message), return_type=str, when_used="json"),
     WithJsonSchema({"type": "string"}),
 ]
-"""A message in a shape. In JSON it is a string, in the reader's language."""
+"""A message in a schema. In JSON it is a string, in the reader's language."""

@@ -46,7 +46,7 @@ class InvalidRequestError(RefusedError, UsageError):
 class Client:
     """Paths are below /api/v1. Parameters that are None are left out.
 
-    A reply is read as the shape that is named, as in `get(Tournament, "/tournaments/7")`.
+    A reply is read as the schema that is named, as in `get(Tournament, "/tournaments/7")`.
     """
 
     def __init__(self, url: str, token: str | None = None) -> None:
@@ -76,31 +76,31 @@ class Client:
                 "with http://, https:// or socks5://, or unset it.",
             ) from None
 
-    def get(self, shape: type[Reply], path: str, /, **params: Any) -> Reply:
-        return read_reply(shape, self.request("GET", path, params=params))
+    def get(self, schema: type[Reply], path: str, /, **params: Any) -> Reply:
+        return read_reply(schema, self.request("GET", path, params=params))
 
-    def post(self, shape: type[Reply], path: str, body: object = None) -> Reply:
-        return self.send(shape, "POST", path, body)
+    def post(self, schema: type[Reply], path: str, body: object = None) -> Reply:
+        return self.send(schema, "POST", path, body)
 
     def send(
-        self, shape: type[Reply], method: str, path: str, body: object = None, /, **params: Any
+        self, schema: type[Reply], method: str, path: str, body: object = None, /, **params: Any
     ) -> Reply:
         """Send `body` as JSON."""
         content = None if body is None else json.dumps(body)
         headers = {} if body is None else {"Content-Type": "application/json"}
         return read_reply(
-            shape, self.request(method, path, params=params, content=content, headers=headers)
+            schema, self.request(method, path, params=params, content=content, headers=headers)
         )
 
-    def upload(self, shape: type[Reply], path: str, content: bytes, /, **params: Any) -> Reply:
+    def upload(self, schema: type[Reply], path: str, content: bytes, /, **params: Any) -> Reply:
         """Post a file as the request's body."""
-        return read_reply(shape, self.request("POST", path, params=params, content=content))
+        return read_reply(schema, self.request("POST", path, params=params, content=content))
 
-    def items(self, shape: type[Reply], path: str, /, **params: Any) -> Iterator[Reply]:
+    def items(self, schema: type[Reply], path: str, /, **params: Any) -> Iterator[Reply]:
         """Every item of a paged list."""
         offset = 0
         while True:
-            page = self.get(Page[shape], path, **params, limit=PAGE, offset=offset)  # type: ignore[valid-type]
+            page = self.get(Page[schema], path, **params, limit=PAGE, offset=offset)  # type: ignore[valid-type]
             yield from page.items
             offset += len(page.items)
             if offset >= page.total or not page.items:
@@ -188,10 +188,10 @@ class Client:
         )
 
 
-def read_reply(shape: type[Reply], response: httpx.Response) -> Reply:
+def read_reply(schema: type[Reply], response: httpx.Response) -> Reply:
     """Keys that this release does not know, as a newer arena may send, are left out."""
     try:
-        return shape.model_validate(response.json(), extra="ignore")
+        return schema.model_validate(response.json(), extra="ignore")
     except ValidationError as error:
         key = ".".join(map(str, error.errors()[0]["loc"]))
         release = response.headers["arena-release"]

@@ -51,8 +51,8 @@ def say_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False, default=_as_json), flush=True)
 
 
-def _as_json(shape: "BaseModel") -> object:
-    return shape.model_dump(mode="json")
+def _as_json(schema: "BaseModel") -> object:
+    return schema.model_dump(mode="json")
 
 
 @contextmanager

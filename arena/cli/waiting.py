@@ -17,13 +17,13 @@ _PATIENCE_SECONDS = 120
 _OPEN = ("queued", "running")
 
 
-def poll(client: Client, shape: type[Reply], path: str, **params: Any) -> Iterator[Reply]:
+def poll(client: Client, schema: type[Reply], path: str, **params: Any) -> Iterator[Reply]:
     """A route's answer, again and again: often at first, so that a short wait stays short."""
     started = time.monotonic()
     lost_at: float | None = None
     while True:
         try:
-            answer = client.get(shape, path, **params)
+            answer = client.get(schema, path, **params)
         except UnreachableError as error:
             if lost_at is None:
                 lost_at = time.monotonic()

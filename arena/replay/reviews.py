@@ -70,7 +70,7 @@ def valued_moves(values: Mapping[Move, float]) -> list[ValuedMove]:
 
 
 def reviewed_game(review: GameReview) -> ReviewedGame:
-    """The coach's review as a shape."""
+    """The coach's review as a schema."""
     plays = [
         ReviewedPlay(
             round=play.round,

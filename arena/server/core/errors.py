@@ -23,7 +23,7 @@ __all__ = [
     "invalid_value",
 ]
 
-_Shape = TypeVar("_Shape", bound=BaseModel)
+_Schema = TypeVar("_Schema", bound=BaseModel)
 _WRONG_TYPE = {
     "int": Message("should_have_type_int", "It should be a whole number."),
     "float": Message("should_have_type_float", "It should be a number."),
@@ -57,10 +57,10 @@ class TooManyError(ArenaError):
         self.retry_after = retry_after
 
 
-def checked(shape: type[_Shape], values: Mapping[str, Any]) -> _Shape:
-    """Values as a person typed them, as a shape."""
+def checked(schema: type[_Schema], values: Mapping[str, Any]) -> _Schema:
+    """Values as a person typed them, as a schema."""
     try:
-        return shape(**values)
+        return schema(**values)
     except ValidationError as error:
         problem = error.errors()[0]
         raise InvalidError(invalid_value(str(problem["loc"][0]), problem)) from None

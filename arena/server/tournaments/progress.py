@@ -7,8 +7,7 @@ from arena.server.core.config.queries import load_config
 from arena.server.core.database import Connection, transaction
 from arena.server.core.health import had_room_lately, has_room
 from arena.server.people.schemas import Caller
-from arena.server.tournaments.queries import backlogs as stored_backlogs
-from arena.server.tournaments.queries import uploads, workers
+from arena.server.tournaments.queries import backlogs, uploads, workers
 from arena.server.tournaments.queries.backlogs import Backlog
 from arena.server.tournaments.queries.policy import has_cores_to_spare
 from arena.server.tournaments.queries.tournaments import TournamentRow
@@ -39,8 +38,8 @@ def show_progress(tournament_id: int) -> Progress:
 
 def progress_of(connection: Connection, tournament: TournamentRow) -> Progress:
     unsettled = tournament.open or tournament.retry_at
-    if unsettled and (backlogs := stored_backlogs.listed(connection, tournament.id)):
-        return _progress(connection, backlogs[0])
+    if unsettled and (found := backlogs.listed(connection, tournament.id)):
+        return _progress(connection, found[0])
     return Progress(
         id=tournament.id,
         kind=tournament.kind,
@@ -63,9 +62,7 @@ def show_queue(caller: Caller) -> Queue:
     with transaction() as connection:
         return Queue(
             workers=[Worker(**vars(worker)) for worker in workers.alive(connection)],
-            tournaments=[
-                _progress(connection, each) for each in stored_backlogs.listed(connection)
-            ],
+            tournaments=[_progress(connection, each) for each in backlogs.listed(connection)],
             problem=disk_problem(connection)[1],
         )
 
@@ -103,7 +100,7 @@ def disk_problem(connection: Connection) -> tuple[str | None, Message | None]:
     )
 
 
-def _progress(connection: Connection, backlog: stored_backlogs.Backlog) -> Progress:
+def _progress(connection: Connection, backlog: Backlog) -> Progress:
     done, planned = backlog.games_played, backlog.games_planned
     has_a_rate = done and backlog.state == "running"
     left = round(backlog.seconds_running * (planned - done) / done, 1) if has_a_rate else None
@@ -194,7 +191,7 @@ def obstacle(connection: Connection, backlog: Backlog) -> Message | None:
 
 def _held_up(connection: Connection, trials: list[int]) -> Message | None:
     """Why the first of these trials may never end, which would keep a field open for ever."""
-    for trial in stored_backlogs.listed(connection, trials[0]) if trials else []:
+    for trial in backlogs.listed(connection, trials[0]) if trials else []:
         if (cause := obstacle(connection, trial)) and cause.code not in _PASSING:
             return Message(
                 "trial_is_held_up",

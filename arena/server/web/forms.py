@@ -16,7 +16,7 @@ from referee.messages import Message
 from referee.rules.options import TEAM_PLAYERS
 
 Typed = dict[str, object]
-_Shape = TypeVar("_Shape", bound=BaseModel)
+_Schema = TypeVar("_Schema", bound=BaseModel)
 
 
 class FieldError(InvalidError):
@@ -41,11 +41,11 @@ def chosen_file(form: FormData) -> UploadFile:
     return file
 
 
-def filled_in(form: FormData, shape: type[BaseModel]) -> Typed:
-    """Those of a shape's fields that the form has. An empty one is None, if it can be."""
-    typed: Typed = {name: text(form, name) or None for name in shape.model_fields if name in form}
+def filled_in(form: FormData, schema: type[BaseModel]) -> Typed:
+    """Those of a schema's fields that the form has. An empty one is None, if it can be."""
+    typed: Typed = {name: text(form, name) or None for name in schema.model_fields if name in form}
     for name in typed:
-        kind = shape.model_fields[name].annotation
+        kind = schema.model_fields[name].annotation
         if kind is float:
             typed[name] = text(form, name).replace(",", ".")
         elif kind is str:
@@ -56,20 +56,20 @@ def filled_in(form: FormData, shape: type[BaseModel]) -> Typed:
     return typed
 
 
-def changed(form: FormData, shape: type[BaseModel]) -> Typed:
+def changed(form: FormData, schema: type[BaseModel]) -> Typed:
     """Only the fields that differ from what the page showed, so that an old tab undoes nothing."""
     edited = [
         (name, text(form, name))
         for name in form
         if f"was.{name}" not in form or text(form, name) != text(form, f"was.{name}")
     ]
-    return filled_in(FormData(edited), shape)  # type: ignore[arg-type]
+    return filled_in(FormData(edited), schema)  # type: ignore[arg-type]
 
 
-def validated(shape: type[_Shape], typed: Mapping[str, object]) -> _Shape:
-    """What was typed, as a shape. Raises `FieldError`."""
+def validated(schema: type[_Schema], typed: Mapping[str, object]) -> _Schema:
+    """What was typed, as a schema. Raises `FieldError`."""
     try:
-        return shape.model_validate(typed)
+        return schema.model_validate(typed)
     except ValidationError as error:
         problem = error.errors()[0]
         field = str(problem["loc"][0])

@@ -163,5 +163,5 @@ def _is_only_local(host: str) -> bool:
         return host.rpartition(".")[2] == "localhost"
 
 
-def json_response(shape: Schema) -> Response:
-    return Response(shape.model_dump_json(), headers=HEADERS, media_type="application/json")
+def json_response(schema: Schema) -> Response:
+    return Response(schema.model_dump_json(), headers=HEADERS, media_type="application/json")
