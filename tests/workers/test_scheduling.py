@@ -103,6 +103,7 @@ def test_a_tournament_keeps_the_versions_that_it_began_with(arena, tmp_path):
         (["a"], "needs at least 2 bots"),
         (["a", "b@9"], "These can play: b@1"),
         (["a", "A"], "named twice"),
+        (["a", "b", "--games", 0], "at least 1"),
     ],
 )
 def test_a_field_that_cannot_play_is_refused_with_the_way_out(arena, bots, said):

@@ -37,7 +37,6 @@ def test_every_commands_help_has_an_example_of_it():
         ("match @wait random --teams", 2, "both hands"),
         ("match greedy random --records no/such/file", 1, "no/such/file: No such file"),
         ("compare greedy random --elo0 30", 2, "--elo0 must be less"),
-        ("tournament run --games 0", 2, "--games must be at least 1"),
         ("rankngs", 2, "rankings"),
         ("rankings", 1, "arena up --detach"),
         ("status", 1, "No arena is running"),

@@ -13,11 +13,10 @@ import pytest
 from tests.harness import wait_until
 
 MARKS_ITS_MATCHES = """
+from functools import cache
 from arena.sdk import run
-def choose(turn):
-    with open({path!r} + turn.game_id.split("-")[1], "w"):
-        return turn.legal_moves[0]
-run(choose)
+mark = cache(lambda match: open({path!r} + match, "w").close())
+run(lambda turn: mark(turn.game_id.split("-")[1]) or turn.legal_moves[0])
 """
 
 

@@ -42,7 +42,8 @@ def test_a_seed_gives_the_same_records_on_any_number_of_cores_and_they_verify(cl
 def test_a_seed_gives_the_games_that_it_gave_in_release_1(cli):
     cli.run("match", "heuristic", "random", "--games", 2, "--seed", "golden", "--records", "now")
     golden = Path(__file__).parents[2] / "released/records-1.jsonl"
-    assert Path("now").read_text().splitlines() == golden.read_text().splitlines()[:2]
+    now = re.sub(r',"planned":{.*?}', "", Path("now").read_text())  # a later key
+    assert now.splitlines() == golden.read_text().splitlines()[:2]
 
 
 def test_a_local_bots_name_output_and_traceback_are_shown_as_text(cli):
