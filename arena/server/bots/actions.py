@@ -45,11 +45,12 @@ def list_bots(window: Window) -> Page[Bot]:
 
 
 def bots_by_owner() -> dict[str, list[Bot]]:
-    """Whatever their state, by the name of their owner."""
+    """Whatever their state, by the name of each of their authors."""
     owned: dict[str, list[Bot]] = {}
     with transaction() as connection:
         for row in bots.listed(connection):
-            owned.setdefault(row.owner, []).append(Bot(**vars(row)))
+            for author in row.authors:
+                owned.setdefault(author, []).append(Bot(**vars(row)))
     return owned
 
 
@@ -138,7 +139,7 @@ def read_logs(caller: Caller, bot_text: str) -> Logs:
     """Of all of a bot's versions, or of `name@version`."""
     name, number = split_version(bot_text)
     with transaction() as connection:
-        bot = _managed(connection, caller, name)
+        bot = _readable(connection, caller, name)
         ids = [version.id for version in _versions(connection, bot, number)]
         faults, total = logs.faults(connection, ids, _SHOWN_FAULTS, caller)
         outputs = logs.outputs(connection, ids, _SHOWN_OUTPUTS, caller)
@@ -148,7 +149,7 @@ def read_logs(caller: Caller, bot_text: str) -> Logs:
 def read_code(caller: Caller, name: str, number: int) -> Iterator[bytes]:
     """A version's files, as a zip."""
     with transaction() as connection:
-        bot = _managed(connection, caller, name)
+        bot = _readable(connection, caller, name)
         digest = _versions(connection, bot, number)[0].digest
     if digest is None and bot.kind != "remote":
         raise NotFoundError(
@@ -224,7 +225,7 @@ def claim(
     own = bots.owned_by(connection, caller.id)
     in_play = {bot.id: bot.name for bot in own if bot.state in ("active", "pending")}
     bot = bots.lock_or_add(connection, name, name_key(name), caller.id, kind)
-    if bot.owner_id != caller.id:
+    if bot.owner_id not in users.team_of(connection, caller.id):
         if caller.is_organiser:
             owner = find_bot(connection, name).owner
             raise ConflictError(
@@ -282,6 +283,11 @@ def _managed(connection: Connection, caller: Caller, name: str) -> BotRow:
             "only_owner", "Only {name}'s owner and the organiser may do this.", name=bot.name
         )
     return bot
+
+
+def _readable(connection: Connection, caller: Caller, name: str) -> BotRow:
+    bot = find_bot(connection, name)
+    return bot if caller.may_read(bot.owner_id) else _managed(connection, caller, name)
 
 
 def _versions(connection: Connection, bot: BotRow, number: int | None) -> list[VersionRow]:

@@ -15,8 +15,11 @@ SubmissionState = Literal["pending", "active", "rejected"]
 class Bot(Schema):
     name: str
     owner: str
+    """Who first handed it in."""
+    authors: list[str] = []
+    """The owner and their teammates, who share it."""
     owner_revoked: bool = False
-    """If so, it is left out of tournaments of all bots, even while it is active."""
+    """With all their team. If so, it is left out of tournaments of all bots, even while it is active."""
     kind: Literal["hosted", "remote"]
     state: BotState
     version: int | None

@@ -21,7 +21,7 @@ from arena.server.core.rows import one
 class Lock(IntEnum):
     SETTINGS = auto()
     PERSON = auto()
-    """By id. Their requests take turns, so that their limits hold."""
+    """By id, with their teammates. Their requests take turns, so that their limits hold."""
     PLACEMENTS = auto()
     NEW_FRIENDLY = auto()
     FRIENDLY = auto()
@@ -36,7 +36,7 @@ class Lock(IntEnum):
 
 # These are locks on rows, so that they also hold off a plain UPDATE.
 _ROWS = {
-    Lock.PERSON: "SELECT FROM users WHERE id = %s FOR NO KEY UPDATE",
+    Lock.PERSON: "SELECT FROM users WHERE id = ANY(team_of(%s)) ORDER BY id FOR NO KEY UPDATE",
     Lock.FRIENDLY: "SELECT FROM friendlies WHERE key = %s FOR UPDATE",
     Lock.TOURNAMENT: "SELECT FROM tournaments WHERE id = %s FOR NO KEY UPDATE",
 }

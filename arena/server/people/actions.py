@@ -84,10 +84,9 @@ def change_user(caller: Caller, name: str, change: PersonChange) -> Person:
 
 
 def represented(caller: Caller, name: str) -> Caller:
-    """The participant for whom the organiser hands in."""
-    caller.require_organiser()
+    """The participant for whom the organiser or an assistant hands in."""
     with transaction() as connection:
-        user = find_participant(connection, name)
+        user = find_charge(connection, caller, name)
         if not users.lock(connection, user.id):
             raise ConflictError(
                 "handing_in_for_revoked",
@@ -168,6 +167,19 @@ def find_participant(connection: Connection, name: str) -> Caller:
     if user.is_organiser:
         raise ConflictError(
             "not_a_participant", "{name} is the organiser. Name a participant.", name=user.name
+        )
+    return user
+
+
+def find_charge(connection: Connection, caller: Caller, name: str) -> Caller:
+    """A participant for whom the caller may act."""
+    caller.require_staff()
+    user = find_participant(connection, name)
+    if not caller.may_act_for(user.id):
+        raise ForbiddenError(
+            "not_your_charge",
+            "{name} is in none of your groups. Ask the organiser.",
+            name=user.name,
         )
     return user
 

@@ -2,34 +2,86 @@
 
 import re
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from arena.schema import Schema
 from arena.server.core.schemas import Named
 from arena.words.errors import ForbiddenError, UsageError
 from arena.words.names import LONGEST_PERSON, check_name, name_key
 
-Role = Literal["organiser", "participant"]
+Role = Literal["organiser", "assistant", "participant"]
+_Ids = Annotated[SkipJsonSchema[list[int]], Field(exclude=True)]
 MOST_GROUPS = 20
 _LONGEST_EMAIL = 254
 
 
 class Caller(Schema):
-    """Who is asking."""
+    """Who is asking, and how far they reach."""
 
     id: int
     name: str
     role: Role
+    own_groups: Annotated[SkipJsonSchema[list[str]], Field(exclude=True)] = []
+    team_ids: _Ids = []
+    """Their own id, and their teammates'."""
+    charges: _Ids = []
+    """The participants whom an assistant serves."""
+    charges_teams: _Ids = []
+    """Those, and their teammates."""
 
     @property
     def is_organiser(self) -> bool:
         return self.role == "organiser"
 
+    @property
+    def is_staff(self) -> bool:
+        return self.role != "participant"
+
+    @property
+    def stands_for(self) -> list[int]:
+        """Those whose private results they read. The organiser reads everyone's besides."""
+        return [self.id, *self.charges]
+
+    def shares_with(self, owner_id: int) -> bool:
+        """Whether this owner's bots are the caller's own."""
+        return owner_id == self.id or owner_id in self.team_ids
+
     def may_manage(self, owner_id: int) -> bool:
-        """Whether the caller may change this owner's bots, and read their code and logs."""
-        return self.is_organiser or self.id == owner_id
+        """Whether the caller may change this owner's bots."""
+        return self.is_organiser or self.shares_with(owner_id)
+
+    def may_read(self, owner_id: int) -> bool:
+        """Whether the caller may read the code and logs of this owner's bots."""
+        return self.may_manage(owner_id) or owner_id in self.charges_teams
+
+    def may_act_for(self, user_id: int) -> bool:
+        """Whether the caller may see this person's details, extend, hand in for and mark them."""
+        return self.is_organiser or user_id in self.charges
+
+    def serves(self, group: str) -> bool:
+        if self.role == "assistant":
+            return not self.own_groups or group in self.own_groups
+        return self.is_organiser
+
+    def require_group(self, group: str) -> None:
+        """`group` is spelled as it is stored."""
+        if not self.serves(group):
+            raise ForbiddenError(
+                "not_your_group",
+                "{group} is not one of your groups. Ask the organiser.",
+                group=group,
+            )
+
+    def require_staff(self) -> None:
+        if not self.is_staff:
+            raise ForbiddenError(
+                "only_staff",
+                "Only the organiser or an assistant may do this. You are {name}.",
+                name=self.name,
+            )
 
     def require_organiser(self) -> None:
         if not self.is_organiser:

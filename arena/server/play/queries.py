@@ -186,7 +186,8 @@ def count_challenges(connection: Connection, user_id: int) -> int:
 
 
 def seconds_until_challenge(connection: Connection, user_id: int, per_hour: int) -> int:
-    """0 unless this person has made so many in the last hour."""
+    """0 unless this person's team has made so many in the last hour."""
     query = """SELECT ceil(3600 - extract(epoch FROM now() - created_at))::int FROM tournaments
-               WHERE challenger_id = %s ORDER BY id DESC OFFSET %s LIMIT 1"""
+               WHERE challenger_id IN (SELECT unnest(team_of(%s)))
+               ORDER BY id DESC OFFSET %s LIMIT 1"""
     return max([0, *column(connection, query, [user_id, per_hour - 1])])

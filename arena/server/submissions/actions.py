@@ -153,7 +153,7 @@ def show_submission(caller: Caller, submission_id: int) -> Submission:
             raise NotFoundError(
                 "no_such_submission", "There is no submission {id}.", id=submission_id
             )
-        if not caller.may_manage(row.owner_id):
+        if not caller.may_read(row.owner_id):
             raise ForbiddenError(
                 "only_owner", "Only {name}'s owner and the organiser may do this.", name=row.bot
             )

@@ -114,7 +114,8 @@ def _extended_past(
     connection: Connection, start: datetime, options: Options, config: Config
 ) -> list[str]:
     """The first few names of those who would play, and whose extension ends later."""
-    owners = {bot.owner for bot in bots.listed(connection) if bot.id in options.named_bots}
+    named = [bot for bot in bots.listed(connection) if bot.id in options.named_bots]
+    owners = {author for bot in named for author in bot.authors}
     names = [
         user.name
         for user in users.listed(connection, config.closes_at)

@@ -106,8 +106,9 @@ def read_notes(caller: Caller | None, record: Record) -> Notes:
     """Of one of the arena's games, whose record the caller has been allowed to read."""
     if caller is None:
         return Notes(notes=[])
-    game, owner_id = GameId.parse(record.id), None if caller.is_organiser else caller.id
+    game = GameId.parse(record.id)
+    owner_ids = None if caller.is_organiser else [*caller.team_ids, *caller.charges_teams]
     assert game
     with transaction() as connection:
-        found = stored_games.notes_of_game(connection, game, owner_id)
+        found = stored_games.notes_of_game(connection, game, owner_ids)
     return Notes(notes=[Note(**note._asdict()) for note in found])

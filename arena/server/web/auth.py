@@ -49,6 +49,14 @@ def _organiser(caller: SignedIn) -> Caller:
 Organiser = Annotated[Caller, Depends(_organiser)]
 
 
+def _staff(caller: SignedIn) -> Caller:
+    caller.require_staff()
+    return caller
+
+
+Staff = Annotated[Caller, Depends(_staff)]
+
+
 async def admit_reader(request: Request) -> None:
     """Note who reads, and in which zone. Where only members may read, refuse anyone else."""
     path = request.scope["path"]

@@ -45,6 +45,10 @@ class PageRequest:
         return self.caller is not None and self.caller.is_organiser
 
     @property
+    def is_staff(self) -> bool:
+        return self.caller is not None and self.caller.is_staff
+
+    @property
     def address(self) -> str:
         """Where this page can be fetched again. For a form, that is the page that it was on."""
         if self.http.method != "GET":

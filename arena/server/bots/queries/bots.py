@@ -11,6 +11,7 @@ from arena.server.bots.schemas import BotState, VersionState
 from arena.server.core import locks
 from arena.server.core.database import Connection
 from arena.server.core.rows import column, fetch, first
+from arena.server.people.queries.callers import TEAM_IS_ADMITTED
 from arena.words.names import name_key
 
 _ITS_OWN = "bot_id = %s AND kind IN ('trial', 'placement')"
@@ -27,6 +28,7 @@ class BotIdentity:
 @dataclass(frozen=True)
 class BotRow(BotIdentity):
     owner: str
+    authors: list[str]
     owner_revoked: bool
     active_version_id: int | None
     version: int | None
@@ -62,13 +64,14 @@ ACTIVATED_AT = """
 """When version `v` last became the active one."""
 _BOTS = f"""
     SELECT b.id, b.name, b.kind, b.owner_id, u.name AS owner, b.active_version_id,
-           u.token_hash IS NULL AND u.role <> 'organiser' AS owner_revoked,
+           ARRAY(SELECT name FROM users WHERE id = ANY(mates) ORDER BY name_key) AS authors,
+           NOT {TEAM_IS_ADMITTED} AND u.role <> 'organiser' AS owner_revoked,
            v.number AS version, b.created_at, {ONLINE} AS online,
            (SELECT count(*) FROM versions WHERE bot_id = b.id) AS versions,
            CASE WHEN v.id IS NOT NULL AND u.role = 'participant' THEN b.id = (
                 SELECT (array_agg(b.id ORDER BY {counting_first()}))[1]
                 FROM bots b JOIN versions v ON v.id = b.active_version_id
-                WHERE b.owner_id = u.id HAVING count(*) > 1) END AS counts,
+                WHERE b.owner_id = ANY(mates) HAVING count(*) > 1) END AS counts,
            CASE WHEN v.id IS NOT NULL THEN 'active'
                 WHEN u.erased THEN 'retired'
                 WHEN 'pending' = ANY(tried.states) THEN 'pending'
@@ -77,7 +80,7 @@ _BOTS = f"""
                 ) THEN 'retired'
                 ELSE 'rejected' END AS state
     FROM bots b JOIN users u ON u.id = b.owner_id
-    LEFT JOIN versions v ON v.id = b.active_version_id,
+    LEFT JOIN versions v ON v.id = b.active_version_id, team_of(u.id) mates,
     LATERAL (SELECT array_agg(DISTINCT s.state) AS states
              FROM submissions s JOIN versions ON versions.id = s.version_id
              WHERE bot_id = b.id) tried
@@ -97,9 +100,10 @@ def hold_if_free(connection: Connection, name_key: str) -> bool:
 
 
 def by_token(connection: Connection, token_hash: bytes) -> BotIdentity | None:
-    """An active remote bot whose owner has not been revoked."""
-    query = """SELECT b.id, b.name, b.kind, b.owner_id FROM bots b JOIN users u ON u.id = b.owner_id
-               WHERE b.token_hash = %s AND u.token_hash IS NOT NULL"""
+    """An active remote bot whose authors have not all been revoked."""
+    query = f"""SELECT b.id, b.name, b.kind, b.owner_id
+                FROM bots b JOIN users u ON u.id = b.owner_id
+                WHERE b.token_hash = %s AND {TEAM_IS_ADMITTED}"""
     return first(connection, BotIdentity, query, [token_hash])
 
 
@@ -109,7 +113,8 @@ def listed(connection: Connection) -> list[BotRow]:
 
 
 def owned_by(connection: Connection, owner_id: int) -> list[BotRow]:
-    query = f"{_BOTS} AND b.owner_id = %s ORDER BY b.name_key"
+    """Or by a teammate."""
+    query = f"{_BOTS} AND b.owner_id IN (SELECT unnest(team_of(%s))) ORDER BY b.name_key"
     return fetch(connection, BotRow, query, [owner_id])
 
 

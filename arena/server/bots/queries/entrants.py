@@ -1,12 +1,13 @@
 """The versions that play in tournaments, with what playing and ranking need to know of them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 from arena.server.core.database import Connection
 from arena.server.core.rows import column, fetch
+from arena.server.people.queries.callers import charges_of
 
 BotKind = Literal["hosted", "remote", "house"]
 CoachUse = Literal["unused", "unknown", "checking", "needed"]
@@ -22,9 +23,8 @@ IS_HANDED_BACK = """(
 
 OWN_ENTRIES = f"""
     SELECT e.position, e.version_id FROM entrants e
-    JOIN versions ev ON ev.id = e.version_id JOIN bots eb ON eb.id = ev.bot_id
-    WHERE e.tournament_id = t.id AND NOT e.gauntlet AND eb.owner_id = %(reader)s
-      AND {IS_HANDED_BACK}"""
+    WHERE e.tournament_id = t.id AND NOT e.gauntlet AND {IS_HANDED_BACK}
+      AND e.authors && ({charges_of("%(reader)s::bigint")} || %(reader)s::bigint)"""
 """The entrants of `t` whose games the reader may read. Not a baseline: it has met everyone."""
 
 
@@ -49,6 +49,8 @@ class EntrantRow:
     gauntlet: bool = False
     counts: bool | None = None
     """Whether its result is its owner's mark. None where that was not settled before play."""
+    authors: Sequence[int] = ()
+    """The ids of its owner's team when it was entered."""
 
     @property
     def remote(self) -> bool:
@@ -74,20 +76,20 @@ def counting_first(until: str = "'infinity'") -> str:
 
 
 def settle_who_counts(connection: Connection, tournament_id: int, until: datetime) -> None:
-    """One entrant of each owner, by their choices up to this moment."""
+    """One entrant of each team, by their choices up to this moment."""
     query = f"""
         UPDATE entrants SET counts = position IN (
-            SELECT DISTINCT ON (b.owner_id) e.position
+            SELECT DISTINCT ON (e.authors) e.position
             FROM {_TABLES} JOIN entrants e ON e.version_id = v.id
             WHERE e.tournament_id = %(id)s AND NOT e.gauntlet
-            ORDER BY b.owner_id, {counting_first("%(until)s")})
+            ORDER BY e.authors, {counting_first("%(until)s")})
         WHERE tournament_id = %(id)s"""
     connection.execute(query, {"id": tournament_id, "until": until})
 
 
 def of_tournament(connection: Connection, tournament_id: int) -> list[EntrantRow]:
     """In the order of their positions."""
-    query = f"""SELECT {_COLUMNS}, e.gauntlet, e.counts
+    query = f"""SELECT {_COLUMNS}, e.gauntlet, e.counts, e.authors
                 FROM {_TABLES} JOIN entrants e ON e.version_id = v.id
                 WHERE e.tournament_id = %s ORDER BY e.position"""
     return _rows(connection, query, tournament_id)

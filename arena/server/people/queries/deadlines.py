@@ -6,9 +6,11 @@ from datetime import datetime
 from arena.server.core.config.schemas import Config
 from arena.server.core.database import Connection
 
-EXTENDED_UNTIL = """greatest(users.extended_until, (
-    SELECT max(g.extended_until) FROM group_extensions g WHERE g.group_name = ANY(users.groups)))"""
-"""The latest extension of a row of `users`: their own, or one of their groups'."""
+EXTENDED_UNTIL = """(
+    SELECT max(greatest(mate.extended_until, g.extended_until))
+    FROM users mate LEFT JOIN group_extensions g ON g.group_name = ANY(mate.groups)
+    WHERE mate.id = users.id OR mate.team = users.team)"""
+"""The latest extension of a row of `users`: of anyone in their team, or of those ones' groups."""
 
 
 def of_people(
@@ -24,7 +26,7 @@ def of_people(
 
 
 def of_person(connection: Connection, config: Config, user_id: int) -> datetime | None:
-    """None for the organiser, and while no closing time is set."""
+    """None for the staff, and while no closing time is set."""
     return of_people(connection, config, [user_id]).get(user_id)
 
 

@@ -8,11 +8,10 @@ from datetime import timedelta
 
 from arena.server.core.database import Connection
 from arena.server.core.rows import column, first, one
+from arena.server.people.queries.callers import CALLER
 from arena.server.people.schemas import Caller
 
-_ADMITTED = (
-    "SELECT id, name, role FROM users u JOIN {} ON user_id = id WHERE token_hash IS NOT NULL"
-)
+_ADMITTED = f"SELECT {CALLER} FROM users u JOIN {{}} ON user_id = id WHERE token_hash IS NOT NULL"
 
 
 def shut_out(connection: Connection, user_id: int) -> None:
@@ -40,8 +39,8 @@ def unused_links(connection: Connection, link_hashes: Sequence[bytes]) -> set[by
 
 
 def without_password(connection: Connection) -> list[int]:
-    """The ids of the participants whose link is still unused."""
-    query = f"""{_ADMITTED.format("passwords")} AND role = 'participant'
+    """The ids of those, but for the organiser, whose link is still unused."""
+    query = f"""{_ADMITTED.format("passwords")} AND role <> 'organiser'
                 AND link_hash IS NOT NULL ORDER BY name_key"""
     return column(connection, query)
 

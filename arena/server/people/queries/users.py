@@ -7,6 +7,7 @@ from arena.server.core import locks
 from arena.server.core.database import Connection
 from arena.server.core.rows import column, fetch, first, one
 from arena.server.people.queries import sign_ins
+from arena.server.people.queries.callers import CALLER, team_is_in
 from arena.server.people.queries.deadlines import EXTENDED_UNTIL
 from arena.server.people.schemas import Caller, Person, User
 from arena.words.errors import UsageError, nearest
@@ -18,12 +19,12 @@ _PERSON = "name, student_id AS id, groups, email, team"
 
 
 def by_token(connection: Connection, token_hash: bytes) -> Caller | None:
-    query = "SELECT id, name, role FROM users WHERE token_hash = %s"
+    query = f"SELECT {CALLER} FROM users u WHERE token_hash = %s"
     return first(connection, Caller, query, [token_hash])
 
 
 def by_name(connection: Connection, name_key: str) -> Caller | None:
-    query = "SELECT id, name, role FROM users WHERE name_key = %s AND NOT erased"
+    query = f"SELECT {CALLER} FROM users u WHERE name_key = %s AND NOT erased"
     return first(connection, Caller, query, [name_key])
 
 
@@ -33,7 +34,7 @@ def names(connection: Connection) -> list[str]:
 
 def over_bot_limit(connection: Connection, limit: int) -> list[str]:
     """The names of the participants who have more active bots than this."""
-    query = """SELECT u.name FROM users u JOIN bots b ON b.owner_id = u.id
+    query = """SELECT u.name FROM users u JOIN bots b ON b.owner_id = ANY(team_of(u.id))
                WHERE u.role = 'participant' AND b.active_version_id IS NOT NULL
                GROUP BY u.id HAVING count(*) > %s ORDER BY u.name_key"""
     return column(connection, query, [limit])
@@ -50,8 +51,8 @@ def listed(connection: Connection, closes_at: datetime | None) -> list[User]:
                created_at, extended_until,
                CASE WHEN role = 'participant' AND %(closes_at)s::timestamptz IS NOT NULL
                     THEN greatest(%(closes_at)s, {EXTENDED_UNTIL}) END AS deadline,
-               ARRAY(SELECT name FROM bots
-                     WHERE owner_id = users.id AND kind <> 'house' AND active_version_id IS NOT NULL
+               ARRAY(SELECT name FROM unnest(team_of(users.id)) mate JOIN bots ON owner_id = mate
+                     WHERE kind <> 'house' AND active_version_id IS NOT NULL
                      ORDER BY name_key) AS bots
         FROM users WHERE NOT erased
     """
@@ -71,10 +72,15 @@ def set_token(connection: Connection, user_id: int, token_hash: bytes | None) ->
 
 
 def lock(connection: Connection, user_id: int) -> bool:
-    """Make this user's requests take turns until the transaction ends. False if revoked."""
+    """Make their team's requests take turns until the transaction ends. False if revoked."""
     locks.take(connection, locks.Lock.PERSON, user_id)
     query = "SELECT token_hash IS NOT NULL AS valid FROM users WHERE id = %s"
     return bool(one(connection, query, [user_id])["valid"])
+
+
+def team_of(connection: Connection, user_id: int) -> list[int]:
+    """Their id and their teammates', in order."""
+    return column(connection, "SELECT unnest(team_of(%s))", [user_id])
 
 
 def set_invitation(connection: Connection, token_hash: bytes | None) -> None:
@@ -162,7 +168,6 @@ def find_group(connection: Connection, typed: str) -> str:
 
 
 def bots_of_group(connection: Connection, group: str) -> list[str]:
-    """The names of the bots that the group's members own."""
-    query = """SELECT b.name FROM bots b JOIN users u ON u.id = b.owner_id
-               WHERE %s = ANY(u.groups)"""
+    """The names of the bots that the group's members own, or share with a teammate."""
+    query = f"SELECT b.name FROM bots b JOIN users u ON u.id = b.owner_id WHERE {team_is_in('%s')}"
     return column(connection, query, [group])

@@ -11,7 +11,8 @@ from arena.server.tournaments.schemas import KindName, State
 from referee.messages import Message
 
 _SAME_OWNER = """r.bot_id IN (
-    SELECT id FROM bots WHERE owner_id = (SELECT owner_id FROM bots WHERE id = t.bot_id))"""
+    SELECT id FROM bots
+    WHERE owner_id IN (SELECT unnest(team_of(owner_id)) FROM bots WHERE id = t.bot_id))"""
 _OWNERS_TRIALS = f"""SELECT id, has_turn, {policy.IS_FURTHER_TRIAL} AS is_further
                      FROM {policy.running(f"t.kind = 'trial' AND {_SAME_OWNER}")} mine"""
 

@@ -149,13 +149,13 @@ def insert_notes(
         connection.cursor().executemany(query, rows)
 
 
-def notes_of_game(connection: Connection, game: GameId, owner_id: int | None) -> list[Note]:
-    """Those of one owner's bots, or with None of all, in the order of play."""
+def notes_of_game(connection: Connection, game: GameId, owner_ids: list[int] | None) -> list[Note]:
+    """Those of these owners' bots, or with None of all, in the order of play."""
     query = """
         SELECT n.notes FROM notes n JOIN matches m ON m.id = n.match_id
         JOIN versions v ON v.id = n.version_id JOIN bots b ON b.id = v.bot_id
         WHERE (m.tournament_id, m.number, n.game) = (%s, %s, %s)
-          AND b.owner_id = coalesce(%s, b.owner_id)"""
-    found = column(connection, query, (game.tournament, game.match, game.game, owner_id))
+          AND coalesce(b.owner_id = ANY(%s::bigint[]), true)"""
+    found = column(connection, query, (game.tournament, game.match, game.game, owner_ids))
     notes = [Note(*each) for of_a_bot in found for each in of_a_bot]
     return sorted(notes, key=lambda note: (note.round, note.move))

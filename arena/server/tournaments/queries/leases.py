@@ -18,8 +18,7 @@ from arena.server.core.rows import column
 from arena.server.tournaments.queries import policy
 from arena.server.tournaments.queries.policy import Lane
 
-_OWNER = """(SELECT b.owner_id FROM entrants e JOIN versions v ON v.id = e.version_id
-             JOIN bots b ON b.id = v.bot_id
+_OWNER = """(SELECT e.authors FROM entrants e
              WHERE (e.tournament_id, e.position) = ({0}.tournament_id, {0}.entrants[1]))"""
 
 

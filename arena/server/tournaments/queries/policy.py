@@ -2,6 +2,7 @@
 
 Only an owner's first trial is urgent. Among equals, the owner with the fewest matches in play
 goes first; then the placement that has waited longest, or the shortest tournament.
+A team is one owner.
 `leases` follows it, and `backlogs` reads it to say what a tournament waits for.
 """
 
@@ -55,7 +56,7 @@ def running(condition: str = "true") -> str:
                urgency <> {Urgency.TRIAL} OR bot_id IS NULL
                OR (sum(playing) OVER same_bot = 0 AND id = max(id) OVER same_bot) AS has_turn
         FROM (SELECT r.id, r.urgency, r.bot_id, r.games_planned, r.games_played, r.created_at,
-                     (SELECT owner_id FROM bots WHERE id = r.bot_id),
+                     (SELECT (team_of(owner_id))[1] FROM bots WHERE id = r.bot_id) AS owner_id,
                      (SELECT count(*) FROM matches
                       WHERE tournament_id = r.id AND state = 'leased') AS playing
               FROM tournaments r WHERE r.state = 'running' AND {condition}) r

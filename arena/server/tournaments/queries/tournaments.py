@@ -281,9 +281,10 @@ def add_entrants(
 ) -> None:
     """Enter versions in the order given. `gauntlet` holds positions in that order."""
     query = """
-        INSERT INTO entrants (tournament_id, position, version_id, gauntlet)
-        SELECT %s, place - 1, id, place - 1 = ANY(%s::integer[])
-        FROM unnest(%s::bigint[]) WITH ORDINALITY AS entered (id, place)"""
+        INSERT INTO entrants (tournament_id, position, version_id, gauntlet, authors)
+        SELECT %s, place - 1, v.id, place - 1 = ANY(%s::integer[]), team_of(b.owner_id)
+        FROM unnest(%s::bigint[]) WITH ORDINALITY AS entered (id, place)
+        JOIN versions v ON v.id = entered.id JOIN bots b ON b.id = v.bot_id"""
     connection.execute(query, (tournament_id, list(gauntlet), list(version_ids)))
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from arena.server.core.database import Connection
 from arena.server.core.rows import column
+from arena.server.people.queries.callers import TEAM_IS_ADMITTED, team_is_in
 
 _ALIVE = "seen_at > now() - interval '60 s'"  # one that is silent for longer is not waited for
 ARRIVED = f"(SELECT unnest(times) AS arrived_at FROM arrivals WHERE {_ALIVE}) AS arrived"
@@ -30,11 +31,11 @@ def all_heard(connection: Connection, until: datetime) -> bool:
     return not column(connection, query, [until])
 
 
-_UNTRIED = """
+_UNTRIED = f"""
     submissions s JOIN versions v ON v.id = s.version_id JOIN bots b ON b.id = v.bot_id
     JOIN users u ON u.id = b.owner_id JOIN tournaments t ON t.id = s.trial_id
-    WHERE s.state = 'pending' AND s.arrived_at <= %(until)s AND u.token_hash IS NOT NULL
-      AND (%(group)s::text IS NULL OR %(group)s = ANY(u.groups))"""
+    WHERE s.state = 'pending' AND s.arrived_at <= %(until)s AND {TEAM_IS_ADMITTED}
+      AND (%(group)s::text IS NULL OR {team_is_in("%(group)s")})"""
 
 
 def count_untried(connection: Connection, until: datetime, group: str | None) -> int:
