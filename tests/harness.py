@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import time
+import weakref
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import ClassVar, NamedTuple
@@ -159,6 +160,7 @@ class Arena:
         """On a connection that is kept, since a new one costs ten times a simple query."""
         if not _answers(self._database):
             self._database = psycopg.connect(self.database_url, autocommit=True)
+            weakref.finalize(self, self._database.close)
         return _rows(self._database.execute(query, parameters))
 
     def log(self, part):

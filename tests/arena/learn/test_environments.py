@@ -32,7 +32,7 @@ def test_pettingzoos_own_checks_pass(rules, reward):
     seed_test(lambda: env(rules, reward=reward), num_cycles=50)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "default::ResourceWarning")  # of any earlier test's garbage
 @pytest.mark.parametrize("rival", ["random", greedy])
 @pytest.mark.parametrize("rules", TABLES)
 def test_gymnasiums_own_checks_pass_with_no_warning(rules, rival):

@@ -94,14 +94,14 @@ def test_wins_keep_their_own_figures_and_a_disagreement_is_told():
     test = decide(lambda: pair(20, 20) if rng.random() < 0.2 else pair(-1, -1))
     shown = figures(test)
     assert shown["verdict"] == "better" and shown["elo_gain"] < 0 < shown["points"]["elo_gain"]
-    assert "--by wins" in word(verdict(test, "new", "old", interrupted=False), "es")
+    assert "--by points" in word(verdict(test, "new", "old", interrupted=False), "es")
 
 
-@pytest.mark.parametrize(("second", "told"), [(-1, True), (5, False)])
-def test_a_gain_that_wins_do_not_show_yet_is_explained(second, told):
+@pytest.mark.parametrize("second", [-1, 5])
+def test_a_verdict_by_points_says_that_an_arena_ranks_by_wins(second):
     test = decide(lambda: pair(9, second))
     assert test.verdict == "better"
-    assert ("count only wins" in word(verdict(test, "new", "old", interrupted=False))) == told
+    assert "ranks by wins" in word(verdict(test, "new", "old", interrupted=False))
 
 
 def test_between_real_bots_of_equal_strength_it_errs_at_about_five_percent():

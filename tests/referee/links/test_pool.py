@@ -68,7 +68,7 @@ def test_no_process_sees_a_deal_twice_in_rotations_retries_or_same_deals(pool, t
             decks[process].append(unpack(game.rounds, 2)[0].deck)
         newcomers.append((len(decks) - known) // each.rules.players)
     assert all(len(seen) == len(set(seen)) for seen in decks.values())
-    assert newcomers == [1, 0, 1, 0, 0]
+    assert newcomers == [1, 0, 1, 1, 0]  # on the same deals every process is fresh
 
 
 def test_a_process_that_has_played_in_a_private_tournament_plays_in_no_other(pool):

@@ -124,6 +124,7 @@ def test_whatever_the_seeding_a_swiss_leaves_the_strongest_alone_unbeaten(size, 
         assert unbeaten == {strength.index(size - 1)}
 
 
+@pytest.mark.slow
 def test_a_swiss_of_650_searches_among_few_of_its_bots_and_pairs_like_scores(monkeypatch):
     searched, search = [], networkx.min_weight_matching
     monkeypatch.setattr(
