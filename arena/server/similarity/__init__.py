@@ -1,0 +1,1 @@
+"""Which bots are alike, in their code, their data or their play. It is evidence, not a verdict."""
