@@ -13,11 +13,11 @@ import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 
 from arena.bots.samples import SAMPLES
-from arena.i18n.catalogues import catalogue
 from arena.replay.narration import card_name
 from referee.rules import DECK
 from tests.arena.server.classroom import BOTS, PEOPLE
 from tests.arena.server.conftest import sign_in, site_routes
+from tests.catalogues import translated
 from tests.friendlies import finished_friendly, friendly
 
 
@@ -190,8 +190,9 @@ def words(text):
 
 @cache
 def spanish_words():
-    entries = [entry.string for entry in catalogue("es") if entry.id]
-    ours = re.sub(r"%\(\w+\)s|\{.*?\}|`.*?`|<.*?>|--\S+", " ", " ".join(map(str, entries)))
+    """Not those of the commands' help, which spells out options and their values in English."""
+    entries = [form for part, _, forms, _ in translated() if part != "help" for form in forms]
+    ours = re.sub(r"%\(\w+\)s|\{.*?\}|`.*?`|<.*?>|--\S+", " ", " ".join(entries))
     return words(
         " ".join([ours, IN_BOTH_LANGUAGES, *PEOPLE, *BOTS, *SAMPLES, *map(card_name, DECK)])
     )
