@@ -1,4 +1,4 @@
-"""The manual's code runs, and its lists are whole."""
+"""The manual's code runs, its lists are whole, and its links lead somewhere."""
 
 import json
 import re
@@ -13,10 +13,11 @@ from google.protobuf import text_format
 import arena.learn
 import arena.sdk
 from arena.machine.environment import Environment
-from arena.server.core.config.schemas import Config
+from arena.server.manual import chapters
 from referee.rules import Card, Cards, Rules, legal_moves
 from referee.v1 import referee_pb2 as pb
-from tests.arena.cli.test_frame import GOLDEN, commands
+from tests import reference
+from tests.arena.cli.test_frame import GOLDEN
 from tests.matches import faults, honest, play, written
 
 ROOT = Path(__file__).parents[1]
@@ -80,10 +81,12 @@ def test_the_protocols_exchange_is_valid_and_its_turn_is_legal():
     ]
 
 
-def test_every_command_setting_variable_and_public_name_is_described():
+def test_the_reference_is_as_the_code_would_write_it():
+    assert text("reference.md") == reference.page(), "run `python -m tests.reference`"
+
+
+def test_every_variable_and_public_name_is_described():
     expected = {
-        "commands.md": [f"`arena {' '.join(path)}" for path, _ in commands()],
-        "contest.md": [f"`{name}`" for name in Config.model_fields],
         "deploy.md": [f"`ARENA_{name.upper()}`" for name in Environment.model_fields],
         "library.md": [f"`{name}" for name in [*arena.sdk.__all__, *arena.learn.__all__]],
     }
@@ -99,3 +102,22 @@ def test_every_link_leads_somewhere():
                 headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
                 slugs = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
                 assert anchor in slugs, (page, anchor)
+
+
+def test_the_readme_leads_to_every_page():
+    assert [page for page in PAGES if page not in text("README.md")] == ["README.md"]
+
+
+def test_every_page_that_code_or_a_message_cites_exists():
+    files = ["docker-compose.yml", "CHANGELOG.md"]
+    for folder in ("arena", "referee", "workers", "benchmarks"):
+        for kind in ("py", "html", "po", "in"):
+            files += ROOT.glob(f"{folder}/**/*.{kind}")
+    source = "".join((ROOT / file).read_text(encoding="utf-8") for file in files)
+    assert set() < set(re.findall(r"docs/([\w-]+\.md)", source)) <= set(PAGES)
+    links = re.findall(r'href="/learn/(\w+)(?:#([\w-]+))?"', source)
+    assert links
+    for name, anchor in links:
+        for language in ("en", "es"):
+            html = chapters.chapter(name, language).html
+            assert not anchor or f'id="{anchor}"' in html, (name, anchor)

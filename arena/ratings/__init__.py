@@ -1,6 +1,6 @@
 """From games to rankings: summaries, Bradley-Terry ratings, intervals and the sequential test.
 
-Nothing here reads a file, a database or a clock. docs/ratings.md gives the formulas.
+Nothing here reads a file, a database or a clock. docs/ratings.md gives the methods.
 """
 
 from arena.ratings.points import PointsTest

@@ -1,4 +1,4 @@
-"""The manual's own Markdown files as HTML, with their cards drawn."""
+"""The manual's own Markdown files as HTML, with the cards of each `cards` block drawn."""
 
 import re
 from functools import cache
@@ -22,6 +22,7 @@ FOLDER = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[3] / "d
 FILES = {
     "rules": {"en": "rules.md", "es": "reglas.md"},
     "guide": {"en": "write-a-bot.md", "es": "programa-un-bot.md"},
+    "bots": {"en": "bots.md"},
     "library": {"en": "library.md"},
     "lines": {"en": "lines.md"},
     "coach": {"en": "coach.md"},
