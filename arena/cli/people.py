@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -22,13 +22,20 @@ app = typer.Typer()
 users = typer.Typer(no_args_is_help=True, epilog="Example: arena user add Ana")
 app.add_typer(users, name="user", help="Participants and their tokens.")
 Name = Annotated[str, Argument(help="The participant's name.")]
-StudentId = Annotated[str | None, Option(help="As on the class list. Only the organiser sees it.")]
+StudentId = Annotated[str | None, Option(help="As on the class list. Only the staff see it.")]
 Groups = Annotated[
     list[str] | None, Option("--group", help="Their class, or any other group. Repeat it for more.")
 ]
 Email = Annotated[str | None, Option(help="Their e-mail address. The arena sends nothing to it.")]
 Team = Annotated[str | None, Option(help="Their pair or team.")]
-terms("role", "organiser", "participant", "revoked")
+Role = Annotated[
+    Literal["participant", "assistant"] | None,
+    Option(
+        help="An assistant reads the code of, extends, hands in for and marks the people of their "
+        "groups, or with no group everyone."
+    ),
+]
+terms("role", "organiser", "assistant", "participant", "revoked")
 
 
 @app.command(epilog="Example: arena login https://arena.example.org")
@@ -105,16 +112,21 @@ def add(
     groups: Groups = None,
     email: Email = None,
     team: Team = None,
+    role: Role = "participant",
     json: o.Json = False,
 ) -> None:
-    """Add a participant, and print their sign-in link and their token once."""
+    """Add a participant or an assistant, and print their sign-in link and their token once."""
     from arena.cli.client import connect
     from arena.server.people.schemas import Enrolled
 
     person = {"name": name, "id": id, "groups": groups or [], "email": email, "team": team}
     client = connect()
-    _show_access(client, client.post(Enrolled, "/users", person), json)
-    say_who_reads(client)
+    added = client.post(Enrolled, "/users", person | {"role": role})
+    _show_access(client, added, json)
+    if added.role == "assistant":
+        note(added.reach)
+    else:
+        say_who_reads(client)
 
 
 @users.command("list", epilog="Example: arena user list")
@@ -135,13 +147,16 @@ def list_users(json: o.Json = False) -> None:
             user.name,
             user.id or "-",
             ", ".join(user.groups) or "-",
+            user.team or "-",
             pgettext("role", "revoked" if user.revoked else user.role),
             shown_time(user.deadline, zone) if user.deadline else "-",
             ", ".join(user.bots),
         )
         for user in found
     ]
-    show_table([_("Name"), _("Id"), _("Group"), _("Role"), _("Deadline"), _("Bots")], rows)
+    show_table(
+        [_("Name"), _("Id"), _("Group"), _("Team"), _("Role"), _("Deadline"), _("Bots")], rows
+    )
 
 
 @users.command(epilog="Example: arena user reset Ana")

@@ -19,7 +19,7 @@ class Bot(Schema):
     authors: list[str] = []
     """The owner and their teammates, who share it."""
     owner_revoked: bool = False
-    """With all their team. If so, it is left out of tournaments of all bots, even while it is active."""
+    """With all their team. It is then left out of tournaments of all bots, even while active."""
     kind: Literal["hosted", "remote"]
     state: BotState
     version: int | None

@@ -1,13 +1,14 @@
 """Importing a class list: who is added, changed, left out and missing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import count
 
 from arena.server.class_lists.matching import NUMBERED, ROOM, base_key, match
 from arena.server.class_lists.reading import read_class_list
 from arena.server.class_lists.schemas import ImportChoices, Imported, Preview
+from arena.server.class_lists.teams import refuse_doubtful_teams
 from arena.server.core import locks
-from arena.server.core.database import transaction
+from arena.server.core.database import Connection, transaction
 from arena.server.core.errors import InvalidError
 from arena.server.people.queries import users
 from arena.server.people.schemas import Caller, Person
@@ -21,8 +22,7 @@ def preview_class(caller: Caller, content: bytes, choices: ImportChoices) -> Pre
     caller.require_organiser()
     found = read_class_list(content, choices)
     with transaction() as connection:
-        members = users.members(connection)
-    _plan(found, list(members.values()), caller, choices)
+        _plan(connection, found, caller, choices)
     return found
 
 
@@ -33,11 +33,10 @@ def import_class(caller: Caller, content: bytes, choices: ImportChoices) -> Impo
     found = read_class_list(content, choices)
     with transaction() as connection:
         locks.alone(connection)  # so that a name that is found free stays free
-        members = users.members(connection)
-        _plan(found, list(members.values()), caller, choices)
+        _plan(connection, found, caller, choices)
         if found.refusal:
             raise InvalidError(found.refusal)
-        user_ids = {member.name: user_id for user_id, member in members.items()}
+        user_ids = {member.name: user_id for user_id, member in users.members(connection).items()}
         for row in found.with_outcome("changed"):
             assert row.before and row.person
             users.change_person(connection, user_ids[row.before.name], row.person)
@@ -45,13 +44,17 @@ def import_class(caller: Caller, content: bytes, choices: ImportChoices) -> Impo
     return Imported.model_validate(dict(found) | {"people": enrolled})
 
 
-def _plan(
-    found: Preview, members: Sequence[Person], caller: Caller, choices: ImportChoices
-) -> None:
+def _plan(connection: Connection, found: Preview, caller: Caller, choices: ImportChoices) -> None:
     """Turn each row's person into what would be stored, and fill in the totals."""
-    match(found.rows, members, choices)
-    taken = {name_key(each.name) for each in members} | {name_key(caller.name)}
-    spellings = users.Spellings(members)
+    members = list(users.members(connection).values())
+    assistants = list(users.members(connection, "assistant").values())
+    match(found.rows, members + assistants, choices)
+    for row in found.with_outcome("added"):
+        if row.before in assistants:  # whose groups are their rights, which no list may change
+            row.outcome, row.why = "left_out", Message("list_assistant", "They are an assistant.")
+    refuse_doubtful_teams(found.with_outcome("added"), members)
+    taken = {name_key(each.name) for each in members + assistants} | {name_key(caller.name)}
+    spellings = users.Spellings(members + assistants)
     for row in found.with_outcome("added"):
         assert row.person
         wanted, known = row.person, row.before

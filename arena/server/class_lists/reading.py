@@ -43,6 +43,11 @@ _STUDENT = re.compile(r"\b(student|estudiante|alumn|learner|pupil|participant)")
 MOST_PEOPLE = 5000
 _MOST_ROWS = MOST_PEOPLE + 100  # with titles and headers
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_NO_TEAM = re.compile(
+    r"[-\u2013\u2014?_.]+|n/[ad]|nan|null|none|no( team)?|alone|sol[oa]|individual|ningun[oa]"
+    r"|sin (equipo|pareja)",
+    re.IGNORECASE,
+)
 _ERROR = re.compile(r"#(N/[AD]|[¡¿]?[A-Z/0]+[!?])")  # of a formula, in English or Spanish
 _NO_VALUE = re.compile(r"n/[ad]|nan|null|none|-+", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"^(\d+)\.0$")  # as a program that took the ids for numbers writes one
@@ -316,7 +321,7 @@ def _person(row: Row, table: Table) -> Person:
         id=student_id,
         groups=[group for cell in _cells(row, table, "group") for group in split_groups(cell)],
         email=next(filter(is_email, _cells(row, table, "email")), None),
-        team=" ".join(_cells(row, table, "team")),
+        team=" ".join(c for c in _cells(row, table, "team") if not _NO_TEAM.fullmatch(c)),
     ).checked()
 
 

@@ -12,15 +12,17 @@ from arena.words.names import alphabetical
 
 @dataclass(frozen=True)
 class Student:
+    id: int
     name: str
     student_id: str | None
     groups: list[str]
+    team: str | None
     revoked: bool
 
 
 def students(connection: Connection) -> list[Student]:
     """Every participant, by their first group and then by name."""
-    query = """SELECT name, student_id, groups, token_hash IS NULL AS revoked FROM users
+    query = """SELECT id, name, student_id, groups, team, token_hash IS NULL AS revoked FROM users
                WHERE role = 'participant' AND NOT erased"""
     return sorted(
         fetch(connection, Student, query),

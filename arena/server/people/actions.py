@@ -21,6 +21,7 @@ from arena.server.people.schemas import (
     Enrolled,
     Invitation,
     Me,
+    Member,
     Person,
     PersonChange,
     Revoked,
@@ -35,17 +36,20 @@ MOST_INVITED = 1000  # so that a link that has leaked cannot fill the arena
 
 
 def list_users(caller: Caller, window: Window) -> Page[User]:
-    caller.require_organiser()
+    """An assistant gets only their own people."""
+    caller.require_staff()
+    only = None if caller.is_organiser else caller.charges
     with transaction() as connection:
-        return window.cut(users.listed(connection, load_config(connection).closes_at))
+        return window.cut(users.listed(connection, load_config(connection).closes_at, only))
 
 
 def show_user(caller: Caller, name: str) -> User:
-    caller.require_organiser()
     with transaction() as connection:
-        name, closes_at = find_participant(connection, name).name, load_config(connection).closes_at
-        everyone = users.listed(connection, closes_at)
-    return next(user for user in everyone if user.name == name)
+        if caller.is_organiser:
+            user = find_member(connection, name)
+        else:
+            user = find_charge(connection, caller, name)
+        return users.listed(connection, load_config(connection).closes_at, [user.id])[0]
 
 
 def show_self(caller: Caller) -> Me:
@@ -57,6 +61,7 @@ def show_self(caller: Caller) -> Me:
 
 
 def add_user(caller: Caller, person: Person) -> Enrolled:
+    """A participant, unless this is a `Member` with another role."""
     caller.require_organiser()
     with transaction() as connection:
         return _add(
@@ -69,16 +74,17 @@ def add_user(caller: Caller, person: Person) -> Enrolled:
         )
 
 
-def change_user(caller: Caller, name: str, change: PersonChange) -> Person:
-    """Rename a participant, or change what else is known of them."""
+def change_user(caller: Caller, name: str, change: PersonChange) -> Member:
+    """Rename someone, or change what else is known of them."""
     caller.require_organiser()
     with transaction() as connection:
         locks.alone(connection)  # so that a name that is found free stays free
-        user = find_participant(connection, name)
+        user = find_member(connection, name)
         wanted = users.find_person(connection, user.id).changed(
             **change.model_dump(exclude_none=True)
         )
-        person = _free(connection, wanted, user.id)
+        role = {"role": change.role or user.role}
+        person = _free(connection, Member.model_validate(dict(wanted) | role), user.id)
         users.change_person(connection, user.id, person)
     return person
 
@@ -163,6 +169,16 @@ def join(invitation: str, name: str) -> Access:
 
 
 def find_participant(connection: Connection, name: str) -> Caller:
+    user = find_member(connection, name)
+    if user.is_staff:
+        raise ConflictError(
+            "is_an_assistant", "{name} is an assistant. Name a participant.", name=user.name
+        )
+    return user
+
+
+def find_member(connection: Connection, name: str) -> Caller:
+    """Anyone but the organiser."""
     user = _find(connection, name)
     if user.is_organiser:
         raise ConflictError(
@@ -209,9 +225,13 @@ def _free(
     wanted: Person,
     user_id: int | None = None,
     way_out: Message | None = None,
-) -> Person:
+) -> Member:
     """As it is stored. Refuses a name or an id that anyone but this user has."""
-    person = wanted.checked()
+    person, role = wanted.checked(), wanted.role if isinstance(wanted, Member) else "participant"
+    if person.team and role == "assistant":
+        raise ConflictError(
+            "assistant_in_team", "An assistant cannot be in a team. Leave their team empty."
+        )
     if (holder := users.by_name(connection, name_key(person.name))) and holder.id != user_id:
         raise ConflictError(
             "person_name_taken",
@@ -219,7 +239,7 @@ def _free(
             name=person.name,
             way_out=way_out,
         )
-    members = users.members(connection)
+    members = users.members(connection) | users.members(connection, "assistant")
     for other_id, other in members.items():
         if person.id and other_id != user_id and name_key(other.id or "") == name_key(person.id):
             raise ConflictError(
@@ -228,7 +248,7 @@ def _free(
                 name=other.name,
                 id=other.id,
             )
-    return users.Spellings(members.values()).of(person)
+    return Member(**dict(users.Spellings(members.values()).of(person)), role=role)
 
 
 def _lock_participant(connection: Connection, user: Caller) -> bool:

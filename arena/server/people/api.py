@@ -1,9 +1,9 @@
-"""Routes for participants and their tokens."""
+"""Routes for people, their tokens and their teams."""
 
 from fastapi import APIRouter
 
 from arena.server.core.schemas import Page
-from arena.server.people import actions, sign_in
+from arena.server.people import actions, sign_in, teams
 from arena.server.people.schemas import (
     Access,
     Enrolled,
@@ -11,13 +11,15 @@ from arena.server.people.schemas import (
     Joining,
     Link,
     Me,
-    Person,
+    Member,
+    NewTeam,
     PersonChange,
     Revoked,
     SignInCard,
+    Team,
     User,
 )
-from arena.server.web.auth import Organiser, SignedIn
+from arena.server.web.auth import Organiser, SignedIn, Staff
 from arena.server.web.errors import refusals
 from arena.server.web.parameters import Paged
 
@@ -42,12 +44,13 @@ def make_own_link(caller: SignedIn) -> Link:
 
 
 @router.get("/users")
-def list_users(caller: Organiser, window: Paged) -> Page[User]:
+def list_users(caller: Staff, window: Paged) -> Page[User]:
+    """An assistant gets only the people of their groups."""
     return actions.list_users(caller, window)
 
 
 @router.post("/users", status_code=201, responses=refusals(409))
-def add_user(caller: Organiser, body: Person) -> Enrolled:
+def add_user(caller: Organiser, body: Member) -> Enrolled:
     return actions.add_user(caller, body)
 
 
@@ -83,5 +86,22 @@ def join(body: Joining) -> Access:
 
 
 @router.patch("/users/{name}", responses=refusals(404, 409))
-def change_user(caller: Organiser, name: str, body: PersonChange) -> Person:
+def change_user(caller: Organiser, name: str, body: PersonChange) -> Member:
     return actions.change_user(caller, name, body)
+
+
+@router.get("/teams")
+def list_teams(caller: SignedIn, window: Paged) -> Page[Team]:
+    """A participant gets their own, and an assistant those of their people."""
+    return window.cut(teams.list_teams(caller))
+
+
+@router.post("/teams", status_code=201, responses=refusals(404, 409))
+def add_team(caller: Organiser, body: NewTeam) -> Team:
+    return teams.add_team(caller, body)
+
+
+@router.delete("/teams/{name:path}", responses=refusals(404))
+def remove_team(caller: Organiser, name: str) -> Team:
+    """Each bot stays with whoever first handed it in."""
+    return teams.remove_team(caller, name)

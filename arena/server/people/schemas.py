@@ -11,8 +11,10 @@ from arena.schema import Schema
 from arena.server.core.schemas import Named
 from arena.words.errors import ForbiddenError, UsageError
 from arena.words.names import LONGEST_PERSON, check_name, name_key
+from referee.messages import Message, sentences
 
-Role = Literal["organiser", "assistant", "participant"]
+MemberRole = Literal["assistant", "participant"]
+Role = Literal["organiser", MemberRole]
 _Ids = Annotated[SkipJsonSchema[list[int]], Field(exclude=True)]
 MOST_GROUPS = 20
 _LONGEST_EMAIL = 254
@@ -113,7 +115,7 @@ class Me(InGroups, Caller):
 class _Identified(Schema):
     name: str
     id: str | None = None
-    """As on the class list. Only the organiser sees it."""
+    """As on the class list. Only the staff see it."""
 
 
 class Person(InGroups, _Identified):
@@ -164,6 +166,23 @@ def split_groups(text: str) -> list[str]:
     return [group for each in re.split(r"[,;|]", text) if (group := each.strip())]
 
 
+class Member(Person):
+    role: MemberRole = "participant"
+    """An assistant serves the participants of their groups, or with none everyone."""
+
+    @property
+    def reach(self) -> Message:
+        """Of an assistant, in words."""
+        if not self.groups:
+            return Message("assists_all", "{name} assists every participant.", name=self.name)
+        return Message(
+            "assists_groups",
+            "{name} assists the people of {groups}.",
+            name=self.name,
+            groups=self.groups,
+        )
+
+
 class PersonChange(Schema):
     """What is left out or null stays as it is. What is empty is removed."""
 
@@ -174,6 +193,7 @@ class PersonChange(Schema):
     groups: list[str] | None = None
     email: str | None = None
     team: str | None = None
+    role: MemberRole | None = None
 
 
 class User(Person):
@@ -185,7 +205,7 @@ class User(Person):
     extended_until: datetime | None = None
     """Their own extension."""
     deadline: datetime | None = None
-    """The latest of the closing time, their own extension and their groups'."""
+    """The latest of the closing time, and their team's extensions and groups'."""
 
 
 class Credential(Schema):
@@ -218,9 +238,47 @@ class Access(Link, Credential):
     """Both ways in: a link for the site, and a token for the command."""
 
 
-class Enrolled(Access, Person):
+class Enrolled(Access, Member):
     """A new person."""
 
 
 class Joining(Named):
     invitation: str
+
+
+class NewTeam(Named):
+    members: list[str]
+
+
+class Team(NewTeam):
+    bots: dict[str, str]
+    """Its active bots, each with its owner: the member who first handed it in."""
+
+    @property
+    def made(self) -> Message:
+        return sentences(
+            Message(
+                "team_made",
+                "{team} is a team: {members}. They share their bots, limits and deadlines.",
+                team=self.name,
+                members=self.members,
+            ),
+            Message(
+                "team_has_several_bots",
+                "They have {bots}. The last that any of them hands in or activates counts for "
+                "marks.",
+                bots=list(self.bots),
+            )
+            if len(self.bots) > 1
+            else None,
+        )
+
+    @property
+    def removed(self) -> Message:
+        return sentences(
+            Message("team_removed", "{team} is no team now. No mark changes.", team=self.name),
+            *(
+                Message("bot_stays_with", "{bot} stays with {owner}.", bot=bot, owner=owner)
+                for bot, owner in self.bots.items()
+            ),
+        )

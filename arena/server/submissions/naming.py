@@ -38,22 +38,24 @@ def _not_anothers(connection: Connection, caller: Caller, wanted: str, own: set[
     The result is the same each time, so that later uploads are versions of the same bot: even
     when the first has been erased, and the plain name is free again.
     """
-    for name in islice(_names_for(wanted, caller), 2):
-        if name_key(name) in own:
-            return name
+    team = [users.find_person(connection, each).name for each in caller.team_ids]
+    for author in (caller.name, *team):
+        for name in islice(_names_for(wanted, author), 2):
+            if name_key(name) in own:
+                return name
     return next(
         name
-        for name in _names_for(wanted, caller)
+        for name in _names_for(wanted, caller.name)
         if name_key(name) in own or bots.hold_if_free(connection, name_key(name))
     )
 
 
-def _names_for(wanted: str, caller: Caller) -> Iterator[str]:
+def _names_for(wanted: str, author: str) -> Iterator[str]:
     yield wanted
     start = f"{wanted[:20]}-"
     for number in count(1):
         ending = f"-{number}" if number > 1 else ""
-        yield start + _cut(_plain(caller.name), LONGEST_NAME - len(start + ending)) + ending
+        yield start + _cut(_plain(author), LONGEST_NAME - len(start + ending)) + ending
 
 
 def _cut(name: str, longest: int) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
+from arena.server.core import locks
 from arena.server.core.config.schemas import Config
 from arena.server.core.database import Connection
 
@@ -42,8 +43,10 @@ def latest(connection: Connection, config: Config, group: str | None = None) -> 
 
 
 def extend_person(connection: Connection, user_id: int, until: datetime | None) -> None:
-    """None removes the extension."""
-    connection.execute("UPDATE users SET extended_until = %s WHERE id = %s", [until, user_id])
+    """And each of their teammates, who keeps it on leaving. None removes the extension."""
+    locks.take(connection, locks.Lock.PERSON, user_id)
+    query = "UPDATE users SET extended_until = %s WHERE id = ANY(team_of(%s))"
+    connection.execute(query, [until, user_id])
 
 
 def extend_group(connection: Connection, group: str, until: datetime | None) -> None:

@@ -9,12 +9,13 @@ from arena.server.core.rows import column, fetch, first, one
 from arena.server.people.queries import sign_ins
 from arena.server.people.queries.callers import CALLER, team_is_in
 from arena.server.people.queries.deadlines import EXTENDED_UNTIL
-from arena.server.people.schemas import Caller, Person, User
+from arena.server.people.schemas import Caller, MemberRole, Person, User
 from arena.words.errors import UsageError, nearest
 from arena.words.names import alphabetical, name_key
 from referee.messages import Message
 
 ORGANISER_ID = 1
+_ROLES = ("organiser", "assistant", "participant")
 _PERSON = "name, student_id AS id, groups, email, team"
 
 
@@ -44,8 +45,10 @@ def count(connection: Connection) -> int:
     return int(one(connection, "SELECT count(*) FROM users WHERE NOT erased")["count"])
 
 
-def listed(connection: Connection, closes_at: datetime | None) -> list[User]:
-    """The organiser, and then everyone by name."""
+def listed(
+    connection: Connection, closes_at: datetime | None, only: list[int] | None = None
+) -> list[User]:
+    """The organiser, the assistants, and then everyone by name. Or only those with these ids."""
     query = f"""
         SELECT name, student_id AS id, groups, email, team, role, token_hash IS NULL AS revoked,
                created_at, extended_until,
@@ -54,10 +57,10 @@ def listed(connection: Connection, closes_at: datetime | None) -> list[User]:
                ARRAY(SELECT name FROM unnest(team_of(users.id)) mate JOIN bots ON owner_id = mate
                      WHERE kind <> 'house' AND active_version_id IS NOT NULL
                      ORDER BY name_key) AS bots
-        FROM users WHERE NOT erased
+        FROM users WHERE NOT erased AND coalesce(id = ANY(%(only)s::bigint[]), true)
     """
-    found = fetch(connection, User, query, {"closes_at": closes_at})
-    return sorted(found, key=lambda user: (user.role != "organiser", alphabetical(user.name)))
+    found = fetch(connection, User, query, {"closes_at": closes_at, "only": only})
+    return sorted(found, key=lambda user: (_ROLES.index(user.role), alphabetical(user.name)))
 
 
 def add(connection: Connection, name: str, name_key: str, token_hash: bytes) -> int:
@@ -115,11 +118,11 @@ class Spellings:
         return person.changed(groups=groups, team=team)
 
 
-def members(connection: Connection) -> dict[int, Person]:
-    """Every participant, by their row's id."""
+def members(connection: Connection, role: MemberRole = "participant") -> dict[int, Person]:
+    """Everyone with this role, by their row's id."""
     query = f"""SELECT id AS user_id, {_PERSON} FROM users
-                WHERE role = 'participant' AND NOT erased ORDER BY name_key"""
-    return {row.pop("user_id"): Person(**row) for row in connection.execute(query)}
+                WHERE role = %s AND NOT erased ORDER BY name_key"""
+    return {row.pop("user_id"): Person(**row) for row in connection.execute(query, [role])}
 
 
 def find_person(connection: Connection, user_id: int) -> Person:
@@ -135,10 +138,13 @@ def add_person(connection: Connection, person: Person, token_hash: bytes) -> int
 
 
 def change_person(connection: Connection, user_id: int, person: Person) -> None:
+    """Their role changes too, if this is a `Member`."""
     query = """UPDATE users SET name = %(name)s, name_key = %(key)s, student_id = %(id)s,
-                                groups = %(groups)s, email = %(email)s, team = %(team)s
+                                groups = %(groups)s, email = %(email)s, team = %(team)s,
+                                role = coalesce(%(role)s, role)
                WHERE id = %(user)s"""
-    connection.execute(query, {**dict(person), "key": name_key(person.name), "user": user_id})
+    values = {"role": None, **dict(person), "key": name_key(person.name), "user": user_id}
+    connection.execute(query, values)
 
 
 def group_names(connection: Connection) -> list[str]:
