@@ -1,30 +1,22 @@
 """The organiser changes the config, prunes, and erases people."""
 
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta
 from typing import get_args
 
-from fastapi import Response
-from starlette.datastructures import FormData
+from fastapi import Response, UploadFile
 
 from arena.server.admin import actions, erasure, settings
 from arena.server.admin.schemas import Pruning
 from arena.server.admin.settings import change_config, read_config
 from arena.server.core.config.schemas import Config, Waiting
+from arena.server.core.errors import checked
 from arena.server.people.pages import PEOPLE_PAGE
-from arena.server.web.forms import (
-    FieldError,
-    changed,
-    chosen_file,
-    filled_in,
-    go_to,
-    text,
-    validated,
-)
+from arena.server.web.auth import Organiser
+from arena.server.web.forms import Edited, FieldError, Posted, chosen, go_to
 from arena.server.web.rendering import page
-from arena.server.web.request import Posted, Requested
+from arena.server.web.request import Requested
 from arena.server.web.sending import page_router
-from arena.server.web.times import typed_moment
 from arena.words.errors import UsageError
 from arena.words.times import zone_or_none
 from referee.messages import Message, sentences
@@ -42,21 +34,24 @@ def settings_page(request: Requested) -> Response:
 
 
 @router.post("/organiser/settings")
-def change_settings(request: Requested, form: Posted) -> Response:
-    caller, changes, now = request.organiser(), changed(form, Config), datetime.now(UTC)
-    zone = _zone(text(form, "timezone")) if "timezone" in changes else None
-    if "closes_at" in changes:
-        closes_at = changes["closes_at"] = typed_moment(form, "closes_at", zone)
-        if closes_at and closes_at < now - timedelta(days=1):  # most likely a slip in the year
-            raise FieldError(
-                "closes_at",
-                Message(
-                    "field_long_past",
-                    "This is in the past. Check the year, or give today's date to close at once.",
-                ),
-            )
-    validated(Config, changes)
-    shown = change_config(caller, changes, waiting_choice(form))
+def change_settings(caller: Organiser, edited: Edited) -> Response:
+    answer, now = edited.pop("waiting", ""), datetime.now(UTC)
+    waiting = next((each for each in get_args(Waiting) if each == answer), None)
+    changes = edited | {name: None for name in ("closes_at", "timezone") if edited.get(name) == ""}
+    try:
+        zone_or_none(str(changes.get("timezone")))
+    except UsageError as error:
+        raise FieldError("timezone", error.message) from None
+    closes_at = checked(Config, changes).closes_at
+    if closes_at and closes_at < now - timedelta(days=1):  # most likely a slip in the year
+        raise FieldError(
+            "closes_at",
+            Message(
+                "field_long_past",
+                "This is in the past. Check the year, or give today's date to close at once.",
+            ),
+        )
+    shown = change_config(caller, changes, waiting)
     said = [
         Message("saved", "Saved.")
         if changes
@@ -71,18 +66,6 @@ def change_settings(request: Requested, form: Posted) -> Response:
     return go_to(_SETTINGS, sentences(*said, *shown.warnings))
 
 
-def waiting_choice(form: FormData) -> Waiting | None:
-    """The answer in _waiting_choice.html."""
-    return next((each for each in get_args(Waiting) if each == text(form, "waiting")), None)
-
-
-def _zone(name: str) -> tzinfo | None:
-    try:
-        return zone_or_none(name)
-    except UsageError as error:
-        raise FieldError("timezone", error.message) from None
-
-
 @router.get("/organiser/storage")
 def storage_page(request: Requested) -> Response:
     request.organiser()
@@ -90,21 +73,21 @@ def storage_page(request: Requested) -> Response:
 
 
 @router.post("/organiser/storage/prune")
-def prune_storage(request: Requested, form: Posted) -> Response:
-    caller, wanted = request.organiser(), validated(Pruning, filled_in(form, Pruning))
+def prune_storage(caller: Organiser, wanted: Posted[Pruning]) -> Response:
     return go_to(_STORAGE, actions.prune(caller, wanted).summary, days=wanted.older_than)
 
 
 @router.post("/organiser/storage/config")
-def import_settings(request: Requested, form: Posted) -> Response:
-    caller, content = request.organiser(), chosen_file(form).file.read()
-    shown = settings.import_config(caller, content, waiting_choice(form))
+def import_settings(
+    caller: Organiser, file: UploadFile | None = None, waiting: Posted[Waiting | None] = None
+) -> Response:
+    shown = settings.import_config(caller, chosen(file).file.read(), waiting)
     return go_to("/organiser/settings", sentences(Message("saved", "Saved."), *shown.warnings))
 
 
 @router.post("/organiser/people/{name}/erase")
-def erase_person(request: Requested, form: Posted, name: str) -> Response:
-    erased = erasure.erase_user(request.organiser(), name)
+def erase_person(caller: Organiser, name: str) -> Response:
+    erased = erasure.erase_user(caller, name)
     notice = sentences(
         Message(
             "person_erased",
@@ -118,15 +101,13 @@ def erase_person(request: Requested, form: Posted, name: str) -> Response:
 
 
 @router.post("/organiser/titles")
-def rename_tournaments(request: Requested, form: Posted) -> Response:
+def rename_tournaments(request: Requested, caller: Organiser, titles: Edited) -> Response:
     """Each field is `title.ID`. All are checked before any is renamed."""
-    caller, edited = request.organiser(), dict[int, str]()
-    for field in form:
-        if (found := re.fullmatch(r"title\.([0-9]{1,15})", field)) and (
-            text(form, field) != text(form, f"was.{field}")
-        ):
+    edited = {}
+    for field, title in titles.items():
+        if found := re.fullmatch(r"title\.([0-9]{1,15})", field):
             try:
-                edited[int(found[1])] = erasure.checked_title(text(form, field))
+                edited[int(found[1])] = erasure.checked_title(title)
             except UsageError as error:
                 raise FieldError(field, error.message) from None
     for tournament_id, name in edited.items():

@@ -12,10 +12,11 @@ from arena.server.bots.schemas import last_played_first
 from arena.server.core.errors import ForbiddenError
 from arena.server.people.deadline import is_late, own_deadline
 from arena.server.tournaments import games, rankings
-from arena.server.web.forms import go_to, text
+from arena.server.web.auth import SignedIn
+from arena.server.web.forms import Posted, go_to
 from arena.server.web.parameters import Id, PageNumber, existing, window
 from arena.server.web.rendering import bot_url, page
-from arena.server.web.request import Posted, Requested
+from arena.server.web.request import Requested
 from arena.server.web.sending import page_router
 from arena.words.names import name_key
 from referee.messages import Message
@@ -62,13 +63,13 @@ def bot_page(request: Requested, name: str, versions: str = "") -> Response:
 
 
 @router.post("/bots/{name}/retire")
-def retire(request: Requested, form: Posted, name: str) -> Response:
-    return go_to(bot_url(actions.retire(request.signed_in(), present_name(name)).name))
+def retire(caller: SignedIn, name: str) -> Response:
+    return go_to(bot_url(actions.retire(caller, present_name(name)).name))
 
 
 @router.post("/bots/{name}/versions/{version}/activate")
-def activate(request: Requested, form: Posted, name: str, version: Id) -> Response:
-    bot = actions.activate(request.signed_in(), f"{present_name(name)}@{version}")
+def activate(caller: SignedIn, name: str, version: Id) -> Response:
+    bot = actions.activate(caller, f"{present_name(name)}@{version}")
     return go_to(
         bot_url(bot.name),
         Message("version_made_active", "Version {version} is active.", version=version),
@@ -82,6 +83,6 @@ def download_code(request: Requested, name: str, version: Id) -> Response:
 
 
 @router.post("/bots/{name}/rename")
-def rename(request: Requested, form: Posted, name: str) -> Response:
-    bot = actions.rename(request.signed_in(), present_name(name), text(form, "new_name"))
+def rename(caller: SignedIn, name: str, new_name: Posted[str] = "") -> Response:
+    bot = actions.rename(caller, present_name(name), new_name)
     return go_to(bot_url(bot.name), Message("bot_renamed", "The bot is now {name}.", name=bot.name))

@@ -11,13 +11,13 @@ from arena.server.grading.marks import show_marks
 from arena.server.grading.schemas import NewExtension
 from arena.server.people.pages import PEOPLE_PAGE, person_url
 from arena.server.tournaments import actions as tournaments
-from arena.server.tournaments.pages import tournament_form, wanted_tournament
-from arena.server.web.forms import FieldError, go_to, text
+from arena.server.tournaments.pages import TournamentForm, tournament_form
+from arena.server.web.auth import Organiser
+from arena.server.web.forms import FieldError, Fields, Posted, go_to
 from arena.server.web.parameters import Id, window
 from arena.server.web.rendering import page
-from arena.server.web.request import Posted, Requested
+from arena.server.web.request import Requested
 from arena.server.web.sending import page_router
-from arena.server.web.times import typed_moment
 from referee.messages import Message, sentences
 
 router = page_router()
@@ -33,14 +33,16 @@ def grading_page(request: Requested) -> Response:
 
 
 @router.post("/organiser/grading")
-def start_grading(request: Requested, form: Posted) -> Response:
-    caller, wanted = request.organiser(), wanted_tournament(form)
+def start_grading(
+    caller: Organiser, form: Posted[TournamentForm], public: Posted[bool] = False
+) -> Response:
+    wanted = form.wanted()
     if not wanted.gauntlet:
         raise InvalidError(
             "grading_needs_baseline",
             "Nothing was started: a grading needs a baseline. Tick at least one.",
         )
-    wanted.private = text(form, "public") != "true"
+    wanted.private = not public
     return go_to(f"/tournaments/{tournaments.start(caller, wanted).id}")
 
 
@@ -65,21 +67,17 @@ def download_marks(request: Requested, id: Id, ending: Literal["csv", "xlsx"]) -
 
 
 @router.post("/organiser/extensions")
-def extend_deadline(request: Requested, form: Posted) -> Response:
-    caller, name, until = request.organiser(), text(form, "person"), None
-    if text(form, "action") != "remove":
-        field = next((each for each in form if each.startswith("until")), "until")
-        if (until := typed_moment(form, field)) is None:
-            raise FieldError(
-                field,
-                Message(
-                    "extension_needs_a_time", "Choose the day and the time until which it runs."
-                ),
-            )
-    wanted = NewExtension(
-        name=name, group=text(form, "extended_group"), until=until.isoformat() if until else None
-    )
-    done = extensions.extend(caller, wanted)
+def extend_deadline(caller: Organiser, fields: Fields) -> Response:
+    """A page with several of these forms numbers their times, as `until.2`."""
+    field = next((each for each in fields if each.startswith("until")), "until")
+    name, removes = fields.get("person"), fields.get("action") == "remove"
+    if not (removes or fields.get(field)):
+        raise FieldError(
+            field,
+            Message("extension_needs_a_time", "Choose the day and the time until which it runs."),
+        )
+    group, until = fields.get("extended_group"), None if removes else fields[field]
+    done = extensions.extend(caller, NewExtension(name=name, group=group, until=until))
     return go_to(
         person_url(name) if name else PEOPLE_PAGE, sentences(done.summary(None), done.warning)
     )

@@ -3,9 +3,10 @@
 from fastapi import Response
 
 from arena.server.languages import actions
+from arena.server.web.auth import Organiser
 from arena.server.web.forms import go_to
 from arena.server.web.rendering import page
-from arena.server.web.request import Posted, Requested
+from arena.server.web.request import Requested
 from arena.server.web.sending import page_router
 from referee.messages import Message
 
@@ -21,6 +22,6 @@ def languages_page(request: Requested) -> Response:
 
 
 @router.post("/organiser/languages/{name}")
-def add_language(request: Requested, form: Posted, name: str) -> Response:
-    added = actions.add_language(request.organiser(), name)
+def add_language(caller: Organiser, name: str) -> Response:
+    added = actions.add_language(caller, name)
     return go_to(_PAGE, Message("language_added", "{name} is added.", name=added.name))

@@ -3,24 +3,25 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import cast
+from typing import Literal, cast
 from urllib.parse import quote
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
-from starlette.datastructures import FormData
 
 from arena.i18n import LANGUAGES
+from arena.schema import Schema
 from arena.server.admin.settings import who_reads
 from arena.server.bots import actions as bots
-from arena.server.core.errors import ConflictError, InvalidError
+from arena.server.core.errors import ConflictError, InvalidError, checked
 from arena.server.grading import extensions
 from arena.server.people import actions, sign_in
 from arena.server.people.schemas import Person, PersonChange, split_groups
-from arena.server.web.forms import go_to, text
+from arena.server.web.auth import Organiser, SignedIn
+from arena.server.web.forms import Edited, Posted, go_to
 from arena.server.web.parameters import EVERYTHING
 from arena.server.web.rendering import page
-from arena.server.web.request import PageRequest, Posted, Requested, cookie, own_path, set_cookie
+from arena.server.web.request import PageRequest, Requested, cookie, own_path, set_cookie
 from arena.server.web.sending import page_router
 from referee.messages import Message, sentences
 
@@ -29,6 +30,24 @@ router = page_router()
 # A password is slow to hash on purpose. A flood of guesses must not hold up pages and uploads.
 _hashing = ThreadPoolExecutor(2, "passwords")
 PEOPLE_PAGE = "/organiser/people"
+
+
+class _Entering(Schema):
+    """The fields of the forms that sign someone in."""
+
+    name: str = ""
+    password: str = ""
+    link: str = ""
+    invitation: str = ""
+    new_password: str = ""
+    repeated: str = ""
+    back: str = ""
+
+    def chosen_password(self) -> str:
+        sign_in.check_new_password(self.new_password)
+        if self.new_password != self.repeated:
+            raise InvalidError("passwords_differ", "The two passwords differ. Type them again.")
+        return self.new_password
 
 
 @router.get("/sign-in")
@@ -40,34 +59,29 @@ def sign_in_page(request: Requested, back: str = "", unsent: bool = False) -> Re
 
 
 @router.post("/sign-in")
-async def sign_in_with_password(request: Requested, form: Posted) -> Response:
-    name, password = text(form, "name"), text(form, "password")
-    await _enter(request, lambda: sign_in.with_password(name, password, *_source(request)))
-    return go_to(own_path(text(form, "back"), "/organiser" if request.is_organiser else "/account"))
+async def sign_in_with_password(request: Requested, form: Posted[_Entering]) -> Response:
+    source = _source(request)
+    await _enter(request, lambda: sign_in.with_password(form.name, form.password, *source))
+    return go_to(own_path(form.back, "/organiser" if request.is_organiser else "/account"))
 
 
 @router.post("/sign-in/owner")
-def link_owner(form: Posted) -> Response:
+def link_owner(link: Posted[str] = "") -> Response:
     """For sign-in.js: whose link this is, or null if it is used."""
-    owner = sign_in.link_owner(text(form, "link"))
+    owner = sign_in.link_owner(link)
     return JSONResponse(owner and owner.name)
 
 
 @router.post("/sign-in/link")
-async def sign_in_with_link(request: Requested, form: Posted) -> Response:
-    link, password = text(form, "link") or _old_cookie(request), _new_password(form)
+async def sign_in_with_link(request: Requested, form: Posted[_Entering]) -> Response:
+    link, password = form.link or _old_cookie(request), form.chosen_password()
     await _enter(request, lambda: sign_in.with_link(link, password, request.browser))
-    onward = own_path(text(form, "back"), "/organiser" if request.is_organiser else "/account")
+    onward = own_path(form.back, "/organiser" if request.is_organiser else "/account")
     is_token = link.rpartition("#")[2].startswith("user_")  # a link from before passwords
-    chosen = Message(
-        "password_chosen",
-        "From now on, sign in as {name}, with this password.",
-        name=request.signed_in().name,
-    )
     return go_to(
         onward,
         sentences(
-            chosen,
+            _password_chosen(request),
             Message(
                 "old_link_holds_token",
                 "Your old link no longer opens the site, but it is still your token for the "
@@ -80,9 +94,9 @@ async def sign_in_with_link(request: Requested, form: Posted) -> Response:
 
 
 @router.post("/sign-out")
-def sign_out(request: Requested, form: Posted) -> Response:
+def sign_out(request: Requested, back: Posted[str] = "") -> Response:
     request.change_session("")
-    onward = go_to(own_path(text(form, "back"), "/sign-in"), signed_out=True)
+    onward = go_to(own_path(back, "/sign-in"), signed_out=True)
     onward.outcome.sets_session = True
     return onward
 
@@ -94,28 +108,21 @@ def join_page(request: Requested) -> Response:
 
 
 @router.post("/join")
-async def join(request: Requested, form: Posted) -> Response:
+async def join(request: Requested, form: Posted[_Entering]) -> Response:
     if request.caller:
         raise ConflictError(
             "already_signed_in",
             "You are already in this arena, as {name}. Sign out first to join as someone else.",
             name=request.caller.name,
         )
-    invitation, password = text(form, "invitation").rpartition("#")[2], _new_password(form)
+    invitation, password = form.invitation.rpartition("#")[2], form.chosen_password()
 
     def join_and_sign_in() -> str:
-        joined = actions.join(invitation, text(form, "name"))
+        joined = actions.join(invitation, form.name)
         return sign_in.with_link(joined.link, password, request.browser)
 
     await _enter(request, join_and_sign_in)
-    return go_to(
-        "/account",
-        Message(
-            "password_chosen",
-            "From now on, sign in as {name}, with this password.",
-            name=request.signed_in().name,
-        ),
-    )
+    return go_to("/account", _password_chosen(request))
 
 
 @router.get("/account")
@@ -125,20 +132,15 @@ def account_page(request: Requested) -> Response:
 
 
 @router.post("/account/password")
-async def change_password(request: Requested, form: Posted) -> Response:
-    name, old, new = request.signed_in().name, text(form, "password"), _new_password(form)
+async def change_password(request: Requested, form: Posted[_Entering]) -> Response:
+    name, old, new = request.signed_in().name, form.password, form.chosen_password()
     await _enter(request, lambda: sign_in.with_password(name, old, *_source(request), new))
-    return go_to(
-        "/account",
-        Message(
-            "password_chosen", "From now on, sign in as {name}, with this password.", name=name
-        ),
-    )
+    return go_to("/account", _password_chosen(request))
 
 
 @router.post("/account/token")
-def make_token(request: Requested, form: Posted) -> Response:
-    return go_to("/account", token=actions.replace_own_token(request.signed_in()))
+def make_token(caller: SignedIn) -> Response:
+    return go_to("/account", token=actions.replace_own_token(caller))
 
 
 @router.get("/language/{language}")
@@ -152,12 +154,11 @@ async def _enter(request: PageRequest, start_session: Callable[[], str]) -> None
     await asyncio.wrap_future(_hashing.submit(lambda: request.change_session(start_session())))
 
 
-def _new_password(form: FormData) -> str:
-    password = text(form, "new_password")
-    sign_in.check_new_password(password)
-    if password != text(form, "repeated"):
-        raise InvalidError("passwords_differ", "The two passwords differ. Type them again.")
-    return password
+def _password_chosen(request: PageRequest) -> Message:
+    name = request.signed_in().name
+    return Message(
+        "password_chosen", "From now on, sign in as {name}, with this password.", name=name
+    )
 
 
 def _source(request: PageRequest) -> tuple[str, str]:
@@ -188,11 +189,16 @@ def people_page(request: Requested) -> Response:
 
 
 @router.post("/organiser/people")
-def act_on_people(request: Requested, form: Posted) -> Response:
-    caller, action = request.organiser(), text(form, "action")
-    person = text(form, "person") or text(form, "name")
+def act_on_people(
+    caller: Organiser,
+    action: Posted[Literal["add", "reset", "invite", "withdraw", "revoke"]],
+    person: Posted[str] = "",
+    name: Posted[str] = "",
+    id: Posted[str] = "",
+    group: Posted[str] = "",
+) -> Response:
     if action == "add":
-        new = Person(name=person, id=text(form, "id"), groups=split_groups(text(form, "group")))
+        new = Person(name=name, id=id, groups=split_groups(group))
         return go_to(PEOPLE_PAGE, credential=actions.add_user(caller, new))
     if action == "reset":
         return go_to(PEOPLE_PAGE, credential=actions.reset_user(caller, person))
@@ -214,17 +220,9 @@ def person_page(request: Requested, name: str) -> Response:
 
 
 @router.post("/organiser/people/{name}")
-def change_person(request: Requested, form: Posted, name: str) -> Response:
-    caller = request.organiser()
-    # Only what was edited, so that an old tab undoes nothing.
-    edited: dict[str, object] = {
-        field: text(form, field)
-        for field in PersonChange.model_fields
-        if text(form, field) != text(form, f"was.{field}")
-    }
-    if "group" in edited:
-        edited["groups"] = split_groups(str(edited.pop("group")))
-    person = actions.change_user(caller, name, PersonChange.model_validate(edited))
+def change_person(caller: Organiser, name: str, edited: Edited) -> Response:
+    groups = split_groups(edited.pop("group")) if "group" in edited else None
+    person = actions.change_user(caller, name, checked(PersonChange, edited | {"groups": groups}))
     return go_to(person_url(person.name), Message("saved", "Saved."))
 
 
@@ -243,7 +241,7 @@ def sign_in_cards_page(request: Requested) -> Response:
 
 
 @router.post("/organiser/links")
-def renew_unused_links(request: Requested, form: Posted) -> Response:
-    if cards := sign_in.renew_unused_links(request.organiser()):
+def renew_unused_links(caller: Organiser) -> Response:
+    if cards := sign_in.renew_unused_links(caller):
         return go_to("/organiser/class-list", people=cards)
     return go_to("/organiser/people", Message("no_unused_links", "Everyone has chosen a password."))

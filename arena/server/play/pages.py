@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
 
 from arena.replay.page import VIEWER_FILES, felt, narrator_of, tally, viewer
@@ -18,16 +18,16 @@ from arena.server.play.api import FriendlysRecord, Since, once_answered
 from arena.server.play.queries import Visitor
 from arena.server.play.schemas import ChosenMove, Friendly, NewChallenge, NewFriendly
 from arena.server.watch import reviews
-from arena.server.web.forms import filled_in, go_to, validated
+from arena.server.web.auth import SignedIn
+from arena.server.web.forms import Posted, go_to
 from arena.server.web.parameters import EVERYTHING, Id, PageNumber, existing, window
 from arena.server.web.rendering import json_response, page
-from arena.server.web.request import PageRequest, Posted, Requested
+from arena.server.web.request import PageRequest, Requested
 from arena.server.web.sending import page_router
 from arena.words.names import name_key
 from referee.messages import Message
 
 router = page_router()
-script_router = APIRouter()  # for what a script posts, which is not answered with a redirect
 
 
 @router.get("/play")
@@ -38,8 +38,7 @@ def play_page(request: Requested, bot: str = "greedy" + HOUSE) -> Response:
 
 
 @router.post("/play")
-def start_friendly(request: Requested, form: Posted) -> Response:
-    wanted = validated(NewFriendly, filled_in(form, NewFriendly))
+def start_friendly(request: Requested, wanted: Posted[NewFriendly]) -> Response:
     return go_to(f"/play/{friendlies.start(_visitor(request), wanted)}")
 
 
@@ -66,7 +65,7 @@ def review_page(request: Requested, id: str) -> Response:
 
 
 @router.post("/play/{id}/give-up")
-def give_up_friendly(id: str, form: Posted) -> Response:
+def give_up_friendly(id: str) -> Response:
     friendlies.give_up(id)
     return go_to("/play")
 
@@ -89,9 +88,8 @@ async def friendly_state(id: str, since: Since = 0) -> Response:
     return json_response(_Reply(game=await once_answered(id, since)))
 
 
-@script_router.post("/play/{id}/moves")
-async def play_move(id: str, form: Posted, since: Since = 0) -> Response:
-    chosen = validated(ChosenMove, filled_in(form, ChosenMove))
+@router.post("/play/{id}/moves", tags=["script"])
+async def play_move(id: str, chosen: Posted[ChosenMove], since: Since = 0) -> Response:
     refusal: Message | None = None
     try:
         with suppress(ConflictError):  # sent twice, or from an old tab: the page must catch up
@@ -139,14 +137,13 @@ def challenges_page(
 
 
 @router.post("/challenges")
-def start_challenge(request: Requested, form: Posted) -> Response:
-    caller, wanted = request.signed_in(), validated(NewChallenge, filled_in(form, NewChallenge))
+def start_challenge(caller: SignedIn, wanted: Posted[NewChallenge]) -> Response:
     return go_to(f"/tournaments/{challenges.challenge(caller, wanted).id}")
 
 
 @router.post("/challenges/{id}/cancel")
-def cancel_challenge(request: Requested, form: Posted, id: Id) -> Response:
-    challenges.cancel(request.signed_in(), id)
+def cancel_challenge(caller: SignedIn, id: Id) -> Response:
+    challenges.cancel(caller, id)
     return go_to("/challenges")
 
 

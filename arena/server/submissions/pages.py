@@ -8,10 +8,9 @@ from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from typing import Annotated, NamedTuple
 
-from fastapi import APIRouter, Response
+from fastapi import Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
-from starlette.datastructures import FormData, UploadFile
 
 from arena.bots.contents import MB
 from arena.i18n import word
@@ -30,25 +29,51 @@ from arena.server.submissions.api import admit_upload, receive_upload
 from arena.server.submissions.drafts import LONGEST_BYTES
 from arena.server.submissions.schemas import Submission
 from arena.server.tournaments import rankings
+from arena.server.web.auth import SignedIn
 from arena.server.web.envelope import DEFAULT_BODY_BYTES, allow_body
-from arena.server.web.forms import FieldError, chosen_file, filled_in, go_to, text, validated
+from arena.server.web.forms import FieldError, Fields, Posted, chosen, go_to
 from arena.server.web.parameters import MAX_ID, Id
 from arena.server.web.rendering import page
-from arena.server.web.request import PageRequest, Posted, Requested
+from arena.server.web.request import PageRequest, Requested
 from arena.server.web.sending import before_reading, page_router
 from arena.words.names import name_key
 from referee.messages import Message
 from referee.records.encoding import decode_text
 
 router = page_router()
-script_router = APIRouter()  # for what a script posts, which is not answered with a redirect
 
 FILE = "bot.py"
 _PLACE = re.compile(r'\bbot\.py"?, line (\d+)')
 
 
-class _Based(Schema):
+class _Workbench(Schema):
+    """The fields of submit.html."""
+
+    bot: str = ""
+    name: str = ""
+    """Of a new bot."""
+    whom: str = Field("", alias="for")
     base: Annotated[int, Field(ge=1, le=MAX_ID)] | None = None
+    """The id of the version that the editor opened on."""
+    opened: str = ""
+    source: str = ""
+    code: str = ""
+    file: UploadFile | None = None
+
+    def handed_in(self) -> UploadFile:
+        """The file or the code. The button does not tell, since Enter presses the editor's."""
+        if self.source and not self.file:
+            code = self.code.replace("\r\n", "\n")  # as browsers send line ends
+            return UploadFile(io.BytesIO(code.encode(errors="replace")), filename=FILE)
+        if self.source and self.file and _fingerprint(self.code) != self.opened:
+            raise InvalidError(
+                "file_and_code",
+                "You chose {file} and also changed the code, so neither was handed in. For the "
+                "file, choose it again and press “Upload and try it”. For the code, press “Hand in "
+                "this code”.",
+                file=self.file.filename,
+            )
+        return chosen(self.file)
 
 
 class Opened(NamedTuple):
@@ -93,33 +118,6 @@ def line_at_fault(submission: Submission) -> int | None:
     """The innermost line of the author's own file in a verdict's traceback."""
     lines = _PLACE.findall(word(submission.reason, "en")) if submission.reason else []
     return int(lines[-1]) if lines else None
-
-
-def means_its_code(form: FormData) -> bool:
-    """And not the chosen file. The button does not tell, since Enter presses the editor's."""
-    file = form.get("file")
-    if "source" not in form or not (isinstance(file, UploadFile) and file.filename):
-        return "source" in form
-    if _fingerprint(str(form.get("code", ""))) != form.get("opened"):
-        raise InvalidError(
-            "file_and_code",
-            "You chose {file} and also changed the code, so neither was handed in. For the file, "
-            "choose it again and press “Upload and try it”. For the code, press “Hand in this "
-            "code”.",
-            file=file.filename,
-        )
-    return False
-
-
-def base_of(form: FormData) -> int | None:
-    """The id of the version that the editor opened on."""
-    return validated(_Based, filled_in(form, _Based)).base
-
-
-def code_as_file(form: FormData) -> UploadFile:
-    """What the editor holds, as if it had been uploaded."""
-    code = str(form.get("code", "")).replace("\r\n", "\n")  # as browsers send line ends
-    return UploadFile(io.BytesIO(code.encode(errors="replace")), filename=FILE)
 
 
 def _fingerprint(code: str) -> str:
@@ -176,16 +174,16 @@ async def _make_room(request: PageRequest) -> None:
 
 @router.post("/submit")
 @before_reading(_make_room)
-async def submit(request: Requested, form: Posted) -> Response:
-    caller, is_code = request.signed_in(), means_its_code(form)
-    file = code_as_file(form) if is_code else chosen_file(form)
-    name, base = await run_in_threadpool(_name, caller, form), base_of(form)
-    whom = text(form, "for")
+async def submit(
+    request: Requested, caller: SignedIn, form: Posted[_Workbench], fields: Fields
+) -> Response:
+    file, whom = form.handed_in(), form.whom
+    name = await run_in_threadpool(_name, caller, form, "bot" in fields)
     owner = await run_in_threadpool(people.represented, caller, whom) if whom else None
     most = await admit_upload(request.http, caller)
     done = await receive_upload(caller, _chunks(file), most, str(file.filename), name, owner=owner)
-    if is_code:
-        await run_in_threadpool(drafts.discard, caller, base)
+    if not form.file:
+        await run_in_threadpool(drafts.discard, caller, form.base)
     return go_to(f"/submissions/{done.id}")
 
 
@@ -204,12 +202,12 @@ def submission_page(request: Requested, id: Id) -> Response:
     )
 
 
-def _name(caller: Caller, form: FormData) -> str | None:
+def _name(caller: Caller, form: _Workbench, is_new: bool) -> str | None:
     """A name that was typed as a new bot's must not replace or revive an old one unawares."""
-    if text(form, "bot"):  # it may have been renamed since the page opened
-        return bots.show_bot(present_name(text(form, "bot"))).name
-    name = text(form, "name")
-    if "bot" in form:
+    if form.bot:  # it may have been renamed since the page opened
+        return bots.show_bot(present_name(form.bot)).name
+    name = form.name
+    if is_new:
         for own in bots.own_bots(caller):
             if name_key(own.name) == name_key(name):
                 raise FieldError(
@@ -229,14 +227,12 @@ async def _chunks(file: UploadFile) -> AsyncIterator[bytes]:
         yield chunk
 
 
-@script_router.post("/submit/draft")
-def save_draft(request: Requested, form: Posted) -> Response:
+@router.post("/submit/draft", tags=["script"])
+def save_draft(caller: SignedIn, form: Posted[_Workbench], fields: Fields) -> Response:
     """With no `code`, it is discarded. One that a browser used to keep names its `bot`."""
-    caller, base = request.signed_in(), base_of(form)
-    if bot := text(form, "bot"):
-        base = drafts.base_of(caller, present_name(bot))
-    if "code" in form:
-        drafts.save(caller, base, str(form["code"]))
+    base = drafts.base_of(caller, present_name(form.bot)) if form.bot else form.base
+    if "code" in fields:
+        drafts.save(caller, base, form.code)
     else:
         drafts.discard(caller, base)
     return Response(status_code=204)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
-from starlette.datastructures import FormData
+from pydantic import ConfigDict
 
 from arena.i18n import pgettext
 from arena.server.admin.settings import read_config
@@ -25,12 +25,13 @@ from arena.server.people.auth import reader, sees_private
 from arena.server.tournaments import actions, games, progress, rankings
 from arena.server.tournaments.rankings import of_group
 from arena.server.tournaments.schemas import FORMAT_TITLES, NewTournament
-from arena.server.web.forms import FieldError, filled_in, go_to, text, validated
+from arena.server.web.auth import Organiser, SignedIn
+from arena.server.web.forms import FieldError, Posted, go_to
 from arena.server.web.parameters import EVERYTHING, Id, PageNumber, existing, window
 from arena.server.web.rendering import HEADERS, page, render
-from arena.server.web.request import PageRequest, Posted, Requested, language_of
+from arena.server.web.request import PageRequest, Requested, language_of
 from arena.server.web.sending import page_router
-from arena.server.web.times import typed_moment, zone_of
+from arena.server.web.times import zone_of
 from arena.words.names import name_key
 from referee.messages import Message
 
@@ -38,6 +39,28 @@ router = page_router()
 
 _FRESH_SECONDS = 1.5
 _rendered: dict[tuple[str, str, str, bool], tuple[float, asyncio.Future[str]]] = {}
+
+
+class TournamentForm(NewTournament):
+    """With the fields that only the pages have."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    when: Literal["now", "closing", "at"] | None = None
+    starts_at: str | None = None
+    older: str = ""
+
+    def wanted(self) -> NewTournament:
+        given = self.model_dump(include=set(NewTournament.model_fields), exclude_unset=True)
+        wanted = NewTournament.model_validate(given | {"at": _at(self.when, self.starts_at)})
+        wanted.private = wanted.private or None  # unticked, the same deals still make it private
+        wanted.also = [line.strip() for line in self.older.splitlines() if line.strip()]
+        if wanted.bots and wanted.format != "round-robin":
+            # The order of the bots is their seeding, and ticks have no order that anyone chose.
+            shown = rankings.show_rankings()
+            seeds = {r.bot: at for at, r in enumerate(shown.rankings) if shown.source == "ladder"}
+            wanted.bots.sort(key=lambda name: seeds.get(name, len(seeds)))
+        return wanted
 
 
 @router.get("/")
@@ -117,30 +140,17 @@ def new_tournament_page(request: Requested) -> Response:
 
 
 @router.post("/organiser/tournaments")
-def start_tournament(request: Requested, form: Posted) -> Response:
-    address = f"/tournaments/{actions.start(request.organiser(), wanted_tournament(form)).id}"
-    return go_to(f"{address}/projector" if text(form, "projector") else address)
+def start_tournament(
+    caller: Organiser, form: Posted[TournamentForm], projector: Posted[bool] = False
+) -> Response:
+    address = f"/tournaments/{actions.start(caller, form.wanted()).id}"
+    return go_to(f"{address}/projector" if projector else address)
 
 
 @router.post("/organiser/tournaments/{id}/{action}")
-def act_on_tournament(
-    request: Requested, form: Posted, id: Id, action: Literal["cancel", "retry"]
-) -> Response:
-    (actions.cancel if action == "cancel" else actions.retry)(request.signed_in(), id)
+def act_on_tournament(caller: SignedIn, id: Id, action: Literal["cancel", "retry"]) -> Response:
+    (actions.cancel if action == "cancel" else actions.retry)(caller, id)
     return go_to(f"/tournaments/{id}")
-
-
-def wanted_tournament(form: FormData) -> NewTournament:
-    ticked = {name: form.getlist(name) for name in ("bots", "gauntlet")}
-    wanted = validated(NewTournament, filled_in(form, NewTournament) | ticked | {"at": _at(form)})
-    wanted.private = wanted.private or None  # unticked, the same deals still make it private
-    wanted.also = [line.strip() for line in text(form, "older").splitlines() if line.strip()]
-    if wanted.bots and wanted.format != "round-robin":
-        # The order of the bots is their seeding, and ticks have no order that anyone chose.
-        ladder = rankings.show_rankings()
-        seeds = {row.bot: at for at, row in enumerate(ladder.rankings) if ladder.source == "ladder"}
-        wanted.bots.sort(key=lambda name: seeds.get(name, len(seeds)))
-    return wanted
 
 
 def _active() -> list[Bot]:
@@ -163,8 +173,7 @@ def _samples(own: list[str]) -> list[str]:
     ]
 
 
-def _at(form: FormData) -> str | None:
-    when, moment = text(form, "when"), typed_moment(form, "starts_at")
+def _at(when: str | None, moment: str | None) -> str | None:
     if when == "closing" and moment:
         raise FieldError(
             "starts_at",
@@ -183,4 +192,4 @@ def _at(form: FormData) -> str | None:
         )
     if when == "at" and not moment:
         raise FieldError("starts_at", Message("start_time_missing", "Give the time of the start."))
-    return moment.isoformat() if moment else "closing" if when == "closing" else None
+    return "closing" if when == "closing" else moment

@@ -34,7 +34,13 @@ _OPEN_BELOW = ("/language/", "/learn/sdk/")
 _FRIENDLY = re.compile(rf"(?:{PREFIX})?/play/([0-9a-f]+)")
 
 
-def _signed_in(bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> Caller:
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+
+
+def _signed_in(http: Request, bearer: _Bearer) -> Caller:
+    """By a token in the API, and by the cookie on the site."""
+    if not http.scope["path"].startswith(PREFIX):
+        return page_request(http).signed_in()
     return authenticate(bearer.credentials if bearer else None)
 
 

@@ -79,7 +79,7 @@ def describe(error: Exception) -> Failure:
         status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
         message = error.message
     elif isinstance(error, RequestValidationError):
-        status, message = 422, sentences(*map(_invalid, error.errors()[:5]))
+        status, message = 422, sentences(*map(invalid_parameter, error.errors()[:5]))
     elif isinstance(error, BodyTooLarge):
         status, message = error.status_code, error.message
     elif isinstance(error, HTTPException):
@@ -105,7 +105,7 @@ def describe(error: Exception) -> Failure:
     return Failure(status, _CODES.get(status, _CODES[400])[0], message, headers)
 
 
-def _invalid(problem: Mapping[str, Any]) -> Message:
+def invalid_parameter(problem: Mapping[str, Any]) -> Message:
     where = ".".join(str(part) for part in problem["loc"][1:] if isinstance(part, str))
     return errors.invalid_value(where or problem["loc"][0], problem)
 

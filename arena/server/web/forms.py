@@ -1,22 +1,28 @@
-"""Reads the fields that forms.html draws, and keeps what came of a form for the next page."""
+"""What a form's route takes, and what came of it, which is kept for the next page."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import UTC
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from cachetools import TTLCache
+from fastapi import Depends, Form, Request, UploadFile
 from fastapi.responses import RedirectResponse
-from pydantic import BaseModel, JsonValue, ValidationError
+from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
-from starlette.datastructures import FormData, UploadFile
+from starlette.datastructures import FormData
 
-from arena.server.core.errors import InvalidError, broken_rule
+from arena.server.core.errors import InvalidError
+from arena.words.errors import UsageError
+from arena.words.times import parse_time, zone_or_none
 from referee.messages import Message
 from referee.rules.options import TEAM_PLAYERS
 
-Typed = dict[str, object]
-_Schema = TypeVar("_Schema", bound=BaseModel)
+_Value = TypeVar("_Value")
+Posted = Annotated[_Value, Form()]
+"""One field, or a schema of them. FastAPI checks it, and an empty field counts as left out."""
 
 
 class FieldError(InvalidError):
@@ -27,53 +33,63 @@ class FieldError(InvalidError):
         self.field = field
 
 
-def text(form: FormData, name: str) -> str:
-    """A field's text."""
-    value = form.get(name)
-    return value.strip() if isinstance(value, str) else ""
+def as_for_the_api(form: FormData, names: Iterable[str]) -> FormData:
+    """These fields, less what forms.html adds to them, with their values as the API has them."""
+    wanted, items = set(names) - {"key", "once"}, list[tuple[str, Any]]()
+    for name, value in form.multi_items():
+        if name not in wanted or name.startswith(("was.", "zone.", "decimal.")):
+            continue
+        if name not in ("file", "code", "title"):  # which are files, or come from them
+            value = str(value).strip()
+            if f"decimal.{name}" in form:
+                value = value.replace(",", ".")
+            elif f"zone.{name}" in form and value:
+                value = _moment(form, name)
+            elif name == "players":  # one list offers both, so that they cannot disagree
+                items.append(("teams", str(value == "teams")))
+                value = str(TEAM_PLAYERS) if value == "teams" else value
+        items.append((name, value))
+    return FormData(items)
 
 
-def chosen_file(form: FormData) -> UploadFile:
-    """The file in the field named `file`."""
-    file = form.get("file")
-    if not (isinstance(file, UploadFile) and file.filename):
+def _moment(form: FormData, name: str) -> str:
+    """In the zone that its label named, unless the same form sets another."""
+    zone = (_is_edited(form, "timezone") and _text(form, "timezone")) or _text(form, f"zone.{name}")
+    try:
+        if not re.match(r"2\d{3}-", _text(form, name)):  # the browser lets only the year go wrong
+            raise UsageError("field_not_a_time", "This is not a date and time. Check the year.")
+        return parse_time(_text(form, name), zone_or_none(zone) or UTC).isoformat()
+    except UsageError as error:
+        raise FieldError(name, error.message) from None
+
+
+def _text(form: FormData, name: str) -> str:
+    return str(form.get(name, "")).strip()
+
+
+def _is_edited(form: FormData, name: str) -> bool:
+    return f"was.{name}" not in form or _text(form, name) != _text(form, f"was.{name}")
+
+
+async def _fields(http: Request) -> dict[str, Any]:
+    return dict(as_for_the_api(http.state.form, http.state.form))
+
+
+async def _edited(http: Request) -> dict[str, Any]:
+    form = http.state.form
+    return dict(as_for_the_api(form, (name for name in form if _is_edited(form, name))))
+
+
+Fields = Annotated[dict[str, str], Depends(_fields)]
+"""For a field whose name varies, or that means one thing empty and another left out."""
+Edited = Annotated[dict[str, str], Depends(_edited)]
+"""Only the fields that differ from what the page showed, so that an old tab undoes nothing."""
+
+
+def chosen(file: UploadFile | None) -> UploadFile:
+    if not (file and file.filename):
         raise InvalidError("no_file_chosen", "Choose a file first.")
     return file
-
-
-def filled_in(form: FormData, schema: type[BaseModel]) -> Typed:
-    """Those of a schema's fields that the form has. An empty one is None, if it can be."""
-    typed: Typed = {name: text(form, name) or None for name in schema.model_fields if name in form}
-    for name in typed:
-        kind = schema.model_fields[name].annotation
-        if kind is float:
-            typed[name] = text(form, name).replace(",", ".")
-        elif kind is str:
-            typed[name] = text(form, name)
-    if "players" in typed:  # one list offers both, so that they cannot disagree
-        teams = typed["players"] == "teams"
-        typed |= {"teams": teams, "players": TEAM_PLAYERS if teams else typed["players"]}
-    return typed
-
-
-def changed(form: FormData, schema: type[BaseModel]) -> Typed:
-    """Only the fields that differ from what the page showed, so that an old tab undoes nothing."""
-    edited = [
-        (name, text(form, name))
-        for name in form
-        if f"was.{name}" not in form or text(form, name) != text(form, f"was.{name}")
-    ]
-    return filled_in(FormData(edited), schema)  # type: ignore[arg-type]
-
-
-def validated(schema: type[_Schema], typed: Mapping[str, object]) -> _Schema:
-    """What was typed, as a schema. Raises `FieldError`."""
-    try:
-        return schema.model_validate(typed)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        field = str(problem["loc"][0])
-        raise FieldError(field, broken_rule(problem)) from None
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Who is looking at a page, in which language, and whether their form is really theirs."""
+"""Who is looking at a page, and in which language."""
 
 import re
 import secrets
@@ -8,14 +8,14 @@ from functools import cached_property
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
-from starlette.datastructures import URL, FormData
+from starlette.datastructures import URL
 
-from arena.server.core.errors import ForbiddenError, UnauthenticatedError, UnavailableError
+from arena.server.core.errors import UnauthenticatedError, UnavailableError
 from arena.server.people import sign_in
 from arena.server.people.auth import token_hash
 from arena.server.people.schemas import Caller
 from arena.server.web.envelope import first_known
-from arena.server.web.forms import Outcome, kept, text
+from arena.server.web.forms import Outcome, kept
 
 _COOKIE_SECONDS = 180 * 24 * 3600
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
@@ -95,14 +95,6 @@ class PageRequest:
         sign_in.end(self.session)
         self.caller, self.session = sign_in.session_owner(session), session
 
-    def check_origin(self) -> None:
-        if self.http.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none"):
-            raise ForbiddenError(
-                "form_out_of_date",
-                "This form was out of date, or came from another site, so nothing was done. Check "
-                "it and send it again.",
-            )
-
 
 def page_request(http: Request) -> PageRequest:
     """The same object for all who handle one request."""
@@ -118,34 +110,6 @@ def page_request(http: Request) -> PageRequest:
 
 
 Requested = Annotated[PageRequest, Depends(page_request)]
-
-
-async def _posted(request: Requested) -> FormData:
-    """The form, if it came from one of this browser's own pages."""
-    request.check_origin()
-    form = await read_form(request.http)
-    if not secrets.compare_digest(text(form, "key").encode(), request.form_key.encode()):
-        await form.close()
-        if request.caller is None and request.session:  # which has ended
-            raise UnauthenticatedError(
-                "members_only",
-                "Only members may read this arena. Ask the organiser for a sign-in link. "
-                "<command>Then run `arena login URL`.",
-            )
-        raise ForbiddenError(
-            "form_out_of_date",
-            "This form was out of date, or came from another site, so nothing was done. Check it "
-            "and send it again.",
-        )
-    return form
-
-
-Posted = Annotated[FormData, Depends(_posted)]
-
-
-async def read_form(request: Request) -> FormData:
-    """Unchecked. Pages take `Posted`."""
-    return await request.form(max_files=1, max_fields=5000)
 
 
 def own_path(path: str, otherwise: str = "/") -> str:

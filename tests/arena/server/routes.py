@@ -229,7 +229,7 @@ ROUTES = {
     "POST /organiser/people/{name}/erase": Row(ORGANISER, someone),
     "GET /organiser/class-list": Row(ORGANISER),
     "POST /organiser/class-list": Row(ORGANISER, {"file": "name\nDi"}),
-    "POST /organiser/extensions": Row(ORGANISER, {"person": "Bo", "until": "2099-06-01T18:00"}),
+    "POST /organiser/extensions": Row(ORGANISER, {"person": "Bo", "until": "2099-06-01T18:00Z"}),
     "GET /organiser/languages": Row(ORGANISER),
     "POST /organiser/languages/{name}": Row(ORGANISER, {"name": "node"}),
     "GET /organiser/storage": Row(ORGANISER),

@@ -51,7 +51,8 @@ def send(arena, route, values, token):
         if path == "/account/password":
             with_a_password(arena, token)
         values["key"] = re.search(r'name="key" value="(\w+)"', http.get("/sign-in").text)[1]
-        return http.post(path, data=values, files={"file": ("bot.py", file or FIRST_MOVE)})
+        files = {"file": ("bot.py", file or FIRST_MOVE)} if file or path == "/submit" else None
+        return http.post(path, data=values, files=files)
 
 
 def outcome(response):

@@ -79,7 +79,8 @@ def by_file(site, waiting):
 
 
 def by_form(site, waiting):
-    answer = send(site, SETTINGS, SETTINGS, closes_at="2098-04-01T18:00", waiting=waiting or "")
+    typed = {"closes_at": "2098-04-01T18:00", "zone.closes_at": "UTC"}
+    answer = send(site, SETTINGS, SETTINGS, **typed, waiting=waiting or "")
     assert ('name="waiting"' in answer.text) == (not waiting)
     return answer
 

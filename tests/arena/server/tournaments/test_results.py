@@ -187,6 +187,8 @@ def test_ticked_bots_are_seeded_by_the_ladder_and_can_start_on_the_projector(sit
 def test_settings_take_a_decimal_comma_an_emptied_text_and_teams(site):
     change_config(ORGANISER, {"package_indexes": "https://example.org", "players": 3})
     typed = {"move_time": "0,25", "package_indexes": "", "players": "teams"}
+    typed["decimal.move_time"] = ""
+    assert 'name="decimal.move_time"' in site.get("/organiser/settings").text
     assert "Saved." in send(site, "/organiser/settings", "/organiser/settings", **typed).text
     config = read_config()
     assert (config.move_time, config.package_indexes, config.players) == (0.25, "", 4)
