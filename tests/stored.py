@@ -7,7 +7,8 @@ from arena.server.bots.queries import archives, bots, entrants, verdicts
 from arena.server.core.config.queries import load_config
 from arena.server.core.database import transaction
 from arena.server.people.queries import users
-from arena.server.people.schemas import Caller
+from arena.server.people.schemas import Caller, NewTeam
+from arena.server.people.teams import add_team
 from arena.server.tournaments import actions as tournaments
 from arena.server.tournaments import attempts, lifecycle, upkeep
 from arena.server.tournaments.kinds.trial import draft_trial
@@ -24,6 +25,16 @@ def participant(name):
     with transaction() as connection:
         users.add(connection, name, name.casefold(), name.encode())
         return users.by_name(connection, name.casefold())
+
+
+def caller(name):
+    """As their next request would find them."""
+    with transaction() as connection:
+        return users.by_name(connection, name.casefold())
+
+
+def team(name, *members):
+    return add_team(ORGANISER, NewTeam(name=name, members=members))
 
 
 def new_version(connection, name, owner, files):

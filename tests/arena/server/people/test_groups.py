@@ -11,7 +11,7 @@ from arena.server.grading.marks import show_marks
 from arena.server.grading.schemas import NewExtension
 from arena.server.grading.spreadsheet import marks_xlsx
 from arena.server.people import actions as people
-from arena.server.people.schemas import Person, PersonChange
+from arena.server.people.schemas import Member, Person, PersonChange
 from arena.server.tournaments import actions as tournaments
 from arena.words.errors import UsageError
 from tests.harness import sql
@@ -56,10 +56,10 @@ def test_a_person_plays_and_is_marked_in_each_of_their_groups(group, names):
 def test_a_change_touches_only_what_it_names():
     ana = Person(name="Ana", groups=["A", "B", "a"], email="ana@example.org", team="Oros")
     people.add_user(ORGANISER, ana), participant("Bo")
-    assert change("Ana", id="7") == ana.changed(id="7", groups=["A", "B"])
+    assert change("Ana", id="7") == Member(**dict(ana.changed(id="7", groups=["A", "B"])))
     assert change("Bo", team="OROS").team == "Oros"
     assert change("Ana", group="C").groups == ["C"]
-    assert change("Ana", group="", email="", team="") == Person(name="Ana", id="7")
+    assert change("Ana", group="", email="", team="") == Member(name="Ana", id="7")
     with pytest.raises(UsageError, match="not an e-mail address"):
         change("Ana", email="ana")
 
