@@ -134,7 +134,7 @@ def pytest_collection_modifyitems(items, config):
     if _leaves_out_slow(config):
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
     longest = "recovery whole_path routes remote stored machine_trouble scheduling fair_grading"
-    longest += " rush languages stack pages forms ladder site play authors grading fair_play editor"
+    longest += " languages stack pages forms site ladder play authors grading fair_play editor"
     order = {f"test_{name}": at for at, name in enumerate(longest.split())}
     sharing = {item.path for item in items if "shared_arena" in item.fixturenames}
     items.sort(key=lambda item: (item.path in sharing, order.get(item.path.stem, len(order))))

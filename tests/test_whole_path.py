@@ -6,11 +6,13 @@ import json
 from pathlib import Path
 
 import psutil
+import pytest
 
 from referee.records.files import find_record
 from tests.harness import Arena, as_played, processes_of
 
 
+@pytest.mark.slow
 def test_the_whole_path(tmp_path):
     with Arena(tmp_path / "home") as arena:
         demo = arena.json("demo", "--games", 40)

@@ -56,6 +56,7 @@ def as_on_its_pages(shown):
     return shown
 
 
+@pytest.mark.slow
 def test_a_home_shows_all_that_it_showed_and_finishes_what_was_open(tmp_path):
     with tarfile.open(RELEASED / "home-1.tar.gz") as files:
         files.extractall(tmp_path, filter="tar")

@@ -63,6 +63,7 @@ def test_a_spreadsheet_gets_numbers_as_numbers_and_names_as_text(arena, tmp_path
 
 
 @pytest.mark.parametrize("table", [{"players": 3}, {"teams": True}])
+@pytest.mark.slow
 def test_at_other_tables_too_copies_play_the_same_games_and_the_records_verify(
     arena, tmp_path, table
 ):

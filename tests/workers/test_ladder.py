@@ -42,6 +42,7 @@ def test_the_ladder_places_each_new_version_and_lists_only_the_active(arena):
     assert lines(arena)["a"]["games"] > before["a"]["games"]
 
 
+@pytest.mark.slow
 def test_a_superseded_versions_waiting_games_are_dropped(arena):
     arena.api("PATCH", "/config", {"target": 1})
     arena.add_bots({"left": FIRST_MOVE, "right": LAST_MOVE})

@@ -137,6 +137,7 @@ def test_a_remote_bot_plays_every_stage_of_a_play_off(arena, tmp_path):
     assert arena.json("verify", tmp_path / "games")["decks_derived"] == 2 + sum(final["wins"])
 
 
+@pytest.mark.slow
 def test_a_silent_drop_that_outlasts_the_clock_is_no_fault_but_a_slow_answer_is(arena):
     slow_once = "t.game_id.endswith('-0-1') and t.round == 1"
     code = thinking(0.05).replace(
@@ -152,6 +153,7 @@ def test_a_silent_drop_that_outlasts_the_clock_is_no_fault_but_a_slow_answer_is(
     assert kinds == [[], ["timeout"]]
 
 
+@pytest.mark.slow
 def test_after_a_restart_of_the_referee_the_match_is_played_anew(arena):
     with remote(arena, "patient", python(thinking(0.005))):
         tournament = arena.start("patient", "first", games=16, target=15)
@@ -162,6 +164,7 @@ def test_after_a_restart_of_the_referee_the_match_is_played_anew(arena):
 
 
 @pytest.mark.needs("node")
+@pytest.mark.slow
 def test_the_node_sample_plays_hosted_and_remote_and_an_absent_bot_holds_up_nobody(arena):
     assert arena.json("submit", "node")["state"] == "active"
     registered = arena.json("remote", "asleep")

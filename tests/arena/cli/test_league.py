@@ -57,6 +57,7 @@ def interrupted(cli, *arguments, in_match):
 
 
 @pytest.mark.parametrize(("jobs", "in_match"), [(1, 1), (2, 4)])
+@pytest.mark.slow
 def test_ctrl_c_shows_the_standings_of_exactly_the_games_in_the_records(cli, jobs, in_match):
     options = "--games", 1_000_000, "--target", 1, "--jobs", jobs, "--records", "games.gz"
     shown = interrupted(cli, "match", "marks.py", "random", *options, in_match=in_match)

@@ -54,6 +54,7 @@ def press(page, key):
     return page.evaluate(_ON_SHOW)
 
 
+@pytest.mark.slow
 def test_a_play_off_is_watched_from_the_form_to_the_podium(classroom, open_page, projector):
     form = open_page(f"{classroom.url}/organiser", classroom.token)
     for name, value in {"games": "4", "target": "3", "playoff": "3"}.items():
@@ -106,6 +107,7 @@ def test_a_play_off_is_watched_from_the_form_to_the_podium(classroom, open_page,
     expect(form.get_by_role("link", name=last_game, exact=True)).to_be_visible()
 
 
+@pytest.mark.slow
 def test_space_pauses_arrows_step_and_thirty_long_names_fit(classroom, projector):
     page = projector(classroom.places["play_off"], reduced_motion="reduce")
     page.keyboard.press("Space")
