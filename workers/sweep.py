@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
+from arena.server.assignments import grader
 from arena.server.core import doorbell
 from arena.server.core.database import UnavailableError, transaction
 from arena.server.core.health import had_room_lately
@@ -51,6 +52,7 @@ def _sweep(host: Host, slots: Slots) -> None:
 
 
 def _plan(host: Host, slots: Slots) -> None:
+    grader.keep_up()
     with transaction() as connection:
         due = upkeep.is_due(connection)
     if due:

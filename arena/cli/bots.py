@@ -10,7 +10,7 @@ from arena.cli import options as o
 from arena.cli.output import say_json, show_table
 from arena.i18n import _, pgettext, terms
 from arena.words.terminal import note, say
-from referee.messages import Message
+from referee.messages import Message, lines
 
 if TYPE_CHECKING:
     from arena.cli.client import Client
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from arena.server.submissions.schemas import Submission
 
 app = typer.Typer()
+_To = Annotated[
+    str | None,
+    Option(metavar="NAME", help="The assignment, if several are open; none for the ladder alone."),
+]
 _SHOWN_FAULTS = 10
 terms("bot", "active", "pending", "rejected", "retired")
 _RETIRED = {
@@ -39,6 +43,7 @@ def submit(
     for_: Annotated[
         str | None, Option("--for", metavar="NAME", help="The organiser hands in for them.")
     ] = None,
+    to: _To = None,
     json: o.Json = False,
 ) -> None:
     """Upload a bot, or a new version of it, and wait for its trial games."""
@@ -50,7 +55,7 @@ def submit(
 
     client = connect()
     try:
-        submission = upload(client, path, name, owner=for_)
+        submission = upload(client, path, name, owner=for_, to=to)
     except (BotError, RefusedError) as error:
         if json:
             say_json({"bot": name, "version": None, "state": "rejected", "reason": str(error)})
@@ -76,8 +81,16 @@ def submit(
             "version_was_rejected",
             "{version} was rejected. {reason}",
             version=version,
-            reason=submission.reason,
+            reason=lines(submission.reason, submission.entered)
+            if submission.assignment
+            else submission.reason,
         )
+    if submission.assignment:
+        if not json:
+            say(_("{version} passed its trial. {text}", version=version, text=submission.entered))
+        return
+    if submission.entered:
+        note(_("Warning: {text}", text=submission.entered))
     if not json and client.get(Config, "/config").placement_games:
         say(
             _(
@@ -98,7 +111,12 @@ def submit(
 
 
 def upload(
-    client: "Client", text: str, name: str | None, place: bool = True, owner: str | None = None
+    client: "Client",
+    text: str,
+    name: str | None,
+    place: bool = True,
+    owner: str | None = None,
+    to: str | None = None,
 ) -> "Submission":
     """Packing here catches most mistakes before anything is sent. The arena checks it all again."""
     from arena.bots.archive import pack
@@ -127,7 +145,7 @@ def upload(
     # With no name given, the arena chooses one, as it does for a file that is sent to its site.
     naming = {"filename": f"{source.name}.zip"} | ({} if name is None else {"name": name})
     return client.upload(
-        Submission, "/submissions", content, place=place, **naming, **{"for": owner}
+        Submission, "/submissions", content, place=place, to=to, **naming, **{"for": owner}
     )
 
 
@@ -197,15 +215,20 @@ def retire(bot: Annotated[str, Argument(help="The bot's name.")], json: o.Json =
 @app.command(epilog="Example: arena activate la-sota@2")
 def activate(
     bot: Annotated[str, Argument(metavar="BOT@VERSION", help="A name alone: its last one.")],
+    to: _To = None,
     json: o.Json = False,
 ) -> None:
     """Go back to an earlier version, bring back a retired bot, or choose the one for marks."""
     from arena.cli.client import connect, segment
-    from arena.server.bots.schemas import Bot
+    from arena.server.assignments.schemas import Activated
 
-    activated = connect().post(Bot, f"/bots/{segment(bot)}/activate")
+    activated = connect().send(Activated, "POST", f"/bots/{segment(bot)}/activate", to=to)
+    if activated.entered and not activated.assignment:
+        note(_("Warning: {text}", text=activated.entered))
     if json:
         say_json(activated)
+    elif activated.entered and activated.assignment:
+        say(activated.entered)
     else:
         say(_("{name}@{version} is active.", name=activated.name, version=activated.version))
 

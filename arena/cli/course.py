@@ -61,6 +61,7 @@ def _change(name: str, changes: Mapping[str, object], json: bool) -> None:
 def extend(
     words: Annotated[list[str], Argument(metavar="[NAME] TIME", help="A TIME of none removes it.")],
     group: Annotated[str | None, Option(help="Extend this group, and give no NAME.")] = None,
+    assignment: o.Assignment = None,
     json: o.Json = False,
 ) -> None:
     """Give one person, or one group, a later deadline."""
@@ -74,7 +75,8 @@ def extend(
             "extend_whom", "An extension takes a time, and either a person or a group."
         )
     client = connect()
-    wanted = {"name": name, "group": group, "until": typed_time(client, " ".join(time))}
+    until = typed_time(client, " ".join(time))
+    wanted = {"name": name, "group": group, "until": until, "assignment": assignment}
     done = client.post(Extension, "/extensions", wanted)
     if done.warning:
         note(_("Warning: {text}", text=done.warning))

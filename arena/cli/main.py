@@ -13,6 +13,7 @@ import typer
 from typer.core import TyperGroup
 
 from arena.cli import (
+    assignments,
     backup,
     bots,
     challenge,
@@ -42,7 +43,7 @@ _PANELS = {
     _("Write a bot"): "match compare review",
     _("Compete"): "login logout submit rankings challenge bots logs activate retire rename",
     _("Play from your own machine"): "remote connect",
-    _("Organise"): "user config language tournament marks download prune",
+    _("Organise"): "user config language assignment tournament marks download prune",
     _("Records"): "export verify replay",
     _("Host"): "up down status backup restore worker referee web",
 }
@@ -107,6 +108,7 @@ for module in (
     tournaments,
     people,
     course,
+    assignments,
     config,
     languages,
     stack,

@@ -1,4 +1,4 @@
-"""The command for a tournament's marks."""
+"""The command for marks."""
 
 import sys
 from pathlib import Path
@@ -16,21 +16,22 @@ from referee.messages import Message
 
 if TYPE_CHECKING:
     from arena.ratings import Against
-    from arena.server.grading.schemas import Mark, Marks
+    from arena.server.grading.schemas import AssignmentMarks, Mark, Marks
 
 app = typer.Typer()
 
 
-@app.command(epilog="Example: arena marks --tournament 7 --xlsx marks.xlsx")
+@app.command(epilog="Example: arena marks --assignment P1 --xlsx marks.xlsx")
 def marks(
-    tournament: Annotated[int, Option(metavar="ID", min=1, help="From `arena tournament list`.")],
+    assignment: o.Assignment = None,
+    tournament: o.Tournament = None,
     xlsx: Annotated[Path | None, Option(metavar="FILE", help="Write a workbook too.")] = None,
     csv: Annotated[bool, Option("--csv", help="Print a table for a program.")] = False,
     json: o.Json = False,
 ) -> None:
-    """Show a tournament's results by participant, with those who did not play."""
+    """Show each person's mark in an assignment, or their results in a tournament."""
     from arena.cli.client import connect
-    from arena.server.grading.schemas import Marks
+    from arena.server.grading.schemas import AssignmentMarks, Marks
 
     if csv and json:
         raise UsageError("csv_or_json", "Choose either --csv or --json.")
@@ -40,23 +41,9 @@ def marks(
             "{file} would not open as a workbook. End its name with .xlsx.",
             file=str(xlsx),
         )
-    client, path = connect(), f"/tournaments/{tournament}/marks"
-    found = client.get(Marks, path)
-    if found.state == "cancelled":
-        note(
-            _(
-                "Tournament {id} was cancelled. Not everyone may have met the same rivals, so do "
-                "not grade by these marks.",
-                id=tournament,
-            )
-        )
-    elif found.state != "finished":
-        note(
-            _(
-                "Tournament {id} has not finished, so these marks are of the games so far.",
-                id=tournament,
-            )
-        )
+    path, client = f"{o.path_of_either(tournament, assignment)}/marks", connect()
+    found = client.get(Marks, path) if assignment is None else client.get(AssignmentMarks, path)
+    _warn_if_unfinished(found)
     if xlsx:
         xlsx.write_bytes(client.request("GET", f"{path}.xlsx").content)
         note(_("Wrote {file}.", file=str(xlsx)))
@@ -64,8 +51,54 @@ def marks(
         sys.stdout.buffer.write(client.request("GET", f"{path}.csv").content)
     elif json:
         say_json(found)
-    else:
+    elif isinstance(found, Marks):
         _print(found)
+    else:
+        _print_assignment(found)
+
+
+def _warn_if_unfinished(found: "Marks | AssignmentMarks") -> None:
+    from arena.server.grading.schemas import AssignmentMarks
+
+    if isinstance(found, AssignmentMarks):
+        if found.waiting:
+            note(_("Marks that are still to come: {count}.", count=found.waiting))
+    elif found.state == "cancelled":
+        note(
+            _(
+                "Tournament {id} was cancelled. Not everyone may have met the same rivals, so do "
+                "not grade by these marks.",
+                id=found.tournament,
+            )
+        )
+    elif found.state != "finished":
+        note(
+            _(
+                "Tournament {id} has not finished, so these marks are of the games so far.",
+                id=found.tournament,
+            )
+        )
+
+
+def _print_assignment(found: "AssignmentMarks") -> None:
+    rows = [
+        [
+            *(each.name, each.id or "", each.team or ""),
+            f"{each.bot}@{each.version}" if each.bot else "-",
+            *(_score(each), each.faults, each.days_late or ""),
+            "-" if each.mark is None else written_number(each.mark),
+        ]
+        for each in found.marks
+    ]
+    who = [_("Name"), _("Id"), _("Team"), _("Bot")]
+    show_table([*who, _("Score (95%)"), _("Faults"), _("Days late"), _("Mark")], rows)
+    for each in found.marks:
+        explained = len(found.marks) == 1 or each.override is not None
+        remarks = [remark for remark in each.remarks() if remark != each.reason]
+        for remark in [each.calculation(found.scale)] * explained + remarks:
+            say(Message("remark_on_mark", "{name}: {remark}", name=each.name, remark=remark))
+    if not found.released and (doubt := found.doubt()):
+        say(doubt)
 
 
 def _print(found: "Marks") -> None:

@@ -26,9 +26,26 @@ NoSandbox = Annotated[
         help="Run the bots as you, with your files, variables and network. Only if you trust them.",
     ),
 ]
+Assignment = Annotated[str | None, Option(metavar="NAME", help="From `arena assignment list`.")]
+Tournament = Annotated[
+    int | None, Option(metavar="ID", min=1, help="From `arena tournament list`.")
+]
 Jobs = Annotated[
     int | None, Option(min=1, max=61, help="Matches at once; by default one for each core.")
 ]
+
+
+def path_of_either(tournament: int | None, assignment: str | None) -> str:
+    """In the API, for a command that takes --tournament or --assignment."""
+    from arena.cli.client import segment
+
+    if (tournament is None) == (assignment is None):
+        raise UsageError(
+            "assignment_or_tournament", "Give either --assignment NAME or --tournament ID."
+        )
+    if assignment is None:
+        return f"/tournaments/{tournament}"
+    return f"/assignments/{segment(assignment)}"
 
 
 def launcher(no_sandbox: bool) -> "Launcher":

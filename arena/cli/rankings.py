@@ -87,11 +87,14 @@ def _settled(client: "Client", tournament: int | None, group: str | None) -> "Sh
 
 
 @app.command(epilog="Example: arena export --tournament 7 > games.jsonl")
-def export(tournament: _Tournament, json: o.Json = False) -> None:
-    """Print a tournament's game records, one a line; with --json, as one list."""
+def export(
+    tournament: o.Tournament = None, assignment: o.Assignment = None, json: o.Json = False
+) -> None:
+    """Print a tournament's or an assignment's games, one a line; with --json, as one list."""
     from arena.cli.client import connect
 
-    with connect().stream("GET", f"/tournaments/{tournament}/records") as response:
+    path = o.path_of_either(tournament, assignment)
+    with connect().stream("GET", f"{path}/records") as response:
         if json:
             separator = "["
             for line in response.iter_lines():

@@ -30,6 +30,7 @@ _HEADINGS = {
         "tournament_heading_placement", "Tournament {id}, the ladder placement of {name}"
     ),
     "challenge": Message("tournament_heading_challenge", "Tournament {id}, an unrated challenge"),
+    "grading": Message("tournament_heading_grading", "Tournament {id}, the grading of {name}"),
 }
 
 

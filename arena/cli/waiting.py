@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from arena.cli.client import Client, Reply, UnreachableError
-from arena.cli.output import progress
+from arena.cli.output import PIPED_PROGRESS_SECONDS, progress
 from arena.i18n import _, word
+from arena.server.assignments.schemas import Assignment
 from arena.server.submissions.schemas import Submission
 from arena.server.tournaments.schemas import Progress, TournamentWithRankings
 from arena.words.errors import ArenaError
@@ -50,6 +51,22 @@ def wait_for_trial(client: Client, submission: Submission) -> Submission:
             told = submission.waiting_for
             note(Message("it_is_waiting", "Waiting for {obstacle}.", obstacle=told))
     return submission
+
+
+def wait_for_gradings(client: Client, path: str) -> Assignment:
+    """The assignment once every entry whose deadline has passed is graded."""
+    told: set[str] = set()
+    counted_at = time.monotonic()
+    answers = poll(client, Assignment, path)
+    while (now := next(answers)).waiting:
+        for obstacle in (each.waiting_for for each in now.entries):
+            if obstacle and word(obstacle) not in told:
+                told.add(word(obstacle))
+                note(Message("it_is_waiting", "Waiting for {obstacle}.", obstacle=obstacle))
+        if time.monotonic() - counted_at > PIPED_PROGRESS_SECONDS:
+            counted_at = time.monotonic()
+            note(_("Entries still to be graded: {count}.", count=now.waiting))
+    return now
 
 
 def wait_for_tournament(client: Client, tournament: Progress) -> TournamentWithRankings:

@@ -33,6 +33,7 @@ FEATURES = (
     "bots",
     "submissions",
     "tournaments",
+    "assignments",
     "grading",
     "play",
     "watch",

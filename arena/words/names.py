@@ -14,6 +14,7 @@ _WHOSE = {
     "bot": Message("whose_name_bot", "A bot's name"),
     "participant": Message("whose_name_participant", "A participant's name"),
     "tournament": Message("whose_name_tournament", "A tournament's name"),
+    "assignment": Message("whose_name_assignment", "An assignment's name"),
     "group": Message("whose_name_group", "A group's name"),
     "id": Message("whose_name_id", "An id"),
     "email": Message("whose_name_email", "An e-mail address"),

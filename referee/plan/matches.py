@@ -119,7 +119,11 @@ def even_games(games: int, rules: Rules, tables: int = 1) -> int:
 
 
 def plan_matches(
-    tables: Sequence[Table], games: int, rules: Rules, same_deals: bool = False
+    tables: Sequence[Table],
+    games: int,
+    rules: Rules,
+    same_deals: bool = False,
+    matches_wanted: int = _MATCHES_WANTED,
 ) -> Iterator[MatchPlan]:
     """Split each table's `even_games` into matches. Every table plays one before any plays two.
 
@@ -128,7 +132,7 @@ def plan_matches(
     """
     first_against: dict[Table, int] = {}
     unit = factorial(rules.sides)
-    size = min(max(games * len(tables) // _MATCHES_WANTED, _SMALLEST_MATCH), _LARGEST_MATCH)
+    size = min(max(games * len(tables) // matches_wanted, _SMALLEST_MATCH), _LARGEST_MATCH)
     units = games // unit
     parts = max(units // (size // unit), -(-games // _LARGEST_MATCH))
     for part in range(parts):

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from arena.server.admin.queries import erasure, storage
 from arena.server.admin.schemas import Erased, Title
+from arena.server.assignments.queries import assignments
 from arena.server.bots.queries import bots, entrants
 from arena.server.class_lists.columns import plain
 from arena.server.core import doorbell, locks
@@ -41,6 +42,14 @@ def erase_user(caller: Caller, name: str) -> Erased:
                 "<page /tournaments/{id}>See the tournament",
                 name=user.name,
                 id=named[0],
+            )
+        if needing := assignments.needing_bot_of(connection, user.id):
+            raise ConflictError(
+                "erasure_of_a_baseline",
+                "A bot of {name}'s is a baseline of {assignments}. Release that, or give it "
+                "another baseline, and then erase them.",
+                name=user.name,
+                assignments=needing,
             )
 
         own, person = bots.owned_by(connection, user.id), users.find_person(connection, user.id)

@@ -80,9 +80,9 @@ def register_remote(caller: Caller, name: str) -> RemoteBot:
 
 def activate(caller: Caller, bot_text: str) -> Bot:
     """Make `name@version` active again. `name` alone is the version that was active last."""
-    name, number = split_version(bot_text)
+    name = split_version(bot_text)[0]
     with transaction() as connection:
-        config, bot = load_config(connection), _managed(connection, caller, name)
+        config, bot = load_config(connection), managed(connection, caller, name)
         if bot.kind == "remote":
             raise ConflictError(
                 "remote_is_registered_again",
@@ -92,20 +92,28 @@ def activate(caller: Caller, bot_text: str) -> Bot:
             )
         if not caller.is_organiser:
             claim(connection, caller, bot.name, "hosted", config)
-        chosen = (each.version_id for each in bots.activations(connection, bot.id))
-        version_id = None if number is not None else next(filter(None, chosen), None)
-        version_id = version_id or find_entrant(connection, bot_text).version_id
+        version_id = version_to_activate(connection, bot_text).version_id
         _choose(connection, caller, bot.id, version_id, datetime.now(UTC))
         activated = Bot(**vars(find_bot(connection, name)))
     doorbell.ring(doorbell.PLAN)
     return activated
 
 
+def version_to_activate(connection: Connection, bot_text: str) -> EntrantRow:
+    name, number = split_version(bot_text)
+    chosen = (
+        each.version_id for each in bots.activations(connection, find_bot(connection, name).id)
+    )
+    if number is None and (last := next(filter(None, chosen), None)):
+        return entrants.with_ids(connection, [last])[0]
+    return find_entrant(connection, bot_text)
+
+
 def retire(caller: Caller, name: str) -> Bot:
     """Its results stay, and so does its place in tournaments that have begun."""
     now = datetime.now(UTC)
     with transaction() as connection:
-        bot = _managed(connection, caller, name)
+        bot = managed(connection, caller, name)
         bots.activate(connection, bot.id, None, now, caller.is_organiser)
         bots.set_token(connection, bot.id, None)
         if not is_late(deadline_of(connection, bot.owner_id), now):  # else it cannot be sent again
@@ -125,7 +133,7 @@ def rename(caller: Caller, name: str, new_name: str) -> Bot:
     new_name = check_name(new_name)
     with transaction() as connection:
         locks.alone(connection)  # its tournaments are renamed too
-        bot = _managed(connection, caller, name)
+        bot = managed(connection, caller, name)
         if not bots.rename_bot(connection, bot.id, new_name):
             raise ConflictError(
                 "new_bot_name_taken",
@@ -276,7 +284,7 @@ def _choose(
     refuse_if_late(deadline, now)
 
 
-def _managed(connection: Connection, caller: Caller, name: str) -> BotRow:
+def managed(connection: Connection, caller: Caller, name: str) -> BotRow:
     bot = find_bot(connection, name)
     if not caller.may_manage(bot.owner_id):
         raise ForbiddenError(
@@ -287,7 +295,7 @@ def _managed(connection: Connection, caller: Caller, name: str) -> BotRow:
 
 def _readable(connection: Connection, caller: Caller, name: str) -> BotRow:
     bot = find_bot(connection, name)
-    return bot if caller.may_read(bot.owner_id) else _managed(connection, caller, name)
+    return bot if caller.may_read(bot.owner_id) else managed(connection, caller, name)
 
 
 def _versions(connection: Connection, bot: BotRow, number: int | None) -> list[VersionRow]:

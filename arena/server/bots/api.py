@@ -4,6 +4,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 
 from arena.machine.environment import Environment
+from arena.server.assignments import entering
+from arena.server.assignments.api import ToAssignment
+from arena.server.assignments.schemas import Activated
 from arena.server.bots import actions
 from arena.server.bots.schemas import Bot, BotWithVersions, Logs, RemoteBot
 from arena.server.core.schemas import Named, Page
@@ -32,9 +35,9 @@ def retire_bot(caller: SignedIn, name: str) -> Bot:
 
 
 @router.post("/bots/{name}/activate", responses=OWNERS | refusals(409))
-def activate_version(caller: SignedIn, name: str) -> Bot:
+def activate_version(caller: SignedIn, name: str, to: ToAssignment = None) -> Activated:
     """`name` is `name@version`, or a name alone for the version that was active last."""
-    return actions.activate(caller, name)
+    return entering.activate(caller, name, to)
 
 
 @router.get("/bots/{name}/logs", responses=OWNERS)

@@ -22,6 +22,8 @@ class Lock(IntEnum):
     SETTINGS = auto()
     PERSON = auto()
     """By id, with their teammates. Their requests take turns, so that their limits hold."""
+    ASSIGNMENT = auto()
+    """By id. Its entries, its gradings and its release take turns."""
     PLACEMENTS = auto()
     NEW_FRIENDLY = auto()
     FRIENDLY = auto()
@@ -32,11 +34,14 @@ class Lock(IntEnum):
     """All bots' names, versions, archives and verdicts."""
     WORKER = auto()
     """By name. Its processes lease one at a time."""
+    DEALS = auto()
+    """By commitment. The matches that share them choose their slices one at a time."""
 
 
 # These are locks on rows, so that they also hold off a plain UPDATE.
 _ROWS = {
     Lock.PERSON: "SELECT FROM users WHERE id = ANY(team_of(%s)) ORDER BY id FOR NO KEY UPDATE",
+    Lock.ASSIGNMENT: "SELECT FROM assignments WHERE id = %s FOR NO KEY UPDATE",
     Lock.FRIENDLY: "SELECT FROM friendlies WHERE key = %s FOR UPDATE",
     Lock.TOURNAMENT: "SELECT FROM tournaments WHERE id = %s FOR NO KEY UPDATE",
 }

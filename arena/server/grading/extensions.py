@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+from arena.server.assignments import allowances
+from arena.server.assignments.queries import assignments
 from arena.server.core import doorbell
 from arena.server.core.config.queries import load_config
 from arena.server.core.config.schemas import Config
@@ -21,6 +23,8 @@ from referee.messages import Message, sentences
 
 def extend(caller: Caller, wanted: NewExtension) -> Extension:
     """It replaces their earlier one. Of the closing time and all extensions, the latest holds."""
+    if wanted.assignment:
+        return _extend_assignment(caller, wanted.assignment, wanted)
     caller.require_organiser()
     with transaction() as connection:
         config = load_config(connection)
@@ -30,6 +34,19 @@ def extend(caller: Caller, wanted: NewExtension) -> Extension:
         extension.warning = _warning(config, until, theirs)
     doorbell.ring(doorbell.PLAN)  # a final may be waiting for the last deadline
     return extension
+
+
+def _extend_assignment(caller: Caller, name: str, wanted: NewExtension) -> Extension:
+    whom, is_group = wanted.name or wanted.group, bool(wanted.group)
+    if not whom or (wanted.name and wanted.group):
+        raise InvalidError(
+            "extend_whom", "An extension takes a time, and either a person or a group."
+        )
+    with transaction() as connection:
+        until = parse_time_or_never(wanted.until or "", load_config(connection).zone)
+    name, whom, warning = allowances.extend(caller, name, whom, is_group, until)
+    person, group = (None, whom) if is_group else (whom, None)
+    return Extension(assignment=name, name=person, group=group, until=until, warning=warning)
 
 
 def if_removed(caller: Caller, name: str | None = None, group: str | None = None) -> Message | None:
@@ -90,6 +107,16 @@ def _brought_forward(
 
 def _warning(config: Config, until: datetime, theirs: list[str]) -> Message | None:
     """Why this extension may not do what was meant."""
+    with transaction() as connection:
+        names = [each.name for each in assignments.listed(connection) if not each.released_at]
+    if names:
+        return Message(
+            "extension_binds_no_assignment",
+            "This gives no more time for {names}. "
+            "<command>For that, add --assignment NAME. "
+            "<page /assignments>Give that on the assignment's page",
+            names=names,
+        )
     if config.closes_at is None:
         return Message(
             "extension_without_closing", "No closing time is set, so nobody has a deadline yet."

@@ -5,10 +5,12 @@ from datetime import datetime, tzinfo
 from arena.ratings import Against
 from arena.ratings.schemas import SecondLegs
 from arena.schema import Schema, Worded
+from arena.server.assignments.schemas import EntryState
 from arena.server.people.schemas import InGroups
 from arena.server.tournaments.schemas import State
-from referee.messages import Message
+from referee.messages import Message, sentences
 
+_MOST_NAMED = 10
 STARTER = "starter#house"
 """In `same_play`, the Python bot that `arena new` and the editor give."""
 
@@ -100,9 +102,106 @@ class Marks(Schema):
     """By group, and then by name."""
 
 
+class AssignmentMark(Mark):
+    team: str | None = None
+    email: str | None = None
+    state: EntryState = "none"
+    tournament: int | None = None
+    """The grading that its games are in."""
+    earned: float | None = None
+    """The score by the scale."""
+    days_late: int = 0
+    penalty: float = 0
+    """The marks that those days take off."""
+    mark: float | None = None
+    """The override, or else what was earned less the penalty. 0 with no entry, and null while an
+    entry waits."""
+    mark_low: float | None = None
+    """The same from each end of the score's interval."""
+    mark_high: float | None = None
+    spans_pass_mark: bool = False
+    override: float | None = None
+    why: str | None = None
+    overridden_by: str | None = None
+
+    def summary(self) -> Message:
+        if self.mark is None:
+            return Message("mark_is_to_come", "{name} has no mark yet.", name=self.name)
+        return Message("mark_is", "The mark of {name} is {mark:g}.", name=self.name, mark=self.mark)
+
+    def calculation(self, scale: str) -> Message:
+        steps = [self.reason]
+        if self.score is not None:
+            steps.append(
+                Message(
+                    "score_by_scale",
+                    "A score of {score:.2%} in {games:,} games is {earned:g} by the scale {scale}.",
+                    score=self.score,
+                    games=self.games,
+                    earned=self.earned,
+                    scale=scale,
+                )
+            )
+        if self.days_late:
+            steps.append(
+                Message(
+                    "late_penalty",
+                    "1 day late takes off {penalty:g}.",
+                    "{count} days late take off {penalty:g}.",
+                    count=self.days_late,
+                    penalty=self.penalty,
+                )
+            )
+        if self.override is not None:
+            steps.append(
+                Message(
+                    "mark_overridden",
+                    "{by} set the mark to {mark:g}: {why}",
+                    by=self.overridden_by,
+                    mark=self.override,
+                    why=self.why,
+                )
+            )
+        return sentences(*steps)
+
+
+class AssignmentMarks(Schema):
+    assignment: str
+    released: bool
+    waiting: int
+    """How many marks are still null."""
+    scale: str
+    top_mark: float
+    pass_mark: float
+    games: int
+    """Against each baseline."""
+    baselines: list[str]
+    marks: list[AssignmentMark]
+    """By group, and then by name."""
+
+    def doubt(self) -> Message | None:
+        """Who might pass, or fail, on other deals."""
+        names = [each.name for each in self.marks if each.spans_pass_mark]
+        said = Message(
+            "marks_span_pass_mark",
+            "The 95% interval of 1 mark spans the pass mark, {pass_mark:g}: {names}. More games "
+            "would narrow it. "
+            "<command>`arena assignment set NAME --games N` grades everyone again.",
+            "The 95% intervals of {count} marks span the pass mark, {pass_mark:g}: {names}. More "
+            "games would narrow them. "
+            "<command>`arena assignment set NAME --games N` grades everyone again.",
+            count=len(names),
+            pass_mark=self.pass_mark,
+            names="; ".join(names[:_MOST_NAMED]) + "…" * (len(names) > _MOST_NAMED),
+        )
+        return said if names else None
+
+
 class NewExtension(Schema):
     """For one person, or for one group."""
 
+    assignment: str | None = None
+    """Else it is of the arena's closing time, which binds no assignment."""
     name: str | None = None
     group: str | None = None
     until: str | None
@@ -110,6 +209,7 @@ class NewExtension(Schema):
 
 
 class Extension(Schema):
+    assignment: str | None = None
     name: str | None = None
     group: str | None = None
     until: datetime | None

@@ -8,7 +8,7 @@ from datetime import datetime
 from arena.i18n import terms, word
 from arena.ratings.schemas import labels
 from arena.ratings.spreadsheet import GAIN_COLUMNS, column_title, csv_of
-from arena.server.grading.schemas import Marks
+from arena.server.grading.schemas import AssignmentMarks, Marks
 from referee.messages import Message
 
 _BEFORE = terms(
@@ -16,16 +16,22 @@ _BEFORE = terms(
     *("name", "id", "group", "bot", "version", "score", "score_low", "score_high"),
     *("games", "wins", "faults", "place"),
 )
+_BEFORE_IN_ASSIGNMENT = terms(
+    "column",
+    *("name", "id", "email", "group", "team", "mark", "days_late", "penalty", "override", "why"),
+    *("bot", "version", "score", "score_low", "score_high", "games", "wins", "faults"),
+)
 _AFTER = terms(
     "column", "submitted_at", "same_files", "same_play", "other_bots", "reason", "groups"
 )
 _REMARKS = terms("column", "second_leg_remark")
+_IN_MARKS = ("mark", "penalty", "override")
 _Cell = str | int | float | datetime | None
 _WIDEST = 45
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def marks_csv(marks: Marks, language: str) -> bytes:
+def marks_csv(marks: Marks | AssignmentMarks, language: str) -> bytes:
     """In English its columns are the keys of the JSON, and its times have their offset."""
     rows = [
         [cell.isoformat(" ", "seconds") if isinstance(cell, datetime) else cell for cell in row]
@@ -34,7 +40,7 @@ def marks_csv(marks: Marks, language: str) -> bytes:
     return csv_of(rows)
 
 
-def marks_xlsx(marks: Marks, language: str) -> bytes:
+def marks_xlsx(marks: Marks | AssignmentMarks, language: str) -> bytes:
     """Numbers are numbers, so that it opens right whatever a spreadsheet's decimal mark is."""
     from openpyxl import Workbook
     from openpyxl.styles import Font
@@ -43,6 +49,7 @@ def marks_xlsx(marks: Marks, language: str) -> bytes:
     book = Workbook()
     sheet, rows = book.worksheets[0], list(_rows(marks, language))
     sheet.title, sheet.freeze_panes = word(Message("marks_sheet", "Marks"), language), "B2"
+    in_marks = {at for at, key in enumerate(_first_keys(marks), 1) if key in _IN_MARKS}
     for line, row in enumerate(rows, 1):
         for place, value in enumerate(row, 1):
             cell = sheet.cell(line, place)
@@ -53,8 +60,8 @@ def marks_xlsx(marks: Marks, language: str) -> bytes:
                 cell.value = _NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", value)
                 cell.data_type, cell.number_format = "s", "@"
             else:
-                cell.value = value
-                cell.number_format = "0.0%" if isinstance(value, float) else "General"
+                cell.value, is_share = value, isinstance(value, float) and place not in in_marks
+                cell.number_format = "0.0%" if is_share else "General"
             cell.font = Font(bold=line == 1)
     for place, column in enumerate(zip(*rows, strict=True), 1):
         longest = max(len(str(value or "")) for value in column)
@@ -63,7 +70,11 @@ def marks_xlsx(marks: Marks, language: str) -> bytes:
     return content.getvalue()
 
 
-def _rows(marks: Marks, language: str) -> Iterator[list[_Cell]]:
+def _first_keys(marks: Marks | AssignmentMarks) -> tuple[str, ...]:
+    return _BEFORE if isinstance(marks, Marks) else _BEFORE_IN_ASSIGNMENT
+
+
+def _rows(marks: Marks | AssignmentMarks, language: str) -> Iterator[list[_Cell]]:
     """A score with its interval against each baseline; in other tournaments, against each rival."""
     rivals = sorted({(each.bot, each.version) for mark in marks.marks for each in mark.against})
 
@@ -72,10 +83,10 @@ def _rows(marks: Marks, language: str) -> Iterator[list[_Cell]]:
 
     scores = ("score", "score_low", "score_high")
     by_rival = [cell for rival in labels(rivals) for cell in headers(scores, rival)]
-    yield [*headers(_BEFORE), *by_rival, *headers((*_AFTER, *GAIN_COLUMNS, *_REMARKS))]
+    yield [*headers(_first_keys(marks)), *by_rival, *headers((*_AFTER, *GAIN_COLUMNS, *_REMARKS))]
     for mark in marks.marks:
         met = {(each.bot, each.version): each for each in mark.against}
-        cells = [getattr(mark, key) for key in _BEFORE]
+        cells = [getattr(mark, key) for key in _first_keys(marks)]
         cells += [getattr(met.get(rival), key, None) for rival in rivals for key in scores]
         lists = mark.with_owners(mark.same_files), mark.with_owners(mark.same_play), mark.other_bots
         cells += [mark.submitted_at, *(", ".join(each) or None for each in lists)]

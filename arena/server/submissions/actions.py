@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from math import ceil
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.bots.archive import write_archive
 from arena.bots.contents import MB
@@ -17,6 +18,8 @@ from arena.bots.source import open_source
 from arena.bots.toolchains import LANGUAGE_OF
 from arena.i18n import word
 from arena.sdk.hooks import HOOK_RAISED
+from arena.server.assignments import entering
+from arena.server.assignments.entering import Target
 from arena.server.bots.actions import claim
 from arena.server.bots.queries import archives, bots, logs, verdicts
 from arena.server.bots.queries.verdicts import SubmissionRow
@@ -45,14 +48,25 @@ from arena.server.tournaments.queries import ladder, uploads, workers
 from referee.messages import Message, lines, sentences
 
 
+class Admitted(NamedTuple):
+    most_bytes: int
+    target: Target | None
+
+
 @locks.retried
-def begin_upload(caller: Caller, arrived_at: datetime | None = None) -> int:
-    """Refuse what can be refused unread, whole or not yet. Returns the most bytes it may have."""
+def begin_upload(
+    caller: Caller,
+    arrived_at: datetime | None = None,
+    owner: Caller | None = None,
+    to: str | None = None,
+) -> Admitted:
+    """Refuse what can be refused unread, whole or not yet."""
+    target = entering.target_of(caller, owner or caller, to, arrived_at or datetime.now(UTC))
     with transaction() as connection:
         config = load_config(connection)
-        if arrived_at:
+        if arrived_at and not target:
             _refuse_late_upload(connection, caller, arrived_at)
-        else:
+        elif not target:
             refuse_if_late(deadline_of(connection, caller.id), datetime.now(UTC))
         if not caller.is_organiser:
             problem = _sandbox_problem(connection)
@@ -79,7 +93,7 @@ def begin_upload(caller: Caller, arrived_at: datetime | None = None) -> int:
                     ),
                     wait,
                 )
-    return config.upload_mb * MB
+    return Admitted(config.upload_mb * MB, target)
 
 
 def check_in_time(caller: Caller, arrived_at: datetime) -> None:
@@ -104,7 +118,13 @@ def _refuse_late_upload(connection: Connection, caller: Caller, arrived_at: date
 
 @locks.retried
 def submit(
-    caller: Caller, arrived_at: datetime, file: Path, filename: str, name: str | None, place: bool
+    caller: Caller,
+    arrived_at: datetime,
+    file: Path,
+    filename: str,
+    name: str | None,
+    place: bool,
+    target: Target | None = None,
 ) -> Submission:
     """Check and store an upload, and queue its trial."""
     if not place:
@@ -130,6 +150,10 @@ def submit(
             runtimes = needed_runtimes(source)
         with transaction() as connection:
             _refuse_unknown_runtimes(connection, runtimes)
+            tried_by = config
+            if target:
+                users.lock(connection, caller.id)  # first, by the order of locks
+                tried_by = entering.as_config(entering.hold(connection, target, arrived_at), config)
             if name is None:
                 name = name_for(connection, caller, source.name, source.names_itself)
             bot = claim(connection, caller, name, "hosted", config)
@@ -139,9 +163,11 @@ def submit(
             bots.set_runtimes(connection, version.id, runtimes)
             if not place:
                 ladder.mark_placed(connection, version.id, config.ladder_key)
-            draft = draft_trial(f"{bot.name}@{version.version}", version.id, config)
+            draft = draft_trial(f"{bot.name}@{version.version}", version.id, tried_by)
             trial = lifecycle.create(connection, draft)
             submission_id = verdicts.add(connection, version.id, trial.id, arrived_at)
+            if target:
+                entering.enter(connection, target, submission_id, arrived_at)
     doorbell.ring(doorbell.PLAN)
     return show_submission(caller, submission_id)
 
@@ -168,8 +194,11 @@ def _shown(connection: Connection, caller: Caller, row: SubmissionRow) -> Submis
         else None
     )
     hook = _hook_warning(connection, caller, row)
+    assignment, entered = entering.outcome(connection, row.id, row.owner_id)
     return Submission(
         **vars(row),
+        assignment=assignment,
+        entered=None if row.state == "pending" else entered,
         waiting_for=waiting_for(connection, row.trial),
         warning=lines(unsandboxed, hook) if hook else unsandboxed,
     )

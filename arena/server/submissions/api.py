@@ -11,11 +11,13 @@ from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from arena.bots.contents import MB, too_large_packed
+from arena.server.assignments.api import ToAssignment
 from arena.server.bots.api import OWNERS
 from arena.server.core.errors import TooLargeError
 from arena.server.people import actions as people
 from arena.server.people.schemas import Caller
 from arena.server.submissions import actions
+from arena.server.submissions.actions import Admitted
 from arena.server.submissions.schemas import Submission
 from arena.server.web.auth import SignedIn
 from arena.server.web.envelope import DEFAULT_BODY_BYTES, allow_body
@@ -33,7 +35,7 @@ _turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 @router.post(
     "/submissions",
     status_code=201,
-    responses=refusals(401, 403, 409, 413, 429),
+    responses=refusals(401, 403, 404, 409, 413, 429),
     openapi_extra={"requestBody": {"content": {"application/octet-stream": BYTES}}},
 )
 async def submit(
@@ -45,14 +47,15 @@ async def submit(
     for_: Annotated[
         str | None, Query(alias="for", description="The organiser hands in for this participant.")
     ] = None,
+    to: ToAssignment = None,
 ) -> Submission:
     """The body is the file itself. Poll the submission until its trial has ended.
 
     A nameless bot.py or bot.zip goes to the caller's only bot, or else takes the caller's name.
     """
     owner = None if for_ is None else await run_in_threadpool(people.represented, caller, for_)
-    most = await admit_upload(request, caller)
-    return await receive_upload(caller, request.stream(), most, filename, name, place, owner)
+    admitted = await admit_upload(request, caller, owner, to)
+    return await receive_upload(caller, request.stream(), admitted, filename, name, place, owner)
 
 
 @router.get("/submissions/{id}", responses=OWNERS)
@@ -60,20 +63,23 @@ def show_submission(caller: SignedIn, id: Id) -> Submission:
     return actions.show_submission(caller, id)
 
 
-async def admit_upload(request: Request, caller: Caller) -> int:
-    """Before the route reads it: apply the limits. Returns the most bytes that it may have."""
-    most = await run_in_threadpool(actions.begin_upload, caller, current_upload.get().arrived_at)
-    room = most + DEFAULT_BODY_BYTES  # for a form's other fields
+async def admit_upload(
+    request: Request, caller: Caller, owner: Caller | None = None, to: str | None = None
+) -> Admitted:
+    """Before the route reads it: apply the limits, and settle what it is for."""
+    arrived_at = current_upload.get().arrived_at
+    admitted = await run_in_threadpool(actions.begin_upload, caller, arrived_at, owner, to)
+    room = admitted.most_bytes + DEFAULT_BODY_BYTES  # for a form's other fields
     if int(request.headers.get("content-length", 0)) > room:
-        raise _too_large(most)
+        raise _too_large(admitted.most_bytes)
     allow_body(request, room)
-    return most
+    return admitted
 
 
 async def receive_upload(
     caller: Caller,
     chunks: AsyncIterator[bytes],
-    most: int,
+    admitted: Admitted,
     filename: str,
     name: str | None,
     place: bool = True,
@@ -85,14 +91,15 @@ async def receive_upload(
         with file.open("wb") as saved:
             async for chunk in chunks:
                 saved.write(chunk)
-                if saved.tell() > most:
-                    raise _too_large(most)
+                if saved.tell() > admitted.most_bytes:
+                    raise _too_large(admitted.most_bytes)
         label = filename.replace("\\", "/").rpartition("/")[2]
         arrived_at = current_upload.get().arrived_at
         assert arrived_at, "the whole body has been read"
-        await run_in_threadpool(actions.check_in_time, caller, arrived_at)
+        if not admitted.target:  # an assignment has dates of its own
+            await run_in_threadpool(actions.check_in_time, caller, arrived_at)
         async with _turns[caller.id], _unpacking:
-            sent = file, label, name, place
+            sent = file, label, name, place, admitted.target
             return await run_in_threadpool(actions.submit, owner or caller, arrived_at, *sent)
 
 

@@ -16,6 +16,10 @@ class Submission(Schema):
     trial: int
     """The id of its trial, which is a small tournament."""
     arrived_at: datetime
+    assignment: str | None = None
+    """The one to which it was handed in."""
+    entered: Worded | None = None
+    """Once it has its verdict: what now counts there, or that it is not an entry."""
     unchanged: bool = False
     """Its files had been handed in before, so it made no new version. It is tried again."""
     waiting_for: Worded | None = None

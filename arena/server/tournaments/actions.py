@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from arena.server.bots.queries import bots, entrants
 from arena.server.core import doorbell
 from arena.server.core.config.queries import load_config
-from arena.server.core.config.schemas import Config, Terms
+from arena.server.core.config.schemas import Terms
 from arena.server.core.database import Connection, transaction
 from arena.server.core.errors import InvalidError
 from arena.server.core.schemas import Page, Window
@@ -134,7 +134,7 @@ def draft_named(connection: Connection, wanted: NewTournament) -> Draft:
     if wanted.name is not None:
         name = check_name(wanted.name, "tournament", reserved="", longest=80)
     config = load_config(connection)
-    rules, clock = _terms(wanted, config)
+    rules, clock = chosen_terms(wanted, config)
     games = even_games(wanted.games, rules)
     _refuse_clashing_options(wanted)
 
@@ -171,11 +171,11 @@ def _refuse_clashing_options(wanted: NewTournament) -> None:
         raise InvalidError("group_or_bots", "Choose either a group or bots by name, not both.")
 
 
-def _terms(wanted: NewTournament, config: Config) -> tuple[Rules, TimeControl]:
-    """The arena's rules and clock, but for what was chosen."""
+def chosen_terms(wanted: Terms, usual: Terms) -> tuple[Rules, TimeControl]:
+    """The usual rules and clock, but for what was chosen."""
     chosen = with_implied(wanted.model_dump(include=wanted.model_fields_set & _TERMS))
     if chosen.get("players", TEAM_PLAYERS) != TEAM_PLAYERS:
         chosen.setdefault("teams", False)
-    terms = config.model_dump(include=_TERMS) | chosen
+    terms = usual.model_dump(include=_TERMS) | chosen
     clock = TimeControl(terms.pop("move_time"), terms.pop("bank"))
     return checked_rules(terms), clock

@@ -111,7 +111,7 @@ def gather(connection: Connection, tournament: TournamentRow) -> Entries | None:
     baselines = [_baseline(connection, version_id) for version_id in tournament.baselines]
     for row in [*field, *baselines]:
         left_out.pop(row.bot_id, None)
-    _refuse_if_needing_coach(baselines, coach_in_bots)
+    refuse_if_needing_coach(baselines, coach_in_bots)
     doubtful = [] if coach_in_bots else [*field, *baselines]
     return _seat(field, baselines, tournament.rules, tournament)._replace(
         left_out=left_out,
@@ -122,7 +122,7 @@ def gather(connection: Connection, tournament: TournamentRow) -> Entries | None:
 
 def of_challenge(mine: EntrantRow, rival: EntrantRow, config: Config) -> Entries:
     """The rival is the gauntlet, and so fills every other seat."""
-    _refuse_if_needing_coach([mine, rival], config.coach_in_bots)
+    refuse_if_needing_coach([mine, rival], config.coach_in_bots)
     entries = _seat([mine], [rival], config.rules, Options())
     return entries._replace(coach_in_bots=config.coach_in_bots)
 
@@ -133,7 +133,7 @@ def can_be_placed(row: EntrantRow, config: Config) -> bool:
     return has_all_it_needs and row.online and not (row.remote and config.teams)
 
 
-def _refuse_if_needing_coach(rows: Sequence[EntrantRow], coach_in_bots: bool) -> None:
+def refuse_if_needing_coach(rows: Sequence[EntrantRow], coach_in_bots: bool) -> None:
     """For bots that cannot be left out, and would forfeit every game."""
     for row in rows:
         if row.coach == "needed" and not coach_in_bots:

@@ -54,7 +54,7 @@ def create(connection: Connection, draft: Draft) -> TournamentRow:
         every_table=True,
         games_planned=0,
         entries_until=draft.entries_until,
-        secret=deals.new_secret(draft.seed),
+        secret=draft.secret or deals.new_secret(draft.seed),
         seeded=draft.seed is not None,
         ladder_key=draft.ladder_key,
         **vars(draft.options),

@@ -23,7 +23,7 @@ FORMAT_TITLES = dict(
 Decider = Literal["wins", "points", "blocks", "seed", "bye"]
 UNKNOWN = ""
 """In a tie that is to come, the name of a bot that has yet to reach it."""
-KindName = Literal["trial", "named", "placement", "challenge"]
+KindName = Literal["trial", "named", "placement", "challenge", "grading"]
 State = Literal["queued", "running", "finished", "cancelled", "failed"]
 WorkerKind = Literal["worker", "referee"]
 _DECIDED_BY = {

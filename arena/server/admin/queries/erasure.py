@@ -27,6 +27,20 @@ _STEPS = (
     f"DELETE FROM submissions WHERE version_id IN ({_VERSIONS})",
     f"DELETE FROM activations WHERE bot_id IN ({_BOTS})",
     f"DELETE FROM left_out WHERE bot_id IN ({_BOTS})",
+    f"DELETE FROM gradings WHERE version_id IN ({_VERSIONS})",
+    # What is left of their entries is of bots that stay, and is still their teammates'.
+    """UPDATE entries e SET user_id = mate.user_id FROM (
+           SELECT a.id, u.id AS user_id,
+                  CASE WHEN own.user_id IS NULL THEN gone.team ELSE own.team END
+                  = CASE WHEN f.user_id IS NULL THEN u.team ELSE f.team END AS is_mate
+           FROM assignments a JOIN users gone ON gone.id = %(user)s JOIN users u ON u.id <> gone.id
+           LEFT JOIN assignment_authors own ON (own.assignment_id, own.user_id) = (a.id, gone.id)
+           LEFT JOIN assignment_authors f ON (f.assignment_id, f.user_id) = (a.id, u.id)) mate
+       WHERE e.user_id = %(user)s AND mate.id = e.assignment_id AND is_mate""",
+    "DELETE FROM entries WHERE user_id = %(user)s",
+    "DELETE FROM assignment_authors WHERE user_id = %(user)s",
+    "DELETE FROM assignment_extensions WHERE user_id = %(user)s",
+    "DELETE FROM overrides WHERE user_id = %(user)s",
     "DELETE FROM uploads WHERE user_id = %(user)s",
     "DELETE FROM editor_drafts WHERE user_id = %(user)s",
     "DELETE FROM passwords WHERE user_id = %(user)s",

@@ -10,7 +10,8 @@ from arena.server.core.rows import column, one
 
 _OLD_MATCHES = """
     SELECT m.id FROM matches m JOIN tournaments t ON t.id = m.tournament_id
-    WHERE t.kind <> 'named' AND t.state IN ('finished', 'cancelled') AND t.ended_at <= %(before)s"""
+    WHERE t.kind <> 'named' AND t.state IN ('finished', 'cancelled') AND t.ended_at <= %(before)s
+      AND t.id NOT IN (SELECT tournament_id FROM gradings)"""
 _REJECTED_VERSIONS = """
     SELECT v.id FROM versions v JOIN submissions s ON s.version_id = v.id
     JOIN tournaments t ON t.id = s.trial_id

@@ -14,7 +14,7 @@ from arena.server.core.rows import column, fetch, first
 from arena.server.people.queries.callers import TEAM_IS_ADMITTED
 from arena.words.names import name_key
 
-_ITS_OWN = "bot_id = %s AND kind IN ('trial', 'placement')"
+_ITS_OWN = "bot_id = %s AND kind IN ('trial', 'placement', 'grading')"
 
 
 @dataclass(frozen=True)
@@ -229,7 +229,7 @@ def set_token(connection: Connection, bot_id: int, token_hash: bytes | None) -> 
 
 
 def rename_bot(connection: Connection, bot_id: int, new: str) -> bool:
-    """Its trials and placements, each named bot@version, follow. False if the name is taken.
+    """Its own tournaments, each named bot@version, follow. False if the name is taken.
 
     That of a sample which has been a baseline is taken too: results go by name, so two entrants
     of one tournament could be given each other's. Call `locks.alone` first.

@@ -14,18 +14,25 @@ CoachUse = Literal["unused", "unknown", "checking", "needed"]
 """Unknown of a participant's version that has played only where it could read the networks."""
 ONLINE = "(b.kind <> 'remote' OR coalesce(b.seen_at > now() - interval '3 s', false))"
 """Whether bot `b` can play now. The public referee notes its guests every second."""
-# Two tournaments have one secret, and so the same deals, only if they have one seed.
+# Two named tournaments have one secret, and so the same deals, only if they have one seed.
 IS_HANDED_BACK = """(
-    t.same_deals AND t.state = 'finished' AND NOT (t.seeded AND EXISTS (
+    t.kind = 'named' AND t.same_deals AND t.state = 'finished' AND NOT (t.seeded AND EXISTS (
         SELECT FROM tournaments other
         WHERE other.secret = t.secret AND other.state IN ('queued', 'running', 'failed'))))"""
 """Whether tournament `t` is a grading whose deals nobody has still to play."""
 
+_CHARGES = charges_of("%(reader)s::bigint")
 OWN_ENTRIES = f"""
     SELECT e.position, e.version_id FROM entrants e
-    WHERE e.tournament_id = t.id AND NOT e.gauntlet AND {IS_HANDED_BACK}
-      AND e.authors && ({charges_of("%(reader)s::bigint")} || %(reader)s::bigint)"""
-"""The entrants of `t` whose games the reader may read. Not a baseline: it has met everyone."""
+    WHERE e.tournament_id = t.id AND NOT e.gauntlet AND (
+        {IS_HANDED_BACK} AND e.authors && ({_CHARGES} || %(reader)s::bigint)
+        OR EXISTS (
+            SELECT FROM assignment_authors f JOIN assignments a ON a.id = f.assignment_id
+            WHERE f.grading_id = t.id AND (f.user_id = ANY({_CHARGES})
+                  OR f.user_id = %(reader)s AND a.released_at IS NOT NULL)))"""
+"""The entrants of `t` whose games the reader may read. Not a baseline: it has met everyone.
+
+An assignment's grading is its authors' only from the release, and their assistants' at once."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The kinds of tournament: who plays, how urgently, and what its end causes."""
 
 from arena.server.tournaments.kinds.challenge import Challenge
+from arena.server.tournaments.kinds.grading import Grading
 from arena.server.tournaments.kinds.kind import Kind
 from arena.server.tournaments.kinds.named import Named
 from arena.server.tournaments.kinds.placement import Placement
@@ -12,4 +13,5 @@ KINDS: dict[KindName, Kind] = {
     "named": Named(),
     "placement": Placement(),
     "challenge": Challenge(),
+    "grading": Grading(),
 }

@@ -38,6 +38,8 @@ class Draft:
     options: Options = field(default_factory=Options)
     seed: str | None = None
     ladder_key: str | None = None
+    secret: bytes | None = None
+    """For one that shares its deals with others."""
 
 
 class Kind(ABC):

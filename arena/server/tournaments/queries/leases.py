@@ -17,9 +17,11 @@ from arena.server.core.database import Connection
 from arena.server.core.rows import column
 from arena.server.tournaments.queries import policy
 from arena.server.tournaments.queries.policy import Lane
+from referee.plan import deals
 
 _OWNER = """(SELECT e.authors FROM entrants e
              WHERE (e.tournament_id, e.position) = ({0}.tournament_id, {0}.entrants[1]))"""
+_SECRET = "(SELECT secret FROM tournaments WHERE id = {0})"
 
 
 @dataclass(frozen=True)
@@ -112,9 +114,9 @@ def _next_match(condition: str) -> str:
             SELECT coalesce(array_agg(position), '{{}}') AS positions FROM entrants
             WHERE tournament_id = t.id AND version_id = ANY(%(warm)s::bigint[])
         ) warm, (
-            SELECT array_agg(deals_of) AS deals FROM matches
-            WHERE tournament_id = t.id AND state = 'leased' AND worker = %(worker)s
-              AND deals_of IS NOT NULL
+            SELECT array_agg(deals_of) AS deals FROM matches other
+            WHERE state = 'leased' AND worker = %(worker)s AND deals_of IS NOT NULL
+              AND {_SECRET.format("other.tournament_id")} = {_SECRET.format("t.id")}
         ) busy
         WHERE m.state = 'waiting' AND m.due_at <= now()
         ORDER BY cardinality(array_positions(busy.deals, m.deals_of)),
@@ -222,18 +224,21 @@ def next_slice(
 ) -> int | None:
     """Leave its slice, and take the first of those left that is free, if one is.
 
-    A slice is busy while another match plays it on this machine, or for this owner on any.
+    A slice is busy while another match plays it on this machine, or for this team on any. That
+    goes for every tournament with this secret, as an assignment's gradings have.
     """
-    locks.take(connection, locks.Lock.TOURNAMENT, lease.tournament_id)
+    [secret] = column(connection, _SECRET.format("%s"), [lease.tournament_id])
+    locks.take(connection, locks.Lock.DEALS, deals.commitment(secret))
     query = f"""
         UPDATE matches m SET machine = %(machine)s, slice = (
             SELECT min(wanted) FROM unnest(%(left)s::integer[]) AS wanted WHERE NOT EXISTS (
                 SELECT FROM matches other
-                WHERE other.state = 'leased' AND other.tournament_id = m.tournament_id
-                  AND other.id <> m.id AND (other.deals_of, other.slice) = (m.deals_of, wanted)
+                WHERE other.state = 'leased' AND other.id <> m.id
+                  AND {_SECRET.format("other.tournament_id")} = %(secret)s
+                  AND (other.deals_of, other.slice) = (m.deals_of, wanted)
                   AND (other.machine = %(machine)s
-                       OR {_OWNER.format("other")} = {_OWNER.format("m")})))
+                       OR {_OWNER.format("other")} && {_OWNER.format("m")})))
         WHERE m.id = %(match_id)s AND m.attempt = %(attempt)s AND m.state = 'leased'
         RETURNING slice"""
-    values = {**vars(lease), "machine": machine, "left": list(left)}
+    values = {**vars(lease), "machine": machine, "left": list(left), "secret": secret}
     return next(iter(column(connection, query, values)), None)

@@ -31,6 +31,12 @@ def all_heard(connection: Connection, until: datetime) -> bool:
     return not column(connection, query, [until])
 
 
+def count_unread(connection: Connection, until: datetime) -> int:
+    """The uploads that had arrived by then and are not stored yet, or 1 if that is not known."""
+    query = f"SELECT count(*) FROM {ARRIVED} WHERE arrived_at <= %s"
+    return int(column(connection, query, [until])[0]) or int(not all_heard(connection, until))
+
+
 _UNTRIED = f"""
     submissions s JOIN versions v ON v.id = s.version_id JOIN bots b ON b.id = v.bot_id
     JOIN users u ON u.id = b.owner_id JOIN tournaments t ON t.id = s.trial_id
@@ -59,14 +65,14 @@ def needless_trials(connection: Connection) -> list[int]:
     """Those that have not begun, and whose verdict could change nothing.
 
     Either it has been given, or a later upload of the bot has passed. The earlier upload still
-    matters to a tournament that takes its entries from between the two.
+    matters to a tournament that takes its entries from between the two, and as an entry.
     """
     query = """
         SELECT t.id FROM tournaments t JOIN submissions s ON s.trial_id = t.id
         JOIN versions v ON v.id = s.version_id
         WHERE (t.state IN ('queued', 'running') OR t.retry_at IS NOT NULL)
           AND NOT EXISTS (SELECT FROM matches WHERE tournament_id = t.id AND state = 'leased')
-          AND (s.state <> 'pending' OR EXISTS (
+          AND (s.state <> 'pending' OR s.id NOT IN (SELECT submission_id FROM entries) AND EXISTS (
               SELECT FROM submissions later JOIN versions ON versions.id = later.version_id
               WHERE bot_id = v.bot_id AND later.state = 'active' AND later.arrived_at > s.arrived_at
                 AND NOT EXISTS (SELECT FROM tournaments WHERE state = 'queued'
