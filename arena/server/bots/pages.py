@@ -57,7 +57,7 @@ def bot_page(request: Requested, name: str, versions: str = "") -> Response:
         losses=games.worst_losses(bot.name, version, _WORST_LOSSES) if version else [],
         recent_matches=games.RECENT_MATCHES,
         logs=logs,
-        manages=logs is not None,
+        manages=request.is_organiser or bool(request.caller and request.caller.name in bot.authors),
         closed=is_late(own_deadline(request.caller), datetime.now(UTC)),
     )
 

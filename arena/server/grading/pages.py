@@ -12,7 +12,7 @@ from arena.server.grading.schemas import NewExtension
 from arena.server.people.pages import PEOPLE_PAGE, person_url
 from arena.server.tournaments import actions as tournaments
 from arena.server.tournaments.pages import TournamentForm, tournament_form
-from arena.server.web.auth import Organiser
+from arena.server.web.auth import Organiser, Staff
 from arena.server.web.forms import FieldError, Fields, Posted, go_to
 from arena.server.web.parameters import Id, window
 from arena.server.web.rendering import page
@@ -47,8 +47,8 @@ def start_grading(
 
 
 @router.get("/organiser/tournaments/{id}/marks")
-def marks_page(request: Requested, id: Id) -> Response:
-    shown = show_marks(request.organiser(), id)
+def marks_page(request: Requested, caller: Staff, id: Id) -> Response:
+    shown = show_marks(caller, id)
     rivals = sorted({(each.bot, each.version) for mark in shown.marks for each in mark.against})
     rivals = rivals if 1 < len(shown.baselines) <= _MOST_COLUMNS else []
     # Those who handed in nothing are told in their rows, or they would bury the copies.
@@ -62,12 +62,14 @@ def marks_page(request: Requested, id: Id) -> Response:
 
 
 @router.get("/organiser/tournaments/{id}/marks.{ending}")
-def download_marks(request: Requested, id: Id, ending: Literal["csv", "xlsx"]) -> Response:
-    return marks_file(show_marks(request.organiser(), id), ending, request.language)
+def download_marks(
+    request: Requested, caller: Staff, id: Id, ending: Literal["csv", "xlsx"]
+) -> Response:
+    return marks_file(show_marks(caller, id), ending, request.language)
 
 
 @router.post("/organiser/extensions")
-def extend_deadline(caller: Organiser, fields: Fields) -> Response:
+def extend_deadline(caller: Staff, fields: Fields) -> Response:
     """A page with several of these forms numbers their times, as `until.2`."""
     field = next((each for each in fields if each.startswith("until")), "until")
     name, removes = fields.get("person"), fields.get("action") == "remove"

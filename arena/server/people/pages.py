@@ -1,4 +1,4 @@
-"""Joining, signing in and one's own account; and the organiser's pages of people."""
+"""Joining, signing in and one's own account; and the staff's pages of people and teams."""
 
 import asyncio
 from collections.abc import Callable
@@ -15,9 +15,9 @@ from arena.server.admin.settings import who_reads
 from arena.server.bots import actions as bots
 from arena.server.core.errors import ConflictError, InvalidError, checked
 from arena.server.grading import extensions
-from arena.server.people import actions, sign_in
-from arena.server.people.schemas import Person, PersonChange, split_groups
-from arena.server.web.auth import Organiser, SignedIn
+from arena.server.people import actions, sign_in, teams
+from arena.server.people.schemas import Member, MemberRole, NewTeam, PersonChange, split_groups
+from arena.server.web.auth import Organiser, SignedIn, Staff
 from arena.server.web.forms import Edited, Posted, go_to
 from arena.server.web.parameters import EVERYTHING
 from arena.server.web.rendering import page
@@ -30,6 +30,7 @@ router = page_router()
 # A password is slow to hash on purpose. A flood of guesses must not hold up pages and uploads.
 _hashing = ThreadPoolExecutor(2, "passwords")
 PEOPLE_PAGE = "/organiser/people"
+_TEAMS_PAGE = "/organiser/teams"
 
 
 class _Entering(Schema):
@@ -127,8 +128,9 @@ async def join(request: Requested, form: Posted[_Entering]) -> Response:
 
 @router.get("/account")
 def account_page(request: Requested) -> Response:
-    request.signed_in()
-    return page(request, "account.html")
+    caller = request.signed_in()
+    own = [team for team in teams.list_teams(caller) if caller.name in team.members]
+    return page(request, "account.html", team=next(iter(own), None))
 
 
 @router.post("/account/password")
@@ -171,9 +173,9 @@ def _old_cookie(request: PageRequest) -> str:
 
 
 @router.get("/organiser/people")
-def people_page(request: Requested) -> Response:
-    caller = request.organiser()
-    users, invited_at = actions.list_users(caller, EVERYTHING), actions.invited_at(caller)
+def people_page(request: Requested, caller: Staff) -> Response:
+    users = actions.list_users(caller, EVERYTHING)
+    invited_at = actions.invited_at(caller) if caller.is_organiser else None
     groups, owned = extensions.list_groups(caller), bots.bots_by_owner()
     follows = {e.group: extensions.if_removed(caller, group=e.group) for e in groups if e.until}
     return page(
@@ -196,9 +198,10 @@ def act_on_people(
     name: Posted[str] = "",
     id: Posted[str] = "",
     group: Posted[str] = "",
+    role: Posted[MemberRole] = "participant",
 ) -> Response:
     if action == "add":
-        new = Person(name=name, id=id, groups=split_groups(group))
+        new = Member(name=name, id=id, groups=split_groups(group), role=role)
         return go_to(PEOPLE_PAGE, credential=actions.add_user(caller, new))
     if action == "reset":
         return go_to(PEOPLE_PAGE, credential=actions.reset_user(caller, person))
@@ -212,10 +215,11 @@ def act_on_people(
 
 
 @router.get("/organiser/people/{name}")
-def person_page(request: Requested, name: str) -> Response:
-    user = actions.show_user(request.organiser(), name)
+def person_page(request: Requested, caller: Staff, name: str) -> Response:
+    user = actions.show_user(caller, name)
     owned = bots.bots_by_owner().get(user.name, [])
-    follows = user.extended_until and extensions.if_removed(request.organiser(), name=user.name)
+    is_extended = user.extended_until and user.role == "participant"
+    follows = is_extended and extensions.if_removed(caller, name=user.name)
     return page(request, "person.html", user=user, owned=owned, follows=follows)
 
 
@@ -228,6 +232,23 @@ def change_person(caller: Organiser, name: str, edited: Edited) -> Response:
 
 def person_url(name: str) -> str:
     return f"{PEOPLE_PAGE}/{quote(name, safe='')}"
+
+
+@router.get(_TEAMS_PAGE)
+def teams_page(request: Requested, caller: Staff) -> Response:
+    users = actions.list_users(caller, EVERYTHING).items
+    alone = [user.name for user in users if user.role == "participant" and not user.team]
+    return page(request, "teams.html", teams=teams.list_teams(caller), alone=alone)
+
+
+@router.post(_TEAMS_PAGE)
+def add_team(caller: Organiser, wanted: Posted[NewTeam]) -> Response:
+    return go_to(_TEAMS_PAGE, teams.add_team(caller, wanted).made)
+
+
+@router.post(f"{_TEAMS_PAGE}/remove")
+def remove_team(caller: Organiser, team: Posted[str]) -> Response:
+    return go_to(_TEAMS_PAGE, teams.remove_team(caller, team).removed)
 
 
 @router.get("/organiser/class-list")

@@ -247,7 +247,7 @@ class Joining(Named):
 
 
 class NewTeam(Named):
-    members: list[str]
+    members: list[str] = []
 
 
 class Team(NewTeam):

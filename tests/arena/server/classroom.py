@@ -78,6 +78,10 @@ class Classroom(Arena):
             row = {"name": name, "name_key": name_key(name), "token_hash": token_hash(token)}
             people.append(self.copy("users", "id = 1", role="participant", **row))
 
+        assistant = {"name": f"Teo {_LINEAGE}", "role": "assistant"}
+        self.tokens["assistant"] = self.api("POST", "/users", assistant)["token"]
+        self.api("POST", "/teams", {"name": f"Sotas {_LINEAGE}", "members": PEOPLE[25:27]})
+
         self.add_bots({"a": FIRST_MOVE, "b": ANY_MOVE, "c": _MOODY}, token=student)
         query = """SELECT s.id, v.id, v.bot_id FROM submissions s
                    JOIN versions v ON v.id = s.version_id ORDER BY s.id"""
@@ -145,6 +149,9 @@ class Classroom(Arena):
         tournament = self.copy("tournaments", f"id = {real}", **changes)
         for position, version in enumerate(versions):
             row = {"tournament_id": tournament, "position": position, "version_id": version}
+            query = """SELECT team_of(owner_id) FROM bots b JOIN versions v ON v.bot_id = b.id
+                       WHERE v.id = %s"""
+            (row["authors"],) = self._connection.execute(query, [version]).fetchone()
             self.copy("entrants", f"tournament_id = {real} AND position = 0", **row)
         return tournament
 

@@ -1,6 +1,7 @@
 """Every route: who may use it, and the values with which it works for them.
 
 The arena has Ana's bots sota and rey, her remote bot lejos, and the finished tournament 1.
+She is in group A, and has a teammate. One assistant serves that group, and the other serves Bo's.
 """
 
 import uuid
@@ -16,9 +17,12 @@ from tests.friendlies import finished_friendly, friendly, no_friendlies
 from tests.sessions import NEW_PASSWORD, PASSWORD
 
 ORGANISER = {"organiser"}
-OWNER_ALONE = {"Ana"}
+HER_STAFF = ORGANISER | {"her assistant"}
+STAFF = HER_STAFF | {"other assistant"}
+OWNER_ALONE = {"Ana", "teammate"}
 OWNER = ORGANISER | OWNER_ALONE
-USERS = OWNER | {"Bo"}
+READERS = OWNER | HER_STAFF
+USERS = OWNER | STAFF | {"Bo"}
 ANYONE = USERS | {"stranger", "wrong token", "revoked"}
 
 PATH_VALUES = {
@@ -51,7 +55,9 @@ def routes_of(router, prefix=""):
         if hasattr(route, "original_router"):
             yield from routes_of(route.original_router, prefix + route.include_context.prefix)
         elif route.path != "/static":
-            yield from (f"{method} {prefix}{route.path}" for method in route.methods - {"HEAD"})
+            yield from (
+                f"{method} {prefix}{route.path_format}" for method in route.methods - {"HEAD"}
+            )
 
 
 def new_name(arena):
@@ -59,7 +65,15 @@ def new_name(arena):
 
 
 def someone(arena):
-    return {"name": arena.api("POST", "/users", new_name(arena))["name"]}
+    return {"name": arena.api("POST", "/users", new_name(arena) | {"group": "A"})["name"]}
+
+
+def new_team(arena):
+    return new_name(arena) | {"members": [someone(arena)["name"]]}
+
+
+def a_team(arena):
+    return dict.fromkeys(("name", "team"), arena.api("POST", "/teams", new_team(arena))["name"])
 
 
 def extended(arena):
@@ -110,14 +124,20 @@ ROUTES = {
     "POST /api/v1/me/reset": Row(USERS - ORGANISER),
     "POST /api/v1/me/link": Row(USERS),
     "POST /api/v1/links": Row(ORGANISER),
-    "GET /api/v1/users": Row(ORGANISER),
+    "GET /api/v1/teams": Row(USERS),
+    "POST /api/v1/teams": Row(ORGANISER, new_team),
+    "DELETE /api/v1/teams/{name}": Row(ORGANISER, a_team),
+    "GET /organiser/teams": Row(STAFF),
+    "POST /organiser/teams": Row(ORGANISER, new_team),
+    "POST /organiser/teams/remove": Row(ORGANISER, a_team),
+    "GET /api/v1/users": Row(STAFF),
     "POST /api/v1/users": Row(ORGANISER, new_name),
     "POST /api/v1/users/{name}/reset": Row(ORGANISER, someone),
     "POST /api/v1/users/{name}/revoke": Row(ORGANISER, someone),
     "PATCH /api/v1/users/{name}": Row(ORGANISER, someone),
     "DELETE /api/v1/users/{name}": Row(ORGANISER, someone),
     "POST /api/v1/class-list": Row(ORGANISER, {"file": "name\nDi"}),
-    "POST /api/v1/extensions": Row(ORGANISER, extended),
+    "POST /api/v1/extensions": Row(HER_STAFF, extended),
     "POST /api/v1/prune": Row(ORGANISER),
     "GET /api/v1/config.toml": Row(ANYONE),
     "POST /api/v1/config.toml": Row(ORGANISER, {"file": "log_kb = 64"}),
@@ -129,11 +149,11 @@ ROUTES = {
     "GET /api/v1/bots/{name}": Row(ANYONE),
     "POST /api/v1/bots/{name}/retire": Row(OWNER, {"name": "rey"}),
     "POST /api/v1/bots/{name}/activate": Row(OWNER),
-    "GET /api/v1/bots/{name}/logs": Row(OWNER),
-    "GET /api/v1/bots/{name}/versions/{version}/archive": Row(OWNER),
+    "GET /api/v1/bots/{name}/logs": Row(READERS),
+    "GET /api/v1/bots/{name}/versions/{version}/archive": Row(READERS),
     "POST /api/v1/remote-bots": Row(OWNER_ALONE, {"name": "lejos"}),
     "POST /api/v1/submissions": Row(OWNER_ALONE, {"name": "sota", "filename": "bot.py"}),
-    "GET /api/v1/submissions/{id}": Row(OWNER, {"id": 1}),
+    "GET /api/v1/submissions/{id}": Row(READERS, {"id": 1}),
     "GET /api/v1/tournaments": Row(ANYONE),
     "POST /api/v1/tournaments": Row(ORGANISER, SMALL),
     "GET /api/v1/tournaments/{id}": Row(ANYONE),
@@ -143,9 +163,9 @@ ROUTES = {
     "POST /api/v1/tournaments/{id}/rename": Row(ORGANISER, {"name": "Final"}),
     "GET /api/v1/tournaments/{id}/games": Row(ANYONE),
     "GET /api/v1/tournaments/{id}/records": Row(ANYONE),
-    "GET /api/v1/tournaments/{id}/marks": Row(ORGANISER),
-    "GET /api/v1/tournaments/{id}/marks.csv": Row(ORGANISER),
-    "GET /api/v1/tournaments/{id}/marks.xlsx": Row(ORGANISER),
+    "GET /api/v1/tournaments/{id}/marks": Row(STAFF),
+    "GET /api/v1/tournaments/{id}/marks.csv": Row(STAFF),
+    "GET /api/v1/tournaments/{id}/marks.xlsx": Row(STAFF),
     "GET /api/v1/challenges": Row(USERS),
     "POST /api/v1/challenges": Row(OWNER, CHALLENGE),
     "POST /api/v1/challenges/{id}/cancel": Row(ORGANISER, failed),
@@ -210,26 +230,26 @@ ROUTES = {
     "GET /language/{language}": Row(ANYONE),
     "GET /submit": Row(USERS),
     "POST /submit": Row(OWNER_ALONE, {"name": "sota"}),
-    "GET /submissions/{id}": Row(OWNER, {"id": 1}),
+    "GET /submissions/{id}": Row(READERS, {"id": 1}),
     "POST /bots/{name}/retire": Row(OWNER, {"name": "rey"}),
     "POST /bots/{name}/rename": Row(OWNER, {"new_name": "sota"}),
-    "GET /bots/{name}/versions/{version}.zip": Row(OWNER),
+    "GET /bots/{name}/versions/{version}.zip": Row(READERS),
     "GET /organiser": Row(ORGANISER),
     "POST /organiser/tournaments": Row(ORGANISER, SMALL_FORM),
     "POST /organiser/tournaments/{id}/{action}": Row(ORGANISER, failed),
     "POST /organiser/titles": Row(ORGANISER),
     "GET /organiser/grading": Row(ORGANISER),
     "POST /organiser/grading": Row(ORGANISER, SMALL_FORM | {"gauntlet": "greedy"}),
-    "GET /organiser/tournaments/{id}/marks": Row(ORGANISER),
-    "GET /organiser/tournaments/{id}/marks.{ending}": Row(ORGANISER),
-    "GET /organiser/people": Row(ORGANISER),
+    "GET /organiser/tournaments/{id}/marks": Row(STAFF),
+    "GET /organiser/tournaments/{id}/marks.{ending}": Row(STAFF),
+    "GET /organiser/people": Row(STAFF),
     "POST /organiser/people": Row(ORGANISER, {"action": "invite"}),
-    "GET /organiser/people/{name}": Row(ORGANISER, {"name": "Ana"}),
+    "GET /organiser/people/{name}": Row(HER_STAFF, {"name": "Ana"}),
     "POST /organiser/people/{name}": Row(ORGANISER, someone),
     "POST /organiser/people/{name}/erase": Row(ORGANISER, someone),
     "GET /organiser/class-list": Row(ORGANISER),
     "POST /organiser/class-list": Row(ORGANISER, {"file": "name\nDi"}),
-    "POST /organiser/extensions": Row(ORGANISER, {"person": "Bo", "until": "2099-06-01T18:00Z"}),
+    "POST /organiser/extensions": Row(HER_STAFF, {"person": "Ana", "until": "2099-06-01T18:00Z"}),
     "GET /organiser/languages": Row(ORGANISER),
     "POST /organiser/languages/{name}": Row(ORGANISER, {"name": "node"}),
     "GET /organiser/storage": Row(ORGANISER),

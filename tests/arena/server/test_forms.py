@@ -167,6 +167,17 @@ FORMS = {
         "/submit", "organiser", someone, "Hand in", r"v\d", {"file": ("bot.py", LAST_MOVE)}
     ),
     "erase": Form(f"{PEOPLE_PAGE}/{{name}}/erase", "organiser", someone, "Erase", "are erased"),
+    "team": Form(
+        "/organiser/teams",
+        "organiser",
+        "/organiser/teams",
+        "Make the team",
+        "Oros is a team",
+        {"name": "Oros", "members": PEOPLE[20:22]},
+    ),
+    "split": Form(
+        "/organiser/teams/remove", "organiser", "/organiser/teams", "Split it", "no team"
+    ),
     "prune": Form(f"{STORAGE}/prune", "organiser", STORAGE, "Prune", "Freed", stores=False),
     "import settings": Form(
         f"{STORAGE}/config",

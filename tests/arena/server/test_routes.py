@@ -9,9 +9,26 @@ from pathlib import Path
 import pytest
 
 from arena.server.app import build_app
-from tests.arena.server.routes import ANYONE, PATH_VALUES, ROUTES, USERS, routes_of, with_a_password
+from tests.arena.server.routes import (
+    ANYONE,
+    HER_STAFF,
+    PATH_VALUES,
+    ROUTES,
+    USERS,
+    routes_of,
+    with_a_password,
+)
 from tests.harness import Arena
 from tests.uploads import FIRST_MOVE, LAST_MOVE
+
+PEOPLE = {
+    "Bo": {"group": "B"},
+    "other assistant": {"group": "B", "role": "assistant"},
+    "her assistant": {"group": "A", "role": "assistant"},
+    "teammate": {"team": "Sotas"},
+    "Ana": {"group": "A", "team": "Sotas"},
+    "Cy": {},
+}
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +36,8 @@ def arena(tmp_path_factory):
     with Arena(tmp_path_factory.mktemp("home")) as arena:
         arena.up().api("PATCH", "/config", {"placement_games": 0, "readers": "anyone"})
         arena.tokens = {
-            name: arena.api("POST", "/users", {"name": name})["token"]
-            for name in ("Ana", "Bo", "Cy")
+            name: arena.api("POST", "/users", {"name": name, **details})["token"]
+            for name, details in PEOPLE.items()
         }
         arena.api("POST", "/users/Cy/revoke")
         arena.add_bots({"sota": FIRST_MOVE, "rey": LAST_MOVE}, token=arena.tokens["Ana"])
@@ -65,7 +82,8 @@ def outcome(response):
 
 def test_every_route_works_for_those_who_may_use_it_and_refuses_the_rest(arena):
     tokens = {"stranger": None, "wrong token": "wrong", "revoked": arena.tokens["Cy"]}
-    tokens |= {"Bo": arena.tokens["Bo"], "Ana": arena.tokens["Ana"], "organiser": arena.token}
+    tokens |= {name: arena.tokens[name] for name in PEOPLE if name != "Cy"}
+    tokens["organiser"] = arena.token
     wrong = []
     for route, (who, values) in ROUTES.items():
         # What a route uses up is made anew once it has been used.
@@ -82,6 +100,32 @@ def test_every_route_works_for_those_who_may_use_it_and_refuses_the_rest(arena):
                 arena.tokens[caller] = tokens[caller] = renewed
             fresh = None if got == "done" else fresh
     assert wrong == []
+
+
+@pytest.mark.parametrize("route", ["POST /api/v1/submissions", "POST /submit"])
+def test_only_her_staff_hand_in_for_her(arena, route):
+    values = ROUTES[route].values | {"for": "Ana"}
+    tokens = arena.tokens | {"organiser": arena.token}
+    got = {name: outcome(send(arena, route, values, token)) for name, token in tokens.items()}
+    assert got == {name: "done" if name in HER_STAFF else "refused" for name in tokens}
+
+
+def test_no_route_shows_her_details_to_anyone_but_her_and_her_staff(arena):
+    arena.api("PATCH", "/users/Ana", {"id": "x00420042", "email": "x00420042@example.org"})
+
+    def routes_that_show_them(name):
+        for route, row in ROUTES.items():
+            if route.startswith("GET") and name in row.who and row.who <= USERS:
+                if (
+                    "x00420042"
+                    in send(arena, route, values_of(arena, route), arena.tokens[name]).text
+                ):
+                    yield route
+
+    assert {"GET /api/v1/users", "GET /organiser/tournaments/{id}/marks"} <= set(
+        routes_that_show_them("her assistant")
+    )
+    assert [*routes_that_show_them("other assistant"), *routes_that_show_them("teammate")] == []
 
 
 def values_of(arena, route):
@@ -142,7 +186,8 @@ def test_a_private_tournament_shows_on_no_route_but_to_the_organiser(arena):
     assert set(routes_that_show_it(arena.token)) >= {
         route for route in ROUTES if re.match(r"GET .*/(tournaments|games)/\{id\}", route)
     } | {"GET /tournaments", "GET /api/v1/bots/{name}/logs", "GET /api/v1/rankings.csv"}
-    assert [*routes_that_show_it(None), *routes_that_show_it(ana)] == []
+    others = (None, ana, arena.tokens["her assistant"])
+    assert [route for token in others for route in routes_that_show_it(token)] == []
     assert send(arena, "GET /api/v1/rankings", {"tournament": number}, ana).status_code == 404
     # Were it public, these would show it: so it is privacy that keeps it from them.
     arena.sql("UPDATE tournaments SET private = false WHERE id = %s", [number])
