@@ -8,16 +8,21 @@ from arena.server.admin.schemas import Health, Pruned, Pruning
 from arena.server.core import doorbell, locks
 from arena.server.core.database import transaction
 from arena.server.core.health import check_new_connection
+from arena.server.people.auth import identify
 from arena.server.people.schemas import Caller
 from arena.server.tournaments.progress import disk_problem
 from arena.server.tournaments.queries import workers
+from referee.messages import Message
 
 
-def health() -> Health:
+def health(token: str) -> Health:
     """Raises `UnavailableError` if the database takes no new connection."""
     check_new_connection()
     with transaction() as connection:
         alive, (part, problem) = workers.alive(connection), disk_problem(connection)
+    caller = identify(token)[0] if problem else None
+    if part not in (None, "postgres") and not (caller and caller.is_organiser):
+        problem = Message("some_disk_full", "A disk of the arena is full. Tell the organiser.")
     kinds = [worker.kind for worker in alive]
     return Health(
         release=version("escoba-arena"),

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Request, Response
+from fastapi import APIRouter, Body, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from arena.server.admin import actions, erasure, settings
@@ -17,8 +17,9 @@ router = APIRouter(tags=["Arena"])
 
 
 @router.get("/health")
-def show_health() -> Health:
-    return actions.health()
+def show_health(authorization: Annotated[str, Header(include_in_schema=False)] = "") -> Health:
+    """It needs no token. With the organiser's, `problem` names the folder and the worker."""
+    return actions.health(authorization.partition(" ")[2])
 
 
 @router.get("/config")

@@ -6,6 +6,7 @@ from arena.machine.disks import full_folder
 from arena.server.core.config.queries import load_config
 from arena.server.core.database import Connection, transaction
 from arena.server.core.health import had_room_lately, has_room
+from arena.server.people.auth import sees_private
 from arena.server.people.schemas import Caller
 from arena.server.tournaments.queries import backlogs, uploads, workers
 from arena.server.tournaments.queries.backlogs import Backlog
@@ -157,6 +158,8 @@ def obstacle(connection: Connection, backlog: Backlog) -> Message | None:
     if not able:
         return _NONE_RUNS[needed]
     if all(worker.full_disk for worker in able):
+        if not sees_private():
+            return Message("wait_for_any_disk", "free space on a worker's disk")
         return Message(
             "wait_for_workers_disk",
             "free space: the disk that holds a worker's {folder} is full",

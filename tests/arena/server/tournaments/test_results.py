@@ -366,3 +366,23 @@ def test_play_lists_a_submitted_sample_once_and_tells_a_namesake_apart(site):
     active_bot("random", files="other files")
     said = site.says("/play")
     assert said.count("greedy") == 1 and "random (the sample)" in said and "#house" not in said
+
+
+def test_only_the_organiser_is_told_whose_disk_is_full_and_where(site, store):
+    sql(
+        store,
+        """INSERT INTO workers (name, kind, slots, runtimes, full_disk, seen_at)
+           VALUES ('aula-3', 'worker', 1, '{}', '/srv/scratch', now() + interval '1 minute')""",
+    )
+    change_config(ORGANISER, {"readers": "anyone"})
+    progress = f"/api/v1/tournaments/{start()}/progress"
+    student = people.add_user(ORGANISER, Person(name="Ana")).token
+    site.cookies.clear()
+    for token, is_told in [("", 0), ("wrong", 0), (student, 0), ("the organiser's token", 1)]:
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        health = site.get("/api/v1/health", headers=headers)
+        waiting = site.get(progress, headers=headers).json()["waiting_for"]
+        assert health.json()["disk_full"] and "disk" in health.json()["problem"]
+        assert "free space" in waiting
+        told = ["aula-3" in health.text, "/srv/scratch" in health.text, "/srv/scratch" in waiting]
+        assert told == [is_told] * 3
