@@ -132,9 +132,11 @@ def pytest_collection_modifyitems(items, config):
     But those of the shared arena follow all the others, since it polls from its start to the end.
     """
     if _leaves_out_slow(config):
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+        slow = {item for item in items if item.get_closest_marker("slow")}
+        config.hook.pytest_deselected(items=list(slow))
+        items[:] = [item for item in items if item not in slow]
     longest = "recovery whole_path routes remote stored machine_trouble scheduling fair_grading"
-    longest += " languages stack pages forms site ladder play authors grading fair_play editor"
+    longest += " rush languages stack pages forms site ladder play authors grading editor"
     order = {f"test_{name}": at for at, name in enumerate(longest.split())}
     sharing = {item.path for item in items if "shared_arena" in item.fixturenames}
     items.sort(key=lambda item: (item.path in sharing, order.get(item.path.stem, len(order))))

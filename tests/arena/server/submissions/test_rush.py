@@ -121,7 +121,7 @@ def test_every_upload_whose_last_byte_is_in_time_is_taken_and_graded(store, web)
         wait_until(lambda: all(map(is_delivered, uploads)))
 
         closing = datetime.now(UTC) + timedelta(seconds=0.1)
-        change_config(ORGANISER, {"closes_at": closing})
+        change_config(ORGANISER, {"closes_at": closing}, waiting="move")
         sql(store, "UPDATE tournaments SET entries_until = %s, created_at = '2020-1-1'", [closing])
         wait_until(lambda: datetime.now(UTC) > closing + timedelta(seconds=1.1))
         for connection, request in zip(too_late, late, strict=True):
