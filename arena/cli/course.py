@@ -9,7 +9,7 @@ from typer import Argument, Option
 from arena.cli import class_list, tournaments
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
-from arena.cli.people import Email, Groups, Name, StudentId, Team, users
+from arena.cli.people import Email, Groups, Name, Role, StudentId, Team, users
 from arena.i18n import _
 from arena.words.errors import UsageError
 from arena.words.terminal import note, say
@@ -27,12 +27,13 @@ def set_user(
     groups: Groups = None,
     email: Email = None,
     team: Team = None,
+    role: Role = None,
     json: o.Json = False,
 ) -> None:
-    """Give a participant an id, groups, an e-mail address or a team. An empty one removes it."""
-    changes = {"id": id, "groups": groups, "email": email, "team": team}
+    """Give someone an id, groups, an e-mail address, a team or a role. An empty one is removed."""
+    changes = {"id": id, "groups": groups, "email": email, "team": team, "role": role}
     if all(each is None for each in changes.values()):
-        raise UsageError("nothing_to_set", "Give --id, --group, --email or --team.")
+        raise UsageError("nothing_to_set", "Give --id, --group, --email, --team or --role.")
     _change(name, changes, json)
 
 
@@ -44,9 +45,9 @@ def rename_user(name: Name, new: _NewName, json: o.Json = False) -> None:
 
 def _change(name: str, changes: Mapping[str, object], json: bool) -> None:
     from arena.cli.client import connect, segment
-    from arena.server.people.schemas import Person
+    from arena.server.people.schemas import Member
 
-    person = connect().send(Person, "PATCH", f"/users/{segment(name)}", changes)
+    person = connect().send(Member, "PATCH", f"/users/{segment(name)}", changes)
     if json:
         say_json(person)
     else:
@@ -55,6 +56,8 @@ def _change(name: str, changes: Mapping[str, object], json: bool) -> None:
             [_("Name"), _("Id"), _("Group"), _("E-mail"), _("Team")],
             [[each or "-" for each in cells]],
         )
+        if person.role == "assistant":
+            say(person.reach)
 
 
 @users.command(epilog='Example: arena user extend Ana "2030-06-03 18:00"')
@@ -88,14 +91,26 @@ def extend(
 
 @users.command(epilog="Example: arena user delete Ana --yes")
 def delete(
-    name: Name,
+    name: Annotated[str | None, Argument(help="The participant's name.")] = None,
+    group: Annotated[str | None, Option(help="Erase this group's participants.")] = None,
+    everyone: Annotated[bool, Option("--all", help="Erase everyone but the organiser.")] = False,
     yes: Annotated[bool, Option("--yes", help="It cannot be undone.")] = False,
     json: o.Json = False,
 ) -> None:
-    """Erase a participant's name, id, code and logs. Their games stay, under a placeholder."""
+    """Erase the name, id, code and logs of a person, a group or everyone. Their games stay."""
     from arena.cli.client import connect, segment
-    from arena.server.admin.schemas import Erased
+    from arena.server.admin.schemas import Erased, ErasedMany
 
+    if [bool(name), bool(group), everyone].count(True) != 1:
+        raise UsageError(
+            "erase_whom", "Say whom to erase. <command>Give one of a NAME, --group and --all."
+        )
+    if not (yes or name):
+        raise UsageError(
+            "erasing_many_needs_yes",
+            "This erases their names, ids, code, logs and marks, and cannot be undone. Save the "
+            "marks that you need, and then add --yes.",
+        )
     if not yes:
         raise UsageError(
             "erasure_needs_yes",
@@ -103,20 +118,17 @@ def delete(
             "it.",
             name=name,
         )
-    done = connect().send(Erased, "DELETE", f"/users/{segment(name)}")
+    done = (
+        connect().send(Erased, "DELETE", f"/users/{segment(name)}")
+        if name
+        else connect().post(ErasedMany, "/erasures", {"group": group, "all": everyone})
+    )
     if done.warning:
         note(_("Warning: {text}", text=done.warning))
     if json:
         say_json(done)
         return
-    say(
-        Message(
-            "person_erased",
-            "They are erased, and their games stay under {placeholder}. Backups made before now "
-            "still hold them.",
-            placeholder=done.placeholder,
-        )
-    )
+    say(done.summary)
     if done.titles:
         say(
             _(

@@ -29,6 +29,7 @@ from arena.cli import (
     records,
     review,
     stack,
+    teams,
     tournaments,
 )
 from arena.cli.help import translate_error, translate_help
@@ -43,7 +44,7 @@ _PANELS = {
     _("Write a bot"): "match compare review",
     _("Compete"): "login logout submit rankings challenge bots logs activate retire rename",
     _("Play from your own machine"): "remote connect",
-    _("Organise"): "user config language assignment tournament marks download prune",
+    _("Organise"): "user team config language assignment tournament marks download prune",
     _("Records"): "export verify replay",
     _("Host"): "up down status backup restore worker referee web",
 }
@@ -108,6 +109,7 @@ for module in (
     tournaments,
     people,
     course,
+    teams,
     assignments,
     config,
     languages,

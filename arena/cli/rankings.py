@@ -121,17 +121,20 @@ def download(
     from arena.server.tournaments.schemas import TournamentWithRankings
 
     client, saved = connect(), {}
-    if client.get(Caller, "/me").role != "organiser":
+    caller = client.get(Caller, "/me")
+    if not caller.is_staff:
         raise ArenaError(
-            "download_is_the_organisers", "Only the organiser may download a tournament's code."
+            "download_is_the_organisers", "Only the staff may download a tournament's code."
         )
-    kinds = {bot.name: bot.kind for bot in client.items(Bot, "/bots")}
     ids: dict[str | None, str | None] = {u.name: u.id for u in client.items(User, "/users")}
+    kinds = {
+        bot.name: bot.kind for bot in client.items(Bot, "/bots") if ids.keys() & set(bot.authors)
+    }
     played = client.get(TournamentWithRankings, f"/tournaments/{tournament}")
     for line in played.rankings:
         if line.bot in played.samples:
             continue
-        if line.bot not in kinds:  # a sample, or an erased person's
+        if line.bot not in kinds:  # a sample, an erased person's, or beyond an assistant's groups
             continue
         if kinds[line.bot] == "remote":
             note(_("{bot} is remote, so the arena has no code of it.", bot=line.bot))

@@ -7,7 +7,7 @@ from typing import get_args
 from fastapi import Response, UploadFile
 
 from arena.server.admin import actions, erasure, settings
-from arena.server.admin.schemas import Pruning
+from arena.server.admin.schemas import Erasing, Pruning
 from arena.server.admin.settings import change_config, read_config
 from arena.server.core.config.schemas import Config, Waiting
 from arena.server.core.errors import checked
@@ -88,16 +88,16 @@ def import_settings(
 @router.post("/organiser/people/{name}/erase")
 def erase_person(caller: Organiser, name: str) -> Response:
     erased = erasure.erase_user(caller, name)
-    notice = sentences(
-        Message(
-            "person_erased",
-            "They are erased, and their games stay under {placeholder}. Backups made before now "
-            "still hold them.",
-            placeholder=erased.placeholder,
-        ),
-        erased.warning,
-    )
-    return go_to(PEOPLE_PAGE, notice, titles=erased.titles)
+    return go_to(PEOPLE_PAGE, sentences(erased.summary, erased.warning), titles=erased.titles)
+
+
+@router.post("/organiser/erasures")
+def erase_many(caller: Organiser, whom: Posted[str] = "", sure: Posted[bool] = False) -> Response:
+    """`whom` is `all`, or a group's name after a colon."""
+    if not sure:
+        raise FieldError("sure", Message("tick_to_erase", "Tick this to erase them."))
+    erased = erasure.erase_many(caller, Erasing(group=whom.partition(":")[2], all=whom == "all"))
+    return go_to(PEOPLE_PAGE, sentences(erased.summary, erased.warning), titles=erased.titles)
 
 
 @router.post("/organiser/titles")

@@ -19,7 +19,7 @@ from arena.server.grading.schemas import (
     NewExtension,
 )
 from arena.server.grading.spreadsheet import marks_csv, marks_xlsx
-from arena.server.web.auth import Organiser, SignedIn, Staff
+from arena.server.web.auth import SignedIn, Staff
 from arena.server.web.errors import refusals
 from arena.server.web.parameters import Id
 from referee.messages import Message
@@ -77,7 +77,7 @@ def override_mark(caller: Staff, name: str, body: NewOverride) -> AssignmentMark
 
 
 @router.get("/tournaments/{id}/marks", responses=refusals(404, 409))
-def read_marks(caller: Organiser, id: Id) -> Marks:
+def read_marks(caller: Staff, id: Id) -> Marks:
     return show_marks(caller, id)
 
 
@@ -86,7 +86,7 @@ def read_marks(caller: Organiser, id: Id) -> Marks:
     response_class=Response,
     responses=refusals(404, 409) | {200: {"content": {"text/csv": {}}}},
 )
-def export_marks_csv(caller: Organiser, id: Id) -> Response:
+def export_marks_csv(caller: Staff, id: Id) -> Response:
     return marks_file(show_marks(caller, id), "csv", "en")
 
 
@@ -95,7 +95,7 @@ def export_marks_csv(caller: Organiser, id: Id) -> Response:
     response_class=Response,
     responses=refusals(404, 409) | {200: {"content": {_XLSX: {}}}},
 )
-def export_marks_xlsx(caller: Organiser, id: Id) -> Response:
+def export_marks_xlsx(caller: Staff, id: Id) -> Response:
     """Its headers are in the language of Accept-Language."""
     return marks_file(show_marks(caller, id), "xlsx", reader_language.get())
 

@@ -10,7 +10,7 @@ from arena.server.core.config.schemas import Config
 from arena.server.core.database import Connection, transaction
 from arena.server.core.errors import InvalidError
 from arena.server.grading.schemas import Extension, NewExtension
-from arena.server.people.actions import find_participant
+from arena.server.people.actions import find_charge
 from arena.server.people.deadline import is_late
 from arena.server.people.queries import deadlines, users
 from arena.server.people.schemas import Caller
@@ -25,11 +25,11 @@ def extend(caller: Caller, wanted: NewExtension) -> Extension:
     """It replaces their earlier one. Of the closing time and all extensions, the latest holds."""
     if wanted.assignment:
         return _extend_assignment(caller, wanted.assignment, wanted)
-    caller.require_organiser()
+    caller.require_staff()
     with transaction() as connection:
         config = load_config(connection)
         until = parse_time_or_never(wanted.until or "", config.zone)
-        extension, theirs = _store(connection, wanted, until)
+        extension, theirs = _store(connection, caller, wanted, until)
     if until and not extension.warning:
         extension.warning = _warning(config, until, theirs)
     doorbell.ring(doorbell.PLAN)  # a final may be waiting for the last deadline
@@ -51,14 +51,14 @@ def _extend_assignment(caller: Caller, name: str, wanted: NewExtension) -> Exten
 
 def if_removed(caller: Caller, name: str | None = None, group: str | None = None) -> Message | None:
     """What would follow, if this person's or this group's extension were removed."""
-    caller.require_organiser()
+    caller.require_staff()
     with transaction() as connection, connection.transaction(force_rollback=True):
         wanted = NewExtension(name=name, group=group, until=None)
-        return _store(connection, wanted, None)[0].warning
+        return _store(connection, caller, wanted, None)[0].warning
 
 
 def _store(
-    connection: Connection, wanted: NewExtension, until: datetime | None
+    connection: Connection, caller: Caller, wanted: NewExtension, until: datetime | None
 ) -> tuple[Extension, list[str]]:
     """Returns it, with a warning if it brings a tournament forward, and the groups it concerns."""
     waiting = [
@@ -66,11 +66,14 @@ def _store(
     ]
     extension = Extension(until=until)
     if wanted.name and not wanted.group:
-        person = find_participant(connection, wanted.name)
+        person = find_charge(connection, caller, wanted.name)
         deadlines.extend_person(connection, person.id, until)
-        extension.name, theirs = person.name, users.find_person(connection, person.id).groups
+        team = [users.find_person(connection, each) for each in person.team_ids]
+        extension.name, theirs = person.name, [group for each in team for group in each.groups]
+        extension.teammates = [each.name for each in team if each.name != person.name]
     elif wanted.group and not wanted.name:
         extension.group = users.find_group(connection, wanted.group)
+        caller.require_group(extension.group)
         deadlines.extend_group(connection, extension.group, until)
         theirs = [extension.group]
     else:
@@ -156,11 +159,12 @@ def _warning(config: Config, until: datetime, theirs: list[str]) -> Message | No
 
 
 def list_groups(caller: Caller) -> list[Extension]:
-    """Every group, with its extension if it has one."""
-    caller.require_organiser()
+    """Every group that the caller serves, with its extension if it has one."""
+    caller.require_staff()
     with transaction() as connection:
         extended = deadlines.of_groups(connection)
         return [
             Extension(group=name, until=extended.get(name))
             for name in users.group_names(connection)
+            if caller.serves(name)
         ]

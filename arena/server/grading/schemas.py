@@ -20,6 +20,9 @@ class Mark(InGroups, SecondLegs):
 
     name: str
     id: str | None
+    team: str | None = None
+    teammates: list[str] = []
+    """Those who have this result too: their team when the tournament began."""
     bot: str | None = None
     """Of several that played, the one that they had handed in or chosen last before the start."""
     version: int | None = None
@@ -72,6 +75,9 @@ class Mark(InGroups, SecondLegs):
             )
         remarks = [
             self.reason,
+            Message("shared_with", "In a team with {names}.", names=self.teammates)
+            if self.teammates
+            else None,
             Message("same_files_as", "Same files as {bots}.", bots=same_files)
             if same_files
             else None,
@@ -212,12 +218,16 @@ class Extension(Schema):
     assignment: str | None = None
     name: str | None = None
     group: str | None = None
+    teammates: list[str] = []
+    """Those who get it too."""
     until: datetime | None
     warning: Worded | None = None
 
     def summary(self, zone: tzinfo | None) -> Message:
         """In words, with the time in this zone or else the machine's."""
-        whom = self.name or self.group
+        whom: Message | str | None = self.name or self.group
+        if self.teammates:
+            whom = Message("team_of", "The team of {names}", names=[self.name, *self.teammates])
         if self.until is None:
             return Message("extension_removed", "{whom} has no extension now.", whom=whom)
         return Message(

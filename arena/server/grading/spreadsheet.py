@@ -81,9 +81,10 @@ def _rows(marks: Marks | AssignmentMarks, language: str) -> Iterator[list[_Cell]
     def headers(keys: tuple[str, ...], rival: str | None = None) -> list[_Cell]:
         return [column_title(key, language, rival) for key in keys]
 
+    last = ("team",) if isinstance(marks, Marks) else ()  # an assignment has it sooner
     scores = ("score", "score_low", "score_high")
     by_rival = [cell for rival in labels(rivals) for cell in headers(scores, rival)]
-    yield [*headers(_first_keys(marks)), *by_rival, *headers((*_AFTER, *GAIN_COLUMNS, *_REMARKS))]
+    yield [*headers(_first_keys(marks)), *by_rival, *headers((*_AFTER, *GAIN_COLUMNS, *_REMARKS, *last))]
     for mark in marks.marks:
         met = {(each.bot, each.version): each for each in mark.against}
         cells = [getattr(mark, key) for key in _first_keys(marks)]
@@ -93,4 +94,4 @@ def _rows(marks: Marks | AssignmentMarks, language: str) -> Iterator[list[_Cell]
         told = mark.reason, mark.second_leg_remark(mark.bot or "")
         reason, remark = (word(each, language) if each else None for each in told)
         gains = [getattr(mark, key) for key in GAIN_COLUMNS]
-        yield [*cells, reason, ", ".join(mark.groups) or None, *gains, remark]
+        yield [*cells, reason, ", ".join(mark.groups) or None, *gains, remark, *(getattr(mark, key) for key in last)]

@@ -79,6 +79,7 @@ def begin_upload(
                     "<page>The organiser can mend that, or allow them in the settings.",
                     problem=problem,
                 )
+        if not caller.is_staff:  # an assistant may hand in for a whole group
             users.lock(connection, caller.id)
             limit = config.uploads_per_hour
             if wait := queries.seconds_until_upload(connection, caller.id, limit):

@@ -72,6 +72,11 @@ def new_team(arena):
     return new_name(arena) | {"members": [someone(arena)["name"]]}
 
 
+def a_group(arena):
+    group = arena.api("POST", "/users", new_name(arena) | {"group": uuid.uuid4().hex})["group"]
+    return {"group": group, "whom": f":{group}", "sure": True}
+
+
 def a_team(arena):
     return dict.fromkeys(("name", "team"), arena.api("POST", "/teams", new_team(arena))["name"])
 
@@ -124,6 +129,8 @@ ROUTES = {
     "POST /api/v1/me/reset": Row(USERS - ORGANISER),
     "POST /api/v1/me/link": Row(USERS),
     "POST /api/v1/links": Row(ORGANISER),
+    "POST /api/v1/erasures": Row(ORGANISER, a_group),
+    "POST /organiser/erasures": Row(ORGANISER, a_group),
     "GET /api/v1/teams": Row(USERS),
     "POST /api/v1/teams": Row(ORGANISER, new_team),
     "DELETE /api/v1/teams/{name}": Row(ORGANISER, a_team),

@@ -115,11 +115,9 @@ def test_no_route_shows_her_details_to_anyone_but_her_and_her_staff(arena):
 
     def routes_that_show_them(name):
         for route, row in ROUTES.items():
-            if route.startswith("GET") and name in row.who and row.who <= USERS:
-                if (
-                    "x00420042"
-                    in send(arena, route, values_of(arena, route), arena.tokens[name]).text
-                ):
+            if route.startswith("GET") and name in row.who:
+                answer = send(arena, route, values_of(arena, route), arena.tokens[name])
+                if "x00420042" in answer.text:
                     yield route
 
     assert {"GET /api/v1/users", "GET /organiser/tournaments/{id}/marks"} <= set(

@@ -17,7 +17,7 @@ from arena.server.core.rows import column, fetch, one, stored
 from referee.messages import Message
 
 _BOTS = "SELECT id FROM bots WHERE owner_id = %(user)s"
-_VERSIONS = f"SELECT id FROM versions WHERE bot_id IN ({_BOTS})"
+_VERSIONS = "SELECT unnest(%(versions)s::bigint[])"
 _ENTERED = f"SELECT tournament_id FROM entrants WHERE version_id IN ({_VERSIONS})"
 # A table that comes to hold anything of a person's needs a line here.
 _STEPS = (
@@ -56,7 +56,7 @@ _STEPS = (
             id IN ({_ENTERED}) OR EXISTS (
                 SELECT FROM bots b WHERE owner_id = %(user)s
                 AND strpos(failure::text, to_jsonb(b.name)::text) > 0))""",
-    f"UPDATE versions SET digest = NULL, runtimes = '{{}}' WHERE bot_id IN ({_BOTS})",
+    f"UPDATE versions SET digest = NULL, runtimes = '{{}}' WHERE id IN ({_VERSIONS})",
     "UPDATE bots SET token_hash = NULL, seen_at = NULL WHERE owner_id = %(user)s",
     # No name that a person types can have this key.
     """UPDATE users SET name = 'erased#' || id, name_key = 'erased/' || id, token_hash = NULL,
@@ -72,7 +72,35 @@ _OLDER_READERS = """
           AND age(backend_xmin) >= age(%(now)s::xid8::xid)) AS found"""
 
 
-def unsettled_tournaments(connection: Connection, user_id: int) -> list[int]:
+def pass_on_bots(connection: Connection, user_id: int, heir_id: int) -> dict[int, str]:
+    """Give a teammate those that are active, or that the two have used. Their names, by id."""
+    query = """
+        UPDATE bots b SET owner_id = %(heir)s WHERE owner_id = %(user)s AND (
+            active_version_id IS NOT NULL OR EXISTS (
+                SELECT FROM versions v JOIN entrants e ON e.version_id = v.id
+                WHERE v.bot_id = b.id AND e.authors && array_remove(team_of(%(user)s), %(user)s::bigint)))
+        RETURNING id, name"""
+    rows = connection.execute(query, {"user": user_id, "heir": heir_id})
+    return {row["id"]: row["name"] for row in rows}
+
+
+def forget_former_names(connection: Connection, bot_id: int) -> None:
+    connection.execute("DELETE FROM former_names WHERE bot_id = %s", [bot_id])
+
+
+def versions_to_erase(connection: Connection, user_id: int, leaving: list[int]) -> list[int]:
+    """Their own, and any that an earlier erasure kept for them; less those that mark another."""
+    query = """
+        SELECT v.id FROM versions v JOIN bots b ON b.id = v.bot_id JOIN users u ON u.id = b.owner_id
+        WHERE (u.id = %(user)s OR u.erased AND v.digest IS NOT NULL) AND NOT EXISTS (
+            SELECT FROM entrants e JOIN tournaments t ON t.id = e.tournament_id
+            JOIN users mate ON mate.id = ANY(e.authors)
+            WHERE e.version_id = v.id AND NOT e.gauntlet AND t.kind IN ('named', 'grading')
+              AND NOT mate.erased AND mate.id <> ALL(%(leaving)s))"""
+    return column(connection, query, {"user": user_id, "leaving": leaving})
+
+
+def unsettled_tournaments(connection: Connection, user_id: int, versions: list[int]) -> list[int]:
     """The ids of those that may yet play one of this person's bots, by name or as entrant."""
     query = f"""
         SELECT id FROM tournaments
@@ -80,7 +108,7 @@ def unsettled_tournaments(connection: Connection, user_id: int) -> list[int]:
           AND (id IN ({_ENTERED}) OR baselines && ARRAY({_VERSIONS})
                OR named_bots && ARRAY({_BOTS}))
         ORDER BY id"""
-    return column(connection, query, {"user": user_id})
+    return column(connection, query, {"user": user_id, "versions": versions})
 
 
 def unfinished_matches(
@@ -92,15 +120,22 @@ def unfinished_matches(
     return column(connection, query, [tournament_id, list(positions)])
 
 
-def erase(connection: Connection, user_id: int) -> None:
+def erase(connection: Connection, user_id: int, versions: list[int]) -> None:
     """Their bots must be retired and out of every unfinished match, and be renamed after this."""
     values = {
         "user": user_id,
+        "versions": versions,
         "gone": stored(Message("erased_text", "This text was erased with a participant.")),
     }
     for query in _STEPS:
         connection.execute(query, values)
+
+
+def remove_leftovers(connection: Connection) -> None:
+    """Code that is nobody's, and extensions that next year's group of that name would inherit."""
     archives.remove_unused(connection)
+    connection.execute("""DELETE FROM group_extensions WHERE group_name NOT IN (
+                              SELECT unnest(groups) FROM users WHERE role = 'participant')""")
 
 
 class Titled(NamedTuple):

@@ -17,7 +17,7 @@ from arena.server.admin import erasure as erasure_actions
 from arena.server.admin.actions import prune
 from arena.server.admin.erasure import erase_user
 from arena.server.admin.queries import erasure
-from arena.server.admin.schemas import Pruning
+from arena.server.admin.schemas import Erasing, Pruning
 from arena.server.admin.settings import change_config
 from arena.server.bots import actions as bots
 from arena.server.class_lists.actions import import_class
@@ -32,6 +32,7 @@ from arena.server.people import actions as people
 from arena.server.people import sign_in
 from arena.server.people.auth import reader
 from arena.server.people.schemas import PersonChange
+from arena.server.people.teams import remove_team
 from arena.server.play import challenges, friendlies
 from arena.server.play.queries import Visitor
 from arena.server.play.schemas import NewChallenge, NewFriendly
@@ -44,7 +45,7 @@ from referee.messages import verbatim
 from referee.results import Fault
 from tests.harness import sql
 from tests.sessions import PASSWORD
-from tests.stored import ORGANISER, active_bot, participant, play_out, save, start, take, upload
+from tests.stored import ORGANISER, active_bot, participant, play_out, save, start, take, team, upload
 from tests.uploads import FIRST_MOVE
 
 WRITES = re.compile(r"\b(INSERT|UPDATE|DELETE|LOCK)\b|advisory")
@@ -61,6 +62,8 @@ def writers(store, tmp_path, monkeypatch):
     ana, bo, file = participant("Ana"), participant("Bo"), tmp_path / "bot.py"
     file.write_text(FIRST_MOVE)
     people.change_user(ORGANISER, "Ana", PersonChange(group="Lab 2"))
+    mate = participant("Al")
+    team("Sotas", "Ana", "Al")
     play_out(upload("sota", ana, files="first").trial)
     crash = Fault(0, "crash", 0, 0, verbatim("It crashed."))
     save(take(upload("sota", ana, files="rejected").trial), faults=(crash,))
@@ -106,6 +109,10 @@ def writers(store, tmp_path, monkeypatch):
         "extend": lambda: extend(ORGANISER, NewExtension(group="Lab 2", until="2099-01-01T10:00Z")),
         "config": lambda: change_config(ORGANISER, {"target": 11}),
         "prune": lambda: prune(ORGANISER, Pruning(older_than=0)),
+        "teammate's upload": lambda: hand_in(mate, "sota"),
+        "extend a team": lambda: extend(ORGANISER, NewExtension(name="Al", until="2099-01-01T10:00Z")),
+        "new team": lambda: (remove_team(ORGANISER, "Sotas"), team("Reyes", "Bo")),
+        "erase a group": lambda: erasure_actions.erase_many(ORGANISER, Erasing(group="Lab 2")),
         "erase": lambda: erase_user(ORGANISER, "Ana"),
     }
 
