@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from arena.server.admin import actions, erasure, settings
-from arena.server.admin.schemas import Erased, Health, Pruned, Pruning, Title
+from arena.server.admin.schemas import Erased, ErasedMany, Erasing, Health, Pruned, Pruning, Title
 from arena.server.core.config.schemas import ShownConfig
 from arena.server.core.schemas import Named
 from arena.server.web.auth import Organiser
@@ -41,6 +41,12 @@ def change_config(
 def erase_user(caller: Organiser, name: str) -> Erased:
     """Their name, id, code and logs go for good. Their games stay, under placeholders."""
     return erasure.erase_user(caller, name)
+
+
+@router.post("/erasures", responses=refusals(403, 409))
+def erase_many(caller: Organiser, body: Erasing) -> ErasedMany:
+    """The end of a year. All of them are erased, or if any is refused none."""
+    return erasure.erase_many(caller, body)
 
 
 @router.post("/tournaments/{id}/rename", responses=refusals(403, 404, 409))

@@ -58,7 +58,9 @@ def erase_many(caller: Caller, wanted: Erasing) -> ErasedMany:
             group = users.find_group(connection, wanted.group)
             people = [each for each in users.members(connection).values() if group in each.groups]
         else:
-            people = [*(users.members(connection) | users.members(connection, "assistant")).values()]
+            people = [
+                *(users.members(connection) | users.members(connection, "assistant")).values()
+            ]
         done = ErasedMany(names=[each.name for each in people])
         tables = _erase_all(connection, [find_member(connection, n) for n in done.names], done)
     done.warning = _clear_files(tables)
@@ -82,7 +84,11 @@ def _erase(connection: Connection, user: Caller, leaving: list[int], done: Erasu
     if heir := next((each for each in user.team_ids if each not in leaving), None):
         for bot_id, name in erasure.pass_on_bots(connection, user.id, heir).items():
             if _has_any(name, _words_naming(person)):
-                name = next(each for each in map("team-{}".format, count(bot_id)) if bots.rename_bot(connection, bot_id, each))
+                name = next(
+                    each
+                    for each in map("team-{}".format, count(bot_id))
+                    if bots.rename_bot(connection, bot_id, each)
+                )
             erasure.forget_former_names(connection, bot_id)
             done.passed_on[name] = users.find_person(connection, heir).name
 
@@ -161,7 +167,9 @@ def titles_naming(connection: Connection, user_id: int, person: Person) -> list[
 def _words_naming(person: Person) -> set[str]:
     own = {word for word in _spaced(person.name).split() if len(word) >= _SHORTEST_WORD}
     own = (own - _PARTICLES) | {person.name}
-    return own | {each for each in (person.id, person.email) if each and len(each) >= _SHORTEST_WORD}
+    return own | {
+        each for each in (person.id, person.email) if each and len(each) >= _SHORTEST_WORD
+    }
 
 
 def _has_any(text: str, phrases: Iterable[str]) -> bool:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from arena.bots.contents import MB
 from arena.schema import Schema, Worded
-from referee.messages import Message
+from referee.messages import Message, sentences
 
 
 class Health(Schema):
@@ -72,12 +72,59 @@ class Title(Schema):
     name: str
 
 
-class Erased(Schema):
+class Erasing(Schema):
+    """Give one of the two."""
+
+    group: str | None = None
+    """Its participants, even those who are in another group too."""
+    all: bool = False
+    """Everyone but the organiser."""
+
+
+class Erasure(Schema):
+    bots: list[str] = []
+    """The bots' names that are free again."""
+    passed_on: dict[str, str] = {}
+    """The bots that stay with a team, by their present names, each with its new owner."""
+    titles: list[Title] = []
+    """Tournaments whose names may name them. These stay until the organiser renames them."""
+    warning: Worded | None = None
+
+    def _with_bots(self, first: Message) -> Message:
+        kept = (
+            Message("bot_stays_with", "{bot} stays with {owner}.", bot=bot, owner=owner)
+            for bot, owner in self.passed_on.items()
+        )
+        return sentences(first, *kept)
+
+
+class Erased(Erasure):
     name: str
     placeholder: str
     """The name under which their games stay."""
-    bots: list[str]
-    """The bots' names that are free again."""
-    titles: list[Title]
-    """Tournaments whose names may name them. These stay until the organiser renames them."""
-    warning: Worded | None = None
+
+    @property
+    def summary(self) -> Message:
+        return self._with_bots(
+            Message(
+                "person_erased",
+                "They are erased, and their games stay under {placeholder}. Backups made before "
+                "now still hold them.",
+                placeholder=self.placeholder,
+            )
+        )
+
+
+class ErasedMany(Erasure):
+    names: list[str]
+
+    @property
+    def summary(self) -> Message:
+        return self._with_bots(
+            Message(
+                "people_erased",
+                "1 person is erased. Backups made before now still hold them.",
+                "{count:,} people are erased. Backups made before now still hold them.",
+                count=len(self.names),
+            )
+        )

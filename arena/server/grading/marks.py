@@ -19,15 +19,18 @@ from arena.server.people.deadline import is_late
 from arena.server.people.schemas import Caller
 from arena.server.tournaments.queries import matches, tournaments
 from arena.server.tournaments.rankings import tournament_rankings
-from arena.server.tournaments.visibility import find_tournament
+from arena.server.tournaments.visibility import find_share
 from referee.messages import Message, sentences
 
 
 def show_marks(caller: Caller, tournament_id: int) -> Marks:
-    """A row for each participant, or for each of the tournament's group. Baselines have none."""
-    caller.require_organiser()
+    """A row for each participant, or for each of the tournament's group. Baselines have none.
+
+    Each of a team has the team's result. An assistant gets only the rows of their people.
+    """
+    caller.require_staff()
     with transaction() as connection:
-        tournament = find_tournament(connection, tournament_id)
+        tournament = find_share(connection, tournament_id).tournament
         if tournament.kind != "named" or tournament.entries_until:
             raise ConflictError(
                 "no_marks_yet",
@@ -48,15 +51,23 @@ def show_marks(caller: Caller, tournament_id: int) -> Marks:
     alike = likenesses(tournament, field, names)
     rows = {(row.bot, row.version): row for row in placed.rankings}
     results = [rows[entrant.bot, entrant.version] for entrant in field]
-    people = {student.name for student in students}
-    owner_of = {bot.id: bot.owner for bot in all_bots if bot.owner in people}
+    people = {student.id: student for student in students}
+    owner_of = {bot.id: bot.owner for bot in all_bots if bot.owner_id in people}
     owners = {name: owner_of.get(e.bot_id) for name, e in zip(names, field, strict=True)}
+    others_people = {id for id in people if not caller.may_act_for(id)}
+    hidden = {
+        name
+        for name, entrant in zip(names, field, strict=True)
+        if entrant.authors and others_people.issuperset(entrant.authors)
+    }
     shown = []
     for student in students:
-        mark = Mark(name=student.name, id=student.student_id, groups=student.groups)
-        # Not by the entrant's owner: anyone can take a name such as erased#7.
-        own_bots = {bot.id: bot for bot in all_bots if bot.owner == student.name}
-        entered = [at for at, entrant in enumerate(field) if entrant.bot_id in own_bots]
+        if student.id in others_people:
+            continue
+        mark = Mark(
+            name=student.name, id=student.student_id, groups=student.groups, team=student.team
+        )
+        entered = [at for at, entrant in enumerate(field) if student.id in entrant.authors]
         if own := [at for at in entered if not field[at].gauntlet]:
             by_merit = sorted(own, key=lambda at: _merit(results[at], bool(placed.stages)))
             best = next((at for at in own if field[at].counts), by_merit[0])
@@ -65,7 +76,11 @@ def show_marks(caller: Caller, tournament_id: int) -> Marks:
             _fill_in(mark, results[best], _against_all(best, played))
             arrived_at = handed_in.get(field[best].version_id)
             mark.submitted_at = arrived_at and config.in_zone(arrived_at)
-            mark.same_files, mark.same_play = alike[best]
+            mates = [people[id] for id in field[best].authors if id in people and id != student.id]
+            mark.teammates = [each.name for each in mates]
+            mark.same_files, mark.same_play = (
+                [bot for bot in like if bot not in hidden] for like in alike[best]
+            )
             mark.same_as = list(dict.fromkeys([*mark.same_files, *mark.same_play]))
             mark.owners = {bot: owner for bot in mark.same_as if (owner := owners.get(bot))}
             mark.other_bots = [names[at] for at in others]
@@ -78,9 +93,8 @@ def show_marks(caller: Caller, tournament_id: int) -> Marks:
                 bots=[names[at] for at in entered],
             )
         else:
-            mark.reason = _why_not(
-                student, list(own_bots.values()), left_out, tournament.started_at
-            )
+            own_bots = [bot for bot in all_bots if student.name in bot.authors]
+            mark.reason = _why_not(student, own_bots, left_out, tournament.started_at)
         shown.append(mark)
     return Marks(
         tournament=tournament.id,
@@ -88,7 +102,7 @@ def show_marks(caller: Caller, tournament_id: int) -> Marks:
         state=tournament.state,
         same_deals=tournament.same_deals,
         baselines=[name for name, entrant in zip(names, field, strict=True) if entrant.gauntlet],
-        champion=placed.champion,
+        champion=None if tournament.private and not caller.is_organiser else placed.champion,
         marks=shown,
     )
 

@@ -109,7 +109,6 @@ class Marks(Schema):
 
 
 class AssignmentMark(Mark):
-    team: str | None = None
     email: str | None = None
     state: EntryState = "none"
     tournament: int | None = None

@@ -84,7 +84,11 @@ def _rows(marks: Marks | AssignmentMarks, language: str) -> Iterator[list[_Cell]
     last = ("team",) if isinstance(marks, Marks) else ()  # an assignment has it sooner
     scores = ("score", "score_low", "score_high")
     by_rival = [cell for rival in labels(rivals) for cell in headers(scores, rival)]
-    yield [*headers(_first_keys(marks)), *by_rival, *headers((*_AFTER, *GAIN_COLUMNS, *_REMARKS, *last))]
+    yield [
+        *headers(_first_keys(marks)),
+        *by_rival,
+        *headers((*_AFTER, *GAIN_COLUMNS, *_REMARKS, *last)),
+    ]
     for mark in marks.marks:
         met = {(each.bot, each.version): each for each in mark.against}
         cells = [getattr(mark, key) for key in _first_keys(marks)]
@@ -94,4 +98,11 @@ def _rows(marks: Marks | AssignmentMarks, language: str) -> Iterator[list[_Cell]
         told = mark.reason, mark.second_leg_remark(mark.bot or "")
         reason, remark = (word(each, language) if each else None for each in told)
         gains = [getattr(mark, key) for key in GAIN_COLUMNS]
-        yield [*cells, reason, ", ".join(mark.groups) or None, *gains, remark, *(getattr(mark, key) for key in last)]
+        yield [
+            *cells,
+            reason,
+            ", ".join(mark.groups) or None,
+            *gains,
+            remark,
+            *(getattr(mark, key) for key in last),
+        ]

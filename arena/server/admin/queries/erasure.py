@@ -78,7 +78,8 @@ def pass_on_bots(connection: Connection, user_id: int, heir_id: int) -> dict[int
         UPDATE bots b SET owner_id = %(heir)s WHERE owner_id = %(user)s AND (
             active_version_id IS NOT NULL OR EXISTS (
                 SELECT FROM versions v JOIN entrants e ON e.version_id = v.id
-                WHERE v.bot_id = b.id AND e.authors && array_remove(team_of(%(user)s), %(user)s::bigint)))
+                WHERE v.bot_id = b.id
+                  AND e.authors && array_remove(team_of(%(user)s), %(user)s::bigint)))
         RETURNING id, name"""
     rows = connection.execute(query, {"user": user_id, "heir": heir_id})
     return {row["id"]: row["name"] for row in rows}

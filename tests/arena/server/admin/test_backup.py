@@ -8,9 +8,11 @@ import pytest
 from arena.server.admin.queries.backup import read_backup, write_backup
 from arena.server.core import migrate
 from arena.server.core.database import use
+from arena.server.people.actions import add_user
+from arena.server.people.schemas import Member
 from arena.words.errors import ArenaError
 from tests.harness import Arena, sql
-from tests.stored import start, upload
+from tests.stored import ORGANISER, active_bot, caller, participant, play_out, start, team, upload
 from tests.uploads import ANY_MOVE, zip_of
 
 RELEASED = Path(__file__).parents[3] / "released"
@@ -109,3 +111,17 @@ def test_after_a_restore_trials_still_take_no_tournaments_number(store, new_data
     use(restored)
     upload("sota")
     assert start(at="2099-01-01T10:00Z") == number + 1
+
+
+def test_teams_and_assistants_restore_into_an_arena_that_has_been_started(store, new_database):
+    backup, restored = io.BytesIO(), new_database()
+    active_bot("sota", participant("Ana")), participant("Bo"), team("Sotas", "Ana", "Bo")
+    add_user(ORGANISER, Member(name="Teo", role="assistant"))
+    play_out(start(gauntlet=["greedy"]))
+    before = caller("Bo"), caller("Teo")
+    write_backup(store, backup)
+    migrate.migrate(restored)
+    read_backup(restored, backup, "file")
+    use(restored)
+    assert (caller("Bo"), caller("Teo")) == before and before[0].team_ids == before[1].charges
+    assert sql(restored, "SELECT authors FROM entrants WHERE NOT gauntlet") == [([2, 3],)]

@@ -80,7 +80,9 @@ def test_a_draft_that_was_on_its_way_is_not_kept_after_its_author_is_erased(stor
 
 
 def code(store):
-    return {digest for (digest,) in sql(store, "SELECT digest FROM archives WHERE length(digest) < 64")}
+    return {
+        digest for (digest,) in sql(store, "SELECT digest FROM archives WHERE length(digest) < 64")
+    }
 
 
 def test_a_teammate_keeps_the_teams_bots_under_names_that_do_not_name_the_erased(store):
@@ -94,7 +96,8 @@ def test_a_teammate_keeps_the_teams_bots_under_names_that_do_not_name_the_erased
     assert code(store) == {"sota", "shared"} and files_with(store, "uleika") == set()
 
 
-def test_what_a_former_teammate_was_marked_for_stays_until_they_go_too(store):
+def test_what_a_former_teammate_was_marked_for_stays_until_they_go_too(store, monkeypatch):
+    monkeypatch.setattr("arena.server.grading.likeness._MOST_CHOICES", 0)  # no game has moves
     ana, _ = participant("Ana"), participant("Bo")
     team("Sotas", "Ana", "Bo"), active_bot("sota", ana, "together")
     play_out(final := start(gauntlet=["greedy"]))
@@ -109,7 +112,9 @@ def test_what_a_former_teammate_was_marked_for_stays_until_they_go_too(store):
 
 def test_a_group_or_everyone_is_erased_whole_or_not_at_all(store):
     def left():
-        return [name for (name,) in sql(store, "SELECT name FROM users WHERE NOT erased ORDER BY id")]
+        return [
+            name for (name,) in sql(store, "SELECT name FROM users WHERE NOT erased ORDER BY id")
+        ]
 
     people.add_user(ORGANISER, Member(name="Teo", role="assistant", group="A"))
     for name, group in [("Ana", "A"), ("Bo", "A"), ("Cy", "B"), ("Di", "A")]:

@@ -45,7 +45,17 @@ from referee.messages import verbatim
 from referee.results import Fault
 from tests.harness import sql
 from tests.sessions import PASSWORD
-from tests.stored import ORGANISER, active_bot, participant, play_out, save, start, take, team, upload
+from tests.stored import (
+    ORGANISER,
+    active_bot,
+    participant,
+    play_out,
+    save,
+    start,
+    take,
+    team,
+    upload,
+)
 from tests.uploads import FIRST_MOVE
 
 WRITES = re.compile(r"\b(INSERT|UPDATE|DELETE|LOCK)\b|advisory")
@@ -110,7 +120,9 @@ def writers(store, tmp_path, monkeypatch):
         "config": lambda: change_config(ORGANISER, {"target": 11}),
         "prune": lambda: prune(ORGANISER, Pruning(older_than=0)),
         "teammate's upload": lambda: hand_in(mate, "sota"),
-        "extend a team": lambda: extend(ORGANISER, NewExtension(name="Al", until="2099-01-01T10:00Z")),
+        "extend a team": lambda: extend(
+            ORGANISER, NewExtension(name="Al", until="2099-01-01T10:00Z")
+        ),
         "new team": lambda: (remove_team(ORGANISER, "Sotas"), team("Reyes", "Bo")),
         "erase a group": lambda: erasure_actions.erase_many(ORGANISER, Erasing(group="Lab 2")),
         "erase": lambda: erase_user(ORGANISER, "Ana"),

@@ -16,8 +16,9 @@ from tests.stored import ORGANISER, active_bot, caller, play_out, start, team
 
 
 @pytest.fixture(autouse=True)
-def two_groups(store):
+def two_groups(store, monkeypatch):
     """Teo assists group A. Ana's and Bo's bots have the same files."""
+    monkeypatch.setattr("arena.server.grading.likeness._MOST_CHOICES", 0)  # no game has moves
     people.add_user(ORGANISER, Member(name="Teo", role="assistant", group="A"))
     for name, group, bot in [("Ana", "a", "sota"), ("Bo", "B", "rey")]:
         people.add_user(ORGANISER, Member(name=name, group=group))

@@ -34,8 +34,9 @@ from tests.uploads import FIRST_MOVE
 
 
 @pytest.fixture(autouse=True)
-def sotas(store):
+def sotas(store, monkeypatch):
     """Ana and Bo are a team with Ana's bot sota, and Cy is alone with rey."""
+    monkeypatch.setattr("arena.server.grading.likeness._MOST_CHOICES", 0)  # no game has moves
     active_bot("sota", participant("Ana")), participant("Bo"), active_bot("rey", participant("Cy"))
     team("Sotas", "Ana", "Bo")
 
