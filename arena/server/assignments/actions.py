@@ -111,6 +111,17 @@ def list_assignments(caller: Caller) -> list[Assignment]:
     return [each for each in shown if each.entries or caller.is_staff]
 
 
+def open_to(caller: Caller) -> list[Assignment]:
+    """Those to which a participant can hand in now."""
+    listed = [] if caller.is_staff else list_assignments(caller)
+    return [each for each in listed if each.entries[0].can_hand_in]
+
+
+def unreleased_names() -> list[str]:
+    with transaction() as connection:
+        return [each.name for each in assignments.listed(connection) if not each.released_at]
+
+
 def show(caller: Caller, name: str) -> Assignment:
     with transaction() as connection:
         assignment, teams = find_visible(connection, caller, name)
@@ -261,6 +272,8 @@ def _entry(standing: Standing, caller: Caller, config: Config, now: datetime) ->
         state=standing.state,
         days_late=standing.days_late(config.zone),
     )
+    passed = (each for each in reversed(standing.history) if each.state == "active")
+    shown.passed = list(dict.fromkeys(f"{each.bot}@{each.version}" for each in passed))
     if entry := standing.entry:
         shown.bot, shown.version, shown.by_staff = entry.bot, entry.version, entry.by_staff
         shown.submitted_at = config.in_zone(entry.chosen_at)

@@ -173,7 +173,7 @@ def _only(candidates: list[Standing]) -> Standing | None:
             "which_assignment",
             "Several assignments are open: {names}. "
             "<command>Say which with --to NAME, or give --to none for the ladder alone. "
-            "<page>Choose one.",
+            "<page /assignments>Choose one",
             names=[each.assignment.name for each in candidates],
         )
     return next(iter(candidates), None)

@@ -94,6 +94,8 @@ class Entry(Schema):
     by_staff: bool = False
     """Staff handed it in for them, so it is not late."""
     days_late: int = 0
+    passed: list[str] = []
+    """The versions that they can choose from, as `bot@version`, the last chosen first."""
     latest: Upload | None = None
     """Their last upload, whatever its verdict."""
     waiting_for: Worded | None = None

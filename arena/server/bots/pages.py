@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from fastapi import Response
 from fastapi.responses import RedirectResponse, StreamingResponse
 
+from arena.server.assignments import entering
 from arena.server.bots import actions
 from arena.server.bots.actions import present_name
 from arena.server.bots.schemas import last_played_first
@@ -19,7 +20,7 @@ from arena.server.web.rendering import bot_url, page
 from arena.server.web.request import Requested
 from arena.server.web.sending import page_router
 from arena.words.names import name_key
-from referee.messages import Message
+from referee.messages import Message, sentences
 
 router = page_router()
 
@@ -69,10 +70,13 @@ def retire(caller: SignedIn, name: str) -> Response:
 
 @router.post("/bots/{name}/versions/{version}/activate")
 def activate(caller: SignedIn, name: str, version: Id) -> Response:
-    bot = actions.activate(caller, f"{present_name(name)}@{version}")
+    bot = entering.activate(caller, f"{present_name(name)}@{version}")
     return go_to(
         bot_url(bot.name),
-        Message("version_made_active", "Version {version} is active.", version=version),
+        sentences(
+            Message("version_made_active", "Version {version} is active.", version=version),
+            bot.entered,
+        ),
     )
 
 

@@ -10,6 +10,7 @@ from arena.ratings.second_legs import second_leg_gain
 from arena.server.assignments.actions import (
     baselines_of,
     find_visible,
+    list_assignments,
     pass_mark_of,
     refuse_before_release,
 )
@@ -18,6 +19,7 @@ from arena.server.assignments.queries.assignments import Override
 from arena.server.assignments.queries.authors import Author
 from arena.server.assignments.results import Result
 from arena.server.assignments.scale import Scale
+from arena.server.assignments.schemas import Assignment
 from arena.server.assignments.standing import Standing
 from arena.server.bots.samples import HOUSE, HOUSE_SAMPLES, sample_digest
 from arena.server.core.config.queries import load_config
@@ -67,6 +69,19 @@ def show_assignment_marks(caller: Caller, name: str) -> AssignmentMarks:
         baselines=labels([*baselines]),
         marks=marks,
     )
+
+
+def own_cards(caller: Caller | None) -> list[tuple[Assignment, AssignmentMark | None]]:
+    """A participant's assignments: first what is due soonest, and then the latest marks."""
+    listed = list_assignments(caller) if caller and not caller.is_staff else []
+    due = [each for each in listed if each.state in ("open", "late", "upcoming")]
+    past = [each for each in reversed(listed) if each not in due]
+    due.sort(key=lambda each: each.entries[0].deadline)
+    return [(each, own_mark(caller, each)) for each in (*due, *past) if caller]
+
+
+def own_mark(caller: Caller, shown: Assignment) -> AssignmentMark | None:
+    return show_assignment_marks(caller, shown.name).marks[0] if shown.released_at else None
 
 
 def _of_team(

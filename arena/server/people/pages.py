@@ -12,6 +12,7 @@ from fastapi.responses import JSONResponse
 from arena.i18n import LANGUAGES
 from arena.schema import Schema
 from arena.server.admin.settings import who_reads
+from arena.server.assignments.actions import unreleased_names
 from arena.server.bots import actions as bots
 from arena.server.core.errors import ConflictError, InvalidError, checked
 from arena.server.grading import extensions
@@ -220,7 +221,8 @@ def person_page(request: Requested, caller: Staff, name: str) -> Response:
     owned = bots.bots_by_owner().get(user.name, [])
     is_extended = user.extended_until and user.role == "participant"
     follows = is_extended and extensions.if_removed(caller, name=user.name)
-    return page(request, "person.html", user=user, owned=owned, follows=follows)
+    shown = {"user": user, "owned": owned, "follows": follows, "assignments": unreleased_names()}
+    return page(request, "person.html", 200, **shown)
 
 
 @router.post("/organiser/people/{name}")

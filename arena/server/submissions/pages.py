@@ -16,6 +16,8 @@ from arena.bots.contents import MB
 from arena.i18n import word
 from arena.schema import Schema
 from arena.server.admin.settings import read_config
+from arena.server.assignments import actions as assignments
+from arena.server.assignments.schemas import NO_ASSIGNMENT
 from arena.server.bots import actions as bots
 from arena.server.bots.actions import present_name
 from arena.server.bots.schemas import Version, last_played_first
@@ -53,6 +55,7 @@ class _Workbench(Schema):
     name: str = ""
     """Of a new bot."""
     whom: str = Field("", alias="for")
+    to: str | None = None
     base: Annotated[int, Field(ge=1, le=MAX_ID)] | None = None
     """The id of the version that the editor opened on."""
     opened: str = ""
@@ -137,10 +140,12 @@ def _only_file(caller: Caller, bot: str, version: int) -> str | None:
 
 
 @router.get("/submit")
-def submit_page(request: Requested, bot: str = "", version: int = 0, new: bool = False) -> Response:
+def submit_page(
+    request: Requested, bot: str = "", version: int = 0, new: bool = False, to: str = ""
+) -> Response:
     """It is for one of the caller's bots, or for a new one. A retired one must be asked for."""
     caller, bot = request.signed_in(), present_name(bot)
-    deadline = own_deadline(caller)
+    deadline, due = own_deadline(caller), assignments.open_to(caller)
     own = [each for each in bots.own_bots(caller) if each.kind == "hosted"]
     own = [each for each in own if each.state != "retired" or each.name == bot]
     target = next((each for each in own if each.name == bot), None if new or not own else own[0])
@@ -159,7 +164,9 @@ def submit_page(request: Requested, bot: str = "", version: int = 0, new: bool =
         draft=drafts.open_draft(caller, base),
         config=read_config(),
         closes_at=deadline,
-        closed=is_late(deadline, datetime.now(UTC)),
+        closed=not due and is_late(deadline, datetime.now(UTC)),
+        due=due,
+        to=to,
     )
 
 
@@ -168,7 +175,7 @@ async def _make_room(request: PageRequest) -> None:
     caller = await run_in_threadpool(request.signed_in)
     room = (await run_in_threadpool(read_config)).upload_mb * MB + DEFAULT_BODY_BYTES
     if int(request.http.headers.get("content-length", 0)) > room:
-        await admit_upload(request.http, caller)  # which refuses it, in the API's words
+        await admit_upload(request.http, caller, to=NO_ASSIGNMENT)  # which refuses it
     allow_body(request.http, room)
 
 
@@ -180,8 +187,10 @@ async def submit(
     file, whom = form.handed_in(), form.whom
     name = await run_in_threadpool(_name, caller, form, "bot" in fields)
     owner = await run_in_threadpool(people.represented, caller, whom) if whom else None
-    most = await admit_upload(request.http, caller)
-    done = await receive_upload(caller, _chunks(file), most, str(file.filename), name, owner=owner)
+    admitted = await admit_upload(request.http, caller, owner, form.to)
+    done = await receive_upload(
+        caller, _chunks(file), admitted, str(file.filename), name, owner=owner
+    )
     if not form.file:
         await run_in_threadpool(drafts.discard, caller, form.base)
     return go_to(f"/submissions/{done.id}")

@@ -20,6 +20,7 @@ from arena.server.bots.actions import present_name
 from arena.server.bots.samples import HOUSE, HOUSE_SAMPLES
 from arena.server.bots.schemas import Bot
 from arena.server.core.config.schemas import Terms
+from arena.server.grading.assignment_marks import own_cards
 from arena.server.people.actions import group_names
 from arena.server.people.auth import reader, sees_private
 from arena.server.tournaments import actions, games, progress, rankings
@@ -66,7 +67,10 @@ class TournamentForm(NewTournament):
 @router.get("/")
 def rankings_page(request: Requested, group: str = "") -> Response:
     shown = of_group(rankings.show_rankings(), group)
-    return page(request, "rankings.html", shown=shown, group=group, groups=group_names())
+    cards = [] if group else own_cards(request.caller)
+    return page(
+        request, "rankings.html", shown=shown, group=group, groups=group_names(), cards=cards
+    )
 
 
 @router.get("/tournaments")

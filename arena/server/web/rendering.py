@@ -65,6 +65,7 @@ def templates(language: str) -> Environment:
         deck_art=deck_art,
         coach_is_on=reviews.is_on,
         asset=_asset,
+        zip=zip,
         once=partial(secrets.token_hex, 16),
         page_zone=times.page_zone.get,
         is_only_local=_is_only_local,
