@@ -10,7 +10,7 @@ from arena.server.people.queries import users
 from arena.server.people.schemas import Caller, NewTeam
 from arena.server.people.teams import add_team
 from arena.server.tournaments import actions as tournaments
-from arena.server.tournaments import attempts, lifecycle, upkeep
+from arena.server.tournaments import attempts, cutting, lifecycle, upkeep
 from arena.server.tournaments.kinds.trial import draft_trial
 from arena.server.tournaments.queries import leases
 from arena.server.tournaments.schemas import NewTournament
@@ -71,14 +71,15 @@ def take(tournament=None, seconds=60, runtimes=(), lane="any"):
         later = "UPDATE matches SET due_at = %s WHERE state = 'waiting' AND tournament_id <> %s"
         connection.execute("UPDATE matches SET due_at = now() WHERE state = 'waiting'")
         connection.execute(later, [datetime(9999, 1, 1, tzinfo=UTC), tournament])
-        return leases.take(connection, "worker", seconds, leases.Abilities(True, runtimes), lane)
+        lease = leases.take(connection, "worker", seconds, leases.Abilities(True, runtimes), lane)
+        return lease and cutting.share_out(connection, lease)
 
 
-def save(lease, winner=0, faults=()):
+def save(lease, winner=0, faults=(), printed=""):
     """Store a result in which the bot at this place of the table wins every game."""
     sides = len(lease.entrants)
     games = []
-    for number in range(lease.games):
+    for number in lease.numbers:
         seated = seating(sides, number)
         scores = tuple(21 * (bot == winner) for bot in seated)
         places = tuple(1 + (bot != winner) for bot in seated)
@@ -86,7 +87,7 @@ def save(lease, winner=0, faults=()):
     with transaction() as connection:
         field = entrants.of_tournament(connection, lease.tournament_id)
     ids = [field[position].version_id for position in lease.entrants]
-    return attempts.save(lease, ids, MatchResult(games, [Tally() for _ in ids]), 1000)
+    return attempts.save(lease, ids, MatchResult(games, [Tally(log=[printed]) for _ in ids]), 1000)
 
 
 def play_out(tournament):

@@ -67,14 +67,16 @@ def _play(lease: Lease, host: Host, heartbeat: Heartbeat, guests: Mapping[int, R
         return True
 
     attempt = lease.attempt if guests else None
-    spec = tournament.spec(lease.number, lease.games, attempt, lease.deals_of)
+    spec = tournament.spec(lease.number, lease.match_games, attempt, lease.deals_of)
     choose: ChooseSlice = min if spec.deals_of is None else partial(_free_slice, lease, host)
-    result = play_match(spec, table, heartbeat.watch, kind.restarts, config.log_kb * 1024, choose)
+    log_bytes = config.log_kb * 1024 * lease.games // lease.match_games
+    part = lease.numbers if lease.is_part else None
+    result = play_match(spec, table, heartbeat.watch, kind.restarts, log_bytes, choose, part)
     version_ids = [each.version_id for each in seated]
     while True:
         heartbeat.watch(lease.games)
         with suppress(UnavailableError):
-            saved = attempts.save(lease, version_ids, result, config.log_kb * 1024)
+            saved = attempts.save(lease, version_ids, result, log_bytes)
             break
         time.sleep(0.5)
     if kind.tries_bots:  # other trials may now be needless, a placement due, or a field complete

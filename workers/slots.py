@@ -6,6 +6,7 @@ from collections import Counter
 from arena.server.core.config.queries import load_config
 from arena.server.core.database import Connection, transaction
 from arena.server.core.health import had_room_lately
+from arena.server.tournaments import cutting
 from arena.server.tournaments.queries import leases
 from arena.server.tournaments.queries.leases import Abilities, Lease
 from arena.server.tournaments.queries.policy import SPARE_LANES, Lane, free_lane, has_cores_to_spare
@@ -37,6 +38,7 @@ class Slots:
             lane, able = self._room(connection)
             lease = lane and leases.take(connection, host.name, host.lease_seconds, able, lane)
             if lease:
+                lease = cutting.share_out(connection, lease)
                 taken = [core for core, lane in zip(self._cores, self._taken, strict=True) if lane]
                 self._cores[process_number()] = free_core(taken)
                 self._taken[process_number()] = _LANES.index(lane)
@@ -46,6 +48,10 @@ class Slots:
     def core(self) -> int:
         """Where this process referees the match that it has leased."""
         return int(self._cores[process_number()])
+
+    @property
+    def any_idle(self) -> bool:
+        return sum(_LANES[lane] == "any" for lane in self._taken[:]) < self._host.slots
 
     def leave(self) -> None:
         """This process plays no more for now."""

@@ -53,7 +53,7 @@ def make_app(host: Host) -> Celery:
             at_end.callback(slots.leave)
             woke_another = False
             while not stopping.value and (lease := slots.lease_next()):
-                if not woke_another:  # there may be work for the next slot too
+                if slots.any_idle or not woke_another:  # there may be work for the next slot too
                     doorbell.ring(doorbell.PLAY, host.name)
                     woke_another = True
                 with threads_on(slots.core):

@@ -8,7 +8,7 @@ from arena.ratings.rankings import Fit, rank
 from arena.ratings.schemas import Against, Entrant, PointsPerGame, RankingRow, Rankings
 from arena.ratings.sequential import SequentialTest
 from arena.ratings.spreadsheet import rankings_csv
-from arena.ratings.summary import Summary, summarise
+from arena.ratings.summary import Summary, added_up, summarise
 
 __all__ = [
     "Against",
@@ -20,6 +20,7 @@ __all__ = [
     "Rankings",
     "SequentialTest",
     "Summary",
+    "added_up",
     "rank",
     "rankings_csv",
     "summarise",

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 from statistics import fmean
-from typing import NotRequired
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic takes only this one
 
@@ -62,6 +62,30 @@ def summarise(result: MatchResult) -> Summary:
             for bot in range(len(result.tallies))
         ],
     }
+
+
+def added_up(parts: Sequence[Summary]) -> Summary:
+    """The summary of a match, from those of ranges of its blocks."""
+    outcomes: Counter[tuple[int, ...]] = Counter()
+    for times, *outcome in (row for part in parts for row in part["blocks"]):
+        outcomes[tuple(outcome)] += times
+    return {
+        "games": sum(part["games"] for part in parts),
+        "blocks": [[times, *outcome] for outcome, times in sorted(outcomes.items())],
+        "wins": _total([part["wins"] for part in parts]),
+        "faults": _total([part["faults"] for part in parts]),
+        "points": _total([part["points"] for part in parts]),
+        "decisions": _total([part["decisions"] for part in parts]),
+        "seconds": _total([part["seconds"] for part in parts]),
+        "second_legs": _total([part["second_legs"] for part in parts]),
+    }
+
+
+def _total(values: Sequence[Any]) -> Any:
+    """Of numbers, or place by place of lists."""
+    if isinstance(values[0], list):
+        return [_total(each) for each in zip(*values, strict=True)]
+    return round(sum(values), 6)
 
 
 def _second_legs(bot: int, blocks: Sequence[Sequence[PlayedGame]]) -> list[float]:

@@ -30,10 +30,12 @@ def play_match(
     restarts: int = RESTARTS,
     note_bytes: int = Limits.log_kb * 1024,
     choose_slice: ChooseSlice = min,
+    part: range | None = None,
 ) -> MatchResult:
     """Each rotation has one leg of a slice's blocks, and processes that have seen none of them.
 
-    `note_bytes` is how much is kept of each bot's notes.
+    `note_bytes` is how much is kept of each bot's notes. With `part`, a range of whole blocks,
+    only the games of those numbers are played.
     """
     sides, seats = spec.rules.sides, spec.rules.players
     context = MatchContext(spec)
@@ -54,7 +56,7 @@ def play_match(
     # On the same deals no process outlives its leg, and nothing that it sees depends on timing.
     is_graded, bots = spec.deals_of is not None, [each % sides for each in range(seats)]
     deals = [] if is_graded else [spec.key]
-    left = dict(enumerate(spec.slices))
+    left = dict(enumerate([part] if part else spec.slices))
     while left:
         while (chosen := choose_slice(list(left))) is None:
             watch(len(played))

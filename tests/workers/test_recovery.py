@@ -128,6 +128,47 @@ def test_a_play_off_has_the_same_games_and_champion_if_all_is_killed_in_and_betw
     assert (verdict["valid"], verdict["games"]) == (True, calm["games"])
 
 
+def test_a_final_that_is_cut_has_the_same_games_if_workers_are_killed_at_each_step(arena, tmp_path):
+    options = {"games": 8, "target": 1, "seed": "cut"}
+    whole = arena.ended(arena.start("a", "b", **options))
+    # The bots seem slow, and slots that never come seem idle. A gate stalls each step in turn.
+    arena.sql("""
+        UPDATE versions SET seconds_per_move = 1;
+        INSERT INTO workers (name, kind, slots, runtimes, seen_at)
+        VALUES ('idle', 'worker', 63, '{}', now() + interval '1 day');
+        CREATE TABLE gates AS SELECT unnest('{cutting,storing,joining}'::text[]) AS name;
+        CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            PERFORM pg_sleep(600) FROM gates WHERE name = TG_NAME;
+            RETURN NEW;
+        END $$;
+        CREATE TRIGGER cutting AFTER INSERT ON matches FOR EACH ROW
+            WHEN (NEW.first_game = 4) EXECUTE FUNCTION stall();
+        CREATE TRIGGER storing AFTER INSERT ON games FOR EACH ROW
+            WHEN (NEW.number = 5) EXECUTE FUNCTION stall();
+        CREATE TRIGGER joining AFTER DELETE ON matches FOR EACH ROW EXECUTE FUNCTION stall()""")
+    tournament = arena.start("a", "b", **options)
+    stalled = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+    for gate in ("cutting", "storing", "joining"):
+        [(backend,)] = wait_until(lambda: arena.sql(stalled))
+        arena.sql("DELETE FROM gates WHERE name = %s", [gate])
+        assert arena.records(tournament) == []
+        kill_all([psutil.Process(arena.running.pids["worker"])])
+        arena.sql("SELECT pg_terminate_backend(%s, 10000)", [backend])  # asleep, it notices nothing
+    cut = arena.ended(tournament)
+    arena.sql("""DROP FUNCTION stall CASCADE; DROP TABLE gates;
+                 DELETE FROM workers WHERE name = 'idle';
+                 UPDATE versions SET seconds_per_move = 0""")
+
+    assert f"Finished match {tournament}-0, games 2 to 3" in arena.log("worker")
+    assert (cut["state"], cut["games"]) == ("finished", 8)
+    assert as_played(arena.records(tournament)) == as_played(arena.records(whole["id"]))
+    query = "SELECT summary - 'seconds' FROM matches WHERE tournament_id = %s"
+    assert arena.sql(query, [tournament]) == arena.sql(query, [whole["id"]])
+    (tmp_path / "games.jsonl").write_text(arena.run("export", "--tournament", tournament).stdout)
+    verdict = arena.json("verify", tmp_path / "games.jsonl", "--commitment", cut["commitment"])
+    assert (verdict["valid"], verdict["games"]) == (True, 8)
+
+
 def test_an_idle_worker_hears_a_redis_that_has_come_back(arena):
     psutil.Process(arena.running.pids["redis"]).kill()
     assert arena.ended(arena.start("a", "b", games=2), timeout=30)["state"] == "finished"

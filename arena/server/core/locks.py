@@ -28,6 +28,8 @@ class Lock(IntEnum):
     NEW_FRIENDLY = auto()
     FRIENDLY = auto()
     """By key."""
+    MATCH = auto()
+    """By id. Attempts at it, or at its parts, write their games one at a time."""
     TOURNAMENT = auto()
     """By id. Its changes of state take turns."""
     BOTS = auto()

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Sequence
 
 from arena.i18n import word
-from arena.ratings import summarise
+from arena.ratings import added_up, summarise
 from arena.server.bots.queries import logs
 from arena.server.core import doorbell
-from arena.server.core.database import transaction
+from arena.server.core.database import Connection, transaction
 from arena.server.tournaments import lifecycle
 from arena.server.tournaments.kinds import KINDS
-from arena.server.tournaments.queries import games, leases, tournaments
+from arena.server.tournaments.queries import games, leases, parts, tournaments
 from arena.server.tournaments.queries.leases import Lease
 from referee.messages import Message
 from referee.results import MatchResult, log_of
@@ -31,18 +31,32 @@ def save(lease: Lease, version_ids: Sequence[int], result: MatchResult, log_limi
         for version_id in version_ids
     }
     with transaction() as connection:
-        tournament = tournaments.get(connection, lease.tournament_id, lock=True)
-        if not (tournament.open and leases.finish(connection, lease, summary)):
+        if not leases.hold(connection, lease):
             return False
+        # The bulk comes first, so that a tournament's results wait for each other only briefly.
         games.insert(connection, lease.match_id, result.games, version_ids)
         games.insert_notes(connection, lease.match_id, result.games, version_ids)
+        tournament = tournaments.get(connection, lease.tournament_id, lock=True)
+        if not (tournament.open and leases.finish(connection, lease, summary)):
+            connection.rollback()
+            return False
         logs.insert(connection, lease.match_id, outputs)
-        tournament = tournaments.count_games(connection, tournament.id, played=lease.games)
+        if lease.is_part and not _join_parts(connection, lease):
+            return True
+        tournament = tournaments.count_games(connection, tournament.id, played=lease.match_games)
         lifecycle.advance(connection, tournament, KINDS[tournament.kind].objection(result))
         unpaired = tournament.format != "round-robin" and tournaments.unpaired(connection)
     if unpaired:
         doorbell.ring(doorbell.PLAN)
     return True
+
+
+def _join_parts(connection: Connection, lease: Lease) -> bool:
+    """Finish its match, unless another part is still to be played."""
+    summaries = parts.summaries(connection, lease)
+    if all(summaries):
+        parts.join(connection, lease, added_up([each for each in summaries if each]))
+    return all(summaries)
 
 
 def put_back(lease: Lease, failure: float = 0, cause: Message | None = None) -> None:

@@ -14,8 +14,12 @@ _VISIBLE = f"""(NOT t.private OR %(organiser)s OR t.challenger_id = %(reader)s
 
 
 def insert(connection: Connection, match_id: int, outputs: Mapping[int, Message | None]) -> None:
-    """`outputs` are by version id."""
-    query = "INSERT INTO logs (match_id, version_id, output) VALUES (%s, %s, %s)"
+    """`outputs` are by version id, from `log_of`. Each follows those of the match's other parts."""
+    query = """
+        INSERT INTO logs (match_id, version_id, output) VALUES (%s, %s, %s)
+        ON CONFLICT (version_id, match_id) DO UPDATE SET output = jsonb_set(
+            logs.output, '{arguments,parts}',
+            (logs.output #> '{arguments,parts}') || (excluded.output #> '{arguments,parts}'))"""
     for version_id, output in outputs.items():
         if output:
             connection.execute(query, [match_id, version_id, stored(output)])
@@ -30,7 +34,8 @@ def outputs(
                m.finished_at, l.output AS text
         FROM logs l JOIN versions v ON v.id = l.version_id JOIN matches m ON m.id = l.match_id
         JOIN tournaments t ON t.id = m.tournament_id AND {_VISIBLE}
-        WHERE l.version_id = ANY(%(ids)s) ORDER BY m.finished_at DESC LIMIT %(limit)s"""
+        WHERE l.version_id = ANY(%(ids)s) AND m.state = 'finished'
+        ORDER BY m.finished_at DESC LIMIT %(limit)s"""
     return fetch(connection, Output, query, _values(version_ids, limit, reader))
 
 
@@ -47,7 +52,7 @@ def faults(
              AS f (seat int, kind text, round int, move int, detail jsonb, version_id bigint)
         JOIN versions v ON v.id = f.version_id
         WHERE g.faults IS NOT NULL AND v.id = ANY(%(ids)s) AND {_VISIBLE}
-          AND m.tournament_id IN
+          AND m.state = 'finished' AND m.tournament_id IN
               (SELECT tournament_id FROM entrants WHERE version_id = ANY(%(ids)s))
         ORDER BY m.finished_at DESC, g.number LIMIT %(limit)s"""
     rows = connection.execute(query, _values(version_ids, limit, reader)).fetchall()

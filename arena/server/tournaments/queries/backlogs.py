@@ -29,7 +29,7 @@ class Backlog:
     retry_at: datetime | None
     games_planned: int
     games_played: int
-    """With those of the matches in play, which are not stored yet."""
+    """With those of the matches that are not finished yet."""
     seconds_running: float
     matches_playing: int
     matches_waiting: int
@@ -54,7 +54,9 @@ def listed(connection: Connection, tournament_id: int | None = None) -> list[Bac
     query = f"""
         SELECT t.id AS tournament, t.kind, t.name, t.state, t.games_planned,
                t.entries_until, t.group_name, t.failure, t.retry_at,
-               t.games_played + leased.games AS games_played,
+               t.games_played + leased.games + (
+                   SELECT coalesce(sum(games), 0) FROM matches
+                   WHERE tournament_id = t.id AND state = 'played') AS games_played,
                coalesce(extract(epoch FROM now() - t.started_at), 0)::float AS seconds_running,
                leased.matches_playing, waiting.*,
                ARRAY(SELECT DISTINCT unnest(runtimes) FROM matches

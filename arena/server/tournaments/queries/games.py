@@ -1,4 +1,4 @@
-"""The games of finished matches, and what bots said of their moves, which is in no record."""
+"""Games, and what bots said of their moves. Only those of finished matches are ever read."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -107,7 +107,7 @@ def nth_win(
     query = """
         SELECT concat_ws('-', m.tournament_id, m.number, g.number)
         FROM matches m JOIN games g ON g.match_id = m.id
-        WHERE m.tournament_id = %s AND m.number = ANY(%s) AND 1 = g.places[
+        WHERE m.tournament_id = %s AND m.number = ANY(%s) AND m.state = 'finished' AND 1 = g.places[
             array_position(g.seating, (array_position(m.entrants, %s::int) - 1)::smallint)]
         ORDER BY m.number, g.number OFFSET %s LIMIT 1"""
     return next(iter(column(connection, query, [tournament_id, [*numbers], position, n - 1])), None)
@@ -154,7 +154,7 @@ def notes_of_game(connection: Connection, game: GameId, owner_ids: list[int] | N
     query = """
         SELECT n.notes FROM notes n JOIN matches m ON m.id = n.match_id
         JOIN versions v ON v.id = n.version_id JOIN bots b ON b.id = v.bot_id
-        WHERE (m.tournament_id, m.number, n.game) = (%s, %s, %s)
+        WHERE (m.tournament_id, m.number, n.game) = (%s, %s, %s) AND m.state = 'finished'
           AND coalesce(b.owner_id = ANY(%s::bigint[]), true)"""
     found = column(connection, query, (game.tournament, game.match, game.game, owner_ids))
     notes = [Note(*each) for of_a_bot in found for each in of_a_bot]

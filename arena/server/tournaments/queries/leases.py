@@ -1,4 +1,4 @@
-"""Who plays which match. A match is leased for a while, and each lease is a new attempt.
+"""Who plays which match. A match, or a part of one, is leased for a while, as a new attempt.
 
 Only the current attempt, within its time, may renew the lease or store a result.
 """
@@ -26,17 +26,31 @@ _SECRET = "(SELECT secret FROM tournaments WHERE id = {0})"
 
 @dataclass(frozen=True)
 class Lease:
+    id: int
+    """Of the row that is leased: see `parts`."""
     match_id: int
     tournament_id: int
     number: int
     entrants: list[int]
+    first_game: int
     games: int
+    match_games: int
     remote_bots: list[int]
     attempt: int
     deals_of: int | None
 
+    @property
+    def is_part(self) -> bool:
+        return self.games < self.match_games
+
+    @property
+    def numbers(self) -> range:
+        """Of its games, in their match."""
+        return range(self.first_game, self.first_game + self.games)
+
     def __str__(self) -> str:
-        return f"match {self.tournament_id}-{self.number} (attempt {self.attempt})"
+        part = f", games {self.numbers[0]} to {self.numbers[-1]}" if self.is_part else ""
+        return f"match {self.tournament_id}-{self.number}{part} (attempt {self.attempt})"
 
 
 @dataclass(frozen=True)
@@ -66,9 +80,11 @@ class Abilities:
     """Whether it takes a trial whose owner has one in play."""
 
 
-_LEASE = """m.id AS match_id, m.tournament_id, m.number, m.entrants, m.games, m.remote_bots,
-            m.attempt, m.deals_of"""
-_HELD = """m.id = %(match_id)s AND m.attempt = %(attempt)s
+_PARTS = "FROM matches p WHERE (p.tournament_id, p.number) = (m.tournament_id, m.number)"
+_LEASE = f"""m.id, m.tournament_id, m.number, m.entrants, m.first_game, m.games, m.remote_bots,
+             m.attempt, m.deals_of, (SELECT p.id {_PARTS} AND p.first_game = 0) AS match_id,
+             (SELECT sum(p.games) {_PARTS}) AS match_games"""
+_HELD = """m.id = %(id)s AND m.attempt = %(attempt)s
            AND m.state = 'leased' AND m.due_at > clock_timestamp()"""
 _LOOK_AHEAD = 500  # a class's whole round robin, and still a quick query
 _OFFLINE_SINCE = "greatest(b.seen_at, %(listening_since)s, t.created_at)"
@@ -189,10 +205,16 @@ def renew(connection: Connection, lease: Lease, seconds: float, progress: int) -
     return connection.execute(query, values).rowcount == 1
 
 
+def hold(connection: Connection, lease: Lease) -> bool:
+    """Keep all other attempts at its match from writing. False if the lease is lost already."""
+    locks.take(connection, locks.Lock.MATCH, lease.match_id)
+    return bool(column(connection, f"SELECT true FROM matches m WHERE {_HELD}", vars(lease)))
+
+
 def finish(connection: Connection, lease: Lease, summary: Summary) -> bool:
     """False, with nothing changed, if the lease is lost."""
-    query = f"""UPDATE matches m
-                SET state = 'finished', summary = %(summary)s, finished_at = now() WHERE {_HELD}"""
+    state = "state = 'played'" if lease.is_part else "state = 'finished', finished_at = now()"
+    query = f"UPDATE matches m SET {state}, summary = %(summary)s WHERE {_HELD}"
     return connection.execute(query, {**vars(lease), "summary": Jsonb(summary)}).rowcount == 1
 
 
@@ -207,7 +229,7 @@ def release(
         UPDATE matches
         SET state = 'waiting', worker = NULL, failures = failures + %(failure)s,
             due_at = now() + %(back_off)s * 2 ^ failures * interval '1 s'
-        WHERE id = %(match_id)s AND attempt = %(attempt)s AND state = 'leased'
+        WHERE id = %(id)s AND attempt = %(attempt)s AND state = 'leased'
         RETURNING failures"""
     values = {**vars(lease), "failure": failure, "back_off": back_off}
     return connection.cursor(row_factory=scalar_row).execute(query, values).fetchone()
@@ -238,7 +260,7 @@ def next_slice(
                   AND (other.deals_of, other.slice) = (m.deals_of, wanted)
                   AND (other.machine = %(machine)s
                        OR {_OWNER.format("other")} && {_OWNER.format("m")})))
-        WHERE m.id = %(match_id)s AND m.attempt = %(attempt)s AND m.state = 'leased'
+        WHERE m.id = %(id)s AND m.attempt = %(attempt)s AND m.state = 'leased'
         RETURNING slice"""
     values = {**vars(lease), "machine": machine, "left": list(left), "secret": secret}
     return next(iter(column(connection, query, values)), None)

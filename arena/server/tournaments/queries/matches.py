@@ -73,7 +73,7 @@ def any_unfinished(connection: Connection, tournament_id: int) -> bool:
 
 
 def drop(connection: Connection, tournament_id: int, only: Sequence[int] | None = None) -> int:
-    """Delete unfinished matches, all or those with these ids. Returns the games they held."""
+    """Delete unfinished matches, all or the rows with these ids. Returns the games they held."""
     query = """
         DELETE FROM matches
         WHERE tournament_id = %(id)s AND state <> 'finished'
@@ -81,7 +81,10 @@ def drop(connection: Connection, tournament_id: int, only: Sequence[int] | None 
         RETURNING games"""
     cursor = connection.cursor(row_factory=scalar_row)
     values = {"id": tournament_id, "only": None if only is None else list(only)}
-    return sum(cursor.execute(query, values).fetchall())
+    games = 0
+    while dropped := cursor.execute(query, values).fetchall():  # a part may be cut off meanwhile
+        games += sum(dropped)
+    return games
 
 
 def forget_failures(connection: Connection, tournament_id: int) -> None:
@@ -127,6 +130,7 @@ def summaries(connection: Connection, tournament_id: int) -> Summaries:
 
 def planned(connection: Connection, tournament_id: int) -> list[PlannedMatch]:
     """All of them, in order."""
-    query = """SELECT number, stage, entrants, summary, finished_at FROM matches
-               WHERE tournament_id = %s ORDER BY number"""
+    query = """SELECT number, stage, entrants, finished_at,
+                      CASE WHEN state = 'finished' THEN summary END AS summary
+               FROM matches WHERE tournament_id = %s AND first_game = 0 ORDER BY number"""
     return fetch(connection, PlannedMatch, query, [tournament_id])
