@@ -112,6 +112,12 @@ def headed(row: Row | None, chosen: Chosen) -> set[str]:
     return kinds if said or kinds.intersection(_NAMES) or len(kinds) > 1 else set()
 
 
+def titled(cells: Sequence[str], *kinds: str) -> list[int]:
+    """The columns whose titles suggest one of these kinds, the likeliest of each kind first."""
+    guesses = [(guess, at) for at, cell in enumerate(cells) if (guess := _guess(title_key(cell)))]
+    return [at for kind in kinds for guess, at in sorted(guesses) if guess[0] == kind]
+
+
 def find_header(rows: Sequence[Row], chosen: Chosen) -> Row | None:
     """The row near the top that heads the most. What is above it is a title."""
     best = max(rows[:_HEADER_ROWS], key=lambda row: len(headed(row, chosen)), default=None)

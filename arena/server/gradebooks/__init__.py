@@ -1,0 +1,1 @@
+"""Puts marks into a gradebook from Moodle, Canvas or Brightspace."""
