@@ -11,6 +11,7 @@ from arena.server.bots.queries import entrants
 from arena.server.core import doorbell
 from arena.server.core.config.queries import load_config
 from arena.server.core.database import UnavailableError, transaction
+from arena.server.similarity import queries as questions
 from arena.server.tournaments import attempts, upkeep
 from arena.server.tournaments.kinds import KINDS
 from arena.server.tournaments.queries import leases, tournaments
@@ -51,6 +52,9 @@ def _play(lease: Lease, host: Host, heartbeat: Heartbeat, guests: Mapping[int, R
         config = load_config(connection)
         config.coach_in_bots = tournament.coach_in_bots
         field = entrants.of_tournament(connection, tournament.id)
+        if tournament.same_deals:  # so that its play is compared by the time that marks are read
+            graded = field[lease.entrants[0]].version_id
+            questions.add(connection, [graded], tournament, awaited=False)
     seated, kind = [field[each] for each in lease.entrants], KINDS[tournament.kind]
     # Once it has begun, a match counts whoever leaves, so that leaving cannot improve a rating.
     if kind.skips_absent and any(guest.trouble() for guest in guests.values()):

@@ -1,4 +1,4 @@
-"""Which match a worker may take next."""
+"""Which match, or which question for a bot, a worker may take next."""
 
 import multiprocessing
 from collections import Counter
@@ -6,6 +6,8 @@ from collections import Counter
 from arena.server.core.config.queries import load_config
 from arena.server.core.database import Connection, transaction
 from arena.server.core.health import had_room_lately
+from arena.server.similarity import queries as questions
+from arena.server.similarity.queries import Question
 from arena.server.tournaments import cutting
 from arena.server.tournaments.queries import leases
 from arena.server.tournaments.queries.leases import Abilities, Lease
@@ -29,20 +31,19 @@ class Slots:
         self._taken = multiprocessing.RawArray("b", host.slots + len(SPARE_LANES))
         self._cores = multiprocessing.RawArray("i", len(self._taken))
 
-    def lease_next(self) -> Lease | None:
+    def lease_next(self) -> Lease | Question | None:
         """For this process, which then holds its lane until it asks again or leaves."""
         host = self._host
         with transaction() as connection:
             leases.wait_for_turn(connection, host.name)
             self.leave()
             lane, able = self._room(connection)
-            lease = lane and leases.take(connection, host.name, host.lease_seconds, able, lane)
-            if lease:
-                lease = cutting.share_out(connection, lease)
+            work = lane and self._take(connection, lane, able)
+            if work:
                 taken = [core for core, lane in zip(self._cores, self._taken, strict=True) if lane]
                 self._cores[process_number()] = free_core(taken)
                 self._taken[process_number()] = _LANES.index(lane)
-            return lease
+            return work
 
     @property
     def core(self) -> int:
@@ -58,9 +59,20 @@ class Slots:
         self._taken[process_number()] = _LANES.index(None)
 
     def has_work(self, connection: Connection) -> bool:
-        """Whether a match is due for a lane that is free."""
+        """Whether anything is due for a lane that is free."""
         lane, able = self._room(connection)
+        if lane == "any" and questions.any_due(connection, able):
+            return True
         return lane is not None and leases.any_due(connection, able, lane)
+
+    def _take(self, connection: Connection, lane: Lane, able: Abilities) -> Lease | Question | None:
+        """A question is short, so it goes first if somebody waits for it, and otherwise last."""
+        host = self._host
+        if lane == "any" and (question := questions.take(connection, able, only_awaited=True)):
+            return question
+        if lease := leases.take(connection, host.name, host.lease_seconds, able, lane):
+            return cutting.share_out(connection, lease)
+        return questions.take(connection, able, only_awaited=False) if lane == "any" else None
 
     def _room(self, connection: Connection) -> tuple[Lane | None, Abilities]:
         host = self._host

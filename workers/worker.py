@@ -14,11 +14,12 @@ from arena.machine.environment import server_urls
 from arena.server.core import doorbell
 from arena.server.core.database import UnavailableError
 from arena.server.core.doorbell import celery_app
+from arena.server.similarity.queries import Question
 from arena.server.tournaments import upkeep
 from arena.server.tournaments.queries.policy import SPARE_LANES
 from referee.launch.affinity import threads_on
 from referee.launch.priority import step_back
-from workers import playing
+from workers import answering, playing
 from workers.host import Host
 from workers.process import serving
 from workers.slots import Slots
@@ -57,7 +58,10 @@ def make_app(host: Host) -> Celery:
                     doorbell.ring(doorbell.PLAY, host.name)
                     woke_another = True
                 with threads_on(slots.core):
-                    playing.play(lease, host, lambda: bool(stopping.value), guests={})
+                    if isinstance(lease, Question):
+                        answering.answer(lease, host, lambda: bool(stopping.value))
+                    else:
+                        playing.play(lease, host, lambda: bool(stopping.value), guests={})
 
     def on_ready(**_: Any) -> None:
         sweep_until(stopped, host, slots)

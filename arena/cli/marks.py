@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from arena.cli import options as o
+from arena.cli.gradebook import fill_gradebook
 from arena.cli.output import say_json, show_table
 from arena.i18n import _, written_number
 from arena.words.errors import UsageError
@@ -27,12 +28,26 @@ def marks(
     tournament: o.Tournament = None,
     xlsx: Annotated[Path | None, Option(metavar="FILE", help="Write a workbook too.")] = None,
     csv: Annotated[bool, Option("--csv", help="Print a table for a program.")] = False,
+    into: Annotated[
+        Path | None, Option(metavar="FILE", help="A gradebook from Moodle, Canvas or Brightspace.")
+    ] = None,
+    column: Annotated[str | None, Option(metavar="TITLE", help="Its column to fill.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="A new file, for the result.")] = None,
     json: o.Json = False,
 ) -> None:
     """Show each person's mark in an assignment, or their results in a tournament."""
     from arena.cli.client import connect
     from arena.server.grading.schemas import AssignmentMarks, Marks
 
+    if into or column or out:
+        if not (assignment and into and column and out) or tournament or xlsx or csv:
+            raise UsageError(
+                "gradebook_options",
+                "A gradebook takes --assignment NAME, --into FILE, --column TITLE and --out FILE, "
+                "and no --tournament, --xlsx or --csv.",
+            )
+        fill_gradebook(assignment, into, column, out, json)
+        return
     if csv and json:
         raise UsageError("csv_or_json", "Choose either --csv or --json.")
     if xlsx and xlsx.suffix.lower() != ".xlsx":
@@ -78,6 +93,8 @@ def _warn_if_unfinished(found: "Marks | AssignmentMarks") -> None:
                 id=found.tournament,
             )
         )
+    elif remark := found.still_comparing():
+        note(remark)
 
 
 def _print_assignment(found: "AssignmentMarks") -> None:

@@ -35,6 +35,8 @@ FEATURES = (
     "tournaments",
     "assignments",
     "grading",
+    "gradebooks",
+    "similarity",
     "play",
     "watch",
     "manual",

@@ -17,16 +17,18 @@ from arena.server.grading.queries import Student
 from arena.server.grading.schemas import Mark, Marks
 from arena.server.people.deadline import is_late
 from arena.server.people.schemas import Caller
+from arena.server.similarity.actions import LONGEST_WAIT
 from arena.server.tournaments.queries import matches, tournaments
 from arena.server.tournaments.rankings import tournament_rankings
 from arena.server.tournaments.visibility import find_share
 from referee.messages import Message, sentences
 
 
-def show_marks(caller: Caller, tournament_id: int) -> Marks:
+def show_marks(caller: Caller, tournament_id: int, wait: float = LONGEST_WAIT) -> Marks:
     """A row for each participant, or for each of the tournament's group. Baselines have none.
 
     Each of a team has the team's result. An assistant gets only the rows of their people.
+    It waits so many seconds for the bots' play to be compared with the samples'.
     """
     caller.require_staff()
     with transaction() as connection:
@@ -48,7 +50,7 @@ def show_marks(caller: Caller, tournament_id: int) -> Marks:
         handed_in, config = queries.handed_in_at(connection, tournament_id), load_config(connection)
 
     names = labels([(entrant.bot, entrant.version) for entrant in field])
-    alike = likenesses(tournament, field, names)
+    alike = likenesses(tournament, field, names, wait)
     rows = {(row.bot, row.version): row for row in placed.rankings}
     results = [rows[entrant.bot, entrant.version] for entrant in field]
     people = {student.id: student for student in students}
@@ -78,8 +80,9 @@ def show_marks(caller: Caller, tournament_id: int) -> Marks:
             mark.submitted_at = arrived_at and config.in_zone(arrived_at)
             mates = [people[id] for id in field[best].authors if id in people and id != student.id]
             mark.teammates = [each.name for each in mates]
+            *likes, mark.play_waits = alike[best]
             mark.same_files, mark.same_play = (
-                [bot for bot in like if bot not in hidden] for like in alike[best]
+                [bot for bot in like if bot not in hidden] for like in likes
             )
             mark.same_as = list(dict.fromkeys([*mark.same_files, *mark.same_play]))
             mark.owners = {bot: owner for bot in mark.same_as if (owner := owners.get(bot))}

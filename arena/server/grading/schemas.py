@@ -7,6 +7,7 @@ from arena.ratings.schemas import SecondLegs
 from arena.schema import Schema, Worded
 from arena.server.assignments.schemas import EntryState
 from arena.server.people.schemas import InGroups
+from arena.server.similarity.schemas import still_comparing
 from arena.server.tournaments.schemas import State
 from referee.messages import Message, sentences
 
@@ -42,6 +43,8 @@ class Mark(InGroups, SecondLegs):
     same_files: list[str] = []
     same_play: list[str] = []
     """They made the same moves on the same deals, or a sample makes them in the same positions."""
+    play_waits: bool = False
+    """Whether a worker has still to ask the bot its moves. `same_play` then lacks the samples."""
     owners: dict[str, str] = {}
     """Whose each bot of `same_as` is, if it is a participant's."""
     other_bots: list[str] = []
@@ -106,6 +109,10 @@ class Marks(Schema):
     champion: str | None = None
     marks: list[Mark]
     """By group, and then by name."""
+
+    def still_comparing(self) -> Message | None:
+        waiting = {mark.bot for mark in self.marks if mark.play_waits}
+        return still_comparing(len(waiting)) if waiting else None
 
 
 class AssignmentMark(Mark):

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from arena.schema import Schema
+from referee.messages import Message, sentences
 
 WorkKind = Literal["bot", "sample", "folder"]
 
@@ -36,12 +37,39 @@ class Similar(Schema):
     pairs: list[Pair]
     """Every flagged pair, and then the next 50. In each part, the most alike come first."""
 
+    def remark(self) -> Message | None:
+        """Whose play is missing."""
+        told = [still_comparing(self.waiting)] if self.waiting else []
+        if self.unanswered:
+            told.append(
+                Message(
+                    "play_not_compared",
+                    "These could not be run, so only their files were compared: {bots}.",
+                    bots=self.unanswered,
+                )
+            )
+        return sentences(*told) if told else None
+
+
+def still_comparing(count: int) -> Message:
+    return Message(
+        "play_still_compared",
+        "The play of 1 bot is not compared yet: it waits for a worker. Look again later.",
+        "The play of {count:,} bots is not compared yet: they wait for a worker. Look again later.",
+        count=count,
+    )
+
 
 class SharedFile(Schema):
     name: str
     text: str
     passages: list[tuple[int, int]]
     """The first and last line of each passage that the other has too."""
+
+    def lines(self) -> list[tuple[str, bool]]:
+        """Each, and whether it is in a passage."""
+        shared = {line for first, last in self.passages for line in range(first, last + 1)}
+        return [(line, at in shared) for at, line in enumerate(self.text.rstrip().split("\n"), 1)]
 
 
 class RareMove(Schema):

@@ -22,6 +22,7 @@ _ENTERED = f"SELECT tournament_id FROM entrants WHERE version_id IN ({_VERSIONS}
 # A table that comes to hold anything of a person's needs a line here.
 _STEPS = (
     f"DELETE FROM logs WHERE version_id IN ({_VERSIONS})",
+    f"DELETE FROM answers WHERE version_id IN ({_VERSIONS})",
     f"DELETE FROM notes WHERE version_id IN ({_VERSIONS})",
     f"DELETE FROM friendlies WHERE user_id = %(user)s OR version_id IN ({_VERSIONS})",
     f"DELETE FROM submissions WHERE version_id IN ({_VERSIONS})",

@@ -109,10 +109,7 @@ def test_a_bot_cannot_take_the_name_of_a_baseline_and_with_it_its_mark(store):
         bots.rename(ana, "sota", "Greedy")
 
 
-def test_no_mark_goes_to_a_baselines_owner_or_to_a_namesake_of_the_erased(store, monkeypatch):
-    monkeypatch.setattr(
-        "arena.server.grading.likeness._MOST_CHOICES", 0
-    )  # these games have no moves
+def test_no_mark_goes_to_a_baselines_owner_or_to_a_namesake_of_the_erased(store):
     active_bot("sota", participant("Ana")), active_bot("rey", participant("Bo"))
     play_out(final := start(gauntlet=["rey"]))
     participant(placeholder := erase_user(ORGANISER, "Ana").placeholder)

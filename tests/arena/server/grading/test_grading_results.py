@@ -21,11 +21,6 @@ from tests.stored import ORGANISER, active_bot, participant, play_out, save, sta
 # ruff: noqa: F811
 
 
-@pytest.fixture(autouse=True)
-def _no_moves_to_compare(monkeypatch):
-    monkeypatch.setattr("arena.server.grading.likeness._MOST_CHOICES", 0)
-
-
 def table(answer):
     return list(csv.DictReader(io.StringIO(answer.content.decode("utf-8-sig"))))
 

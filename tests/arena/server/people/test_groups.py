@@ -20,11 +20,6 @@ from tests.stored import ORGANISER, active_bot, participant, play_out, start
 pytestmark = pytest.mark.usefixtures("store")
 
 
-@pytest.fixture(autouse=True)
-def _games_without_moves(monkeypatch):
-    monkeypatch.setattr("arena.server.grading.likeness._MOST_CHOICES", 0)
-
-
 def change(name, **fields):
     return people.change_user(ORGANISER, name, PersonChange(**fields))
 
