@@ -1,6 +1,7 @@
 """Commands for teams of authors."""
 
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 from typer import Argument
@@ -52,10 +53,12 @@ def list_teams(json: o.Json = False) -> None:
 @group.command(epilog="Example: arena team remove Sotas")
 def remove(name: _Name, json: o.Json = False) -> None:
     """Split a team. Each bot stays with whoever first handed it in, and no mark changes."""
-    from arena.cli.client import connect, segment
+    from arena.cli.client import connect
     from arena.server.people.schemas import Team
 
-    team = connect().send(Team, "DELETE", f"/teams/{segment(name)}")
+    # A team may be named Ana/Bo, or even "..", which a client would take out of the path.
+    quoted = quote(name, safe="").replace(".", "%2E")
+    team = connect().send(Team, "DELETE", f"/teams/{quoted}")
     if json:
         say_json(team)
     else:

@@ -148,7 +148,7 @@ def change_person(connection: Connection, user_id: int, person: Person) -> None:
 
 
 def group_names(connection: Connection) -> list[str]:
-    query = "SELECT DISTINCT unnest(groups) FROM users"
+    query = "SELECT DISTINCT unnest(groups) FROM users WHERE role = 'participant'"
     return sorted(column(connection, query), key=alphabetical)
 
 
