@@ -96,15 +96,14 @@ def test_a_teammate_keeps_the_teams_bots_under_names_that_do_not_name_the_erased
     assert code(store) == {"sota", "shared"} and files_with(store, "uleika") == set()
 
 
-def test_what_a_former_teammate_was_marked_for_stays_until_they_go_too(store, monkeypatch):
-    monkeypatch.setattr("arena.server.grading.likeness._MOST_CHOICES", 0)  # no game has moves
+def test_what_a_former_teammate_was_marked_for_stays_until_they_go_too(store):
     ana, _ = participant("Ana"), participant("Bo")
     team("Sotas", "Ana", "Bo"), active_bot("sota", ana, "together")
     play_out(final := start(gauntlet=["greedy"]))
-    (_, before) = show_marks(ORGANISER, final).marks
+    (_, before) = show_marks(ORGANISER, final, wait=0).marks
     remove_team(ORGANISER, "Sotas"), active_bot("sota", ana, "alone")
     erase_user(ORGANISER, "Ana")
-    (after,) = show_marks(ORGANISER, final).marks
+    (after,) = show_marks(ORGANISER, final, wait=0).marks
     assert (after.score, after.games, code(store)) == (before.score, before.games, {"together"})
     erase_user(ORGANISER, "Bo")
     assert code(store) == set()

@@ -16,9 +16,8 @@ from tests.stored import ORGANISER, active_bot, caller, play_out, start, team
 
 
 @pytest.fixture(autouse=True)
-def two_groups(store, monkeypatch):
+def two_groups(store):
     """Teo assists group A. Ana's and Bo's bots have the same files."""
-    monkeypatch.setattr("arena.server.grading.likeness._MOST_CHOICES", 0)  # no game has moves
     people.add_user(ORGANISER, Member(name="Teo", role="assistant", group="A"))
     for name, group, bot in [("Ana", "a", "sota"), ("Bo", "B", "rey")]:
         people.add_user(ORGANISER, Member(name=name, group=group))
@@ -45,11 +44,12 @@ def test_they_extend_only_their_own_groups():
 def test_of_a_grading_they_get_their_peoples_part_and_no_mark_of_their_own():
     with read_by(ORGANISER):
         play_out(number := start(gauntlet=["greedy"], same_deals=True))
-        whole = show_marks(ORGANISER, number).marks
+        whole = show_marks(ORGANISER, number, wait=0).marks
     assert [(mark.name, mark.same_files) for mark in whole] == [("Ana", ["rey"]), ("Bo", ["sota"])]
     with read_by(teo := caller("Teo")):
         shown = (
-            show_marks(teo, number).model_dump_json() + tournaments.show(number).model_dump_json()
+            show_marks(teo, number, wait=0).model_dump_json()
+            + tournaments.show(number).model_dump_json()
         )
     assert "sota" in shown and "rey@" not in shown and '"rey"' not in shown and "Bo" not in shown
 

@@ -34,9 +34,8 @@ from tests.uploads import FIRST_MOVE
 
 
 @pytest.fixture(autouse=True)
-def sotas(store, monkeypatch):
+def sotas(store):
     """Ana and Bo are a team with Ana's bot sota, and Cy is alone with rey."""
-    monkeypatch.setattr("arena.server.grading.likeness._MOST_CHOICES", 0)  # no game has moves
     active_bot("sota", participant("Ana")), participant("Bo"), active_bot("rey", participant("Cy"))
     team("Sotas", "Ana", "Bo")
 
@@ -47,7 +46,7 @@ def own(name):
 
 def marks(tournament):
     with read_by(ORGANISER):
-        return {mark.name: mark for mark in show_marks(ORGANISER, tournament).marks}
+        return {mark.name: mark for mark in show_marks(ORGANISER, tournament, wait=0).marks}
 
 
 def graded(**options):
