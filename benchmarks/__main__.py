@@ -7,6 +7,7 @@ import sys
 from arena.machine.cores import cores
 from arena.sdk import is_compiled
 from benchmarks import (
+    adaptive,
     coach,
     comparing,
     engine,
@@ -32,6 +33,8 @@ BENCHMARKS = {
     "slow-start": warm.slow_starters,
     "grading": warm.grading,
     "four": warm.four_bots,
+    "adaptive": adaptive.simulated,
+    "adaptive-real": adaptive.real,
     "points": comparing.games_needed,
     "play": friendlies.play,
     "trials": waiting.trials,

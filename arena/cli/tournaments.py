@@ -34,8 +34,8 @@ _HEADINGS = {
 }
 
 
-def _format(text: str) -> Any:
-    return Option(help=text, rich_help_panel="Format")
+def _format(text: str, metavar: str | None = None) -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel="Format")
 
 
 @group.command(epilog='Example: arena tournament run --name "Final" --games 400')
@@ -74,9 +74,11 @@ def run(
         ),
     ] = None,
     format: Annotated[
-        Literal["round-robin", "knockout", "swiss"], _format("Who meets whom.")
+        Literal["round-robin", "knockout", "swiss", "adaptive"], _format("Who meets whom.")
     ] = "round-robin",
     stages: Annotated[int | None, _format("Of a Swiss; by default, enough for one leader.")] = None,
+    budget: Annotated[int | None, _format("Of an adaptive one: its most games.", "GAMES")] = None,
+    minutes: Annotated[float | None, _format("Of an adaptive one: about how long.", "M")] = None,
     playoff: Annotated[int | None, _format("Afterwards, this many play a knockout.")] = None,
     wait: Annotated[
         bool | None, Option(help="Follow it to its end.", show_default="unless --at")
@@ -95,9 +97,10 @@ def run(
         at = typed_time(client, at) or at
     who = {"bots": bots or [], "also": also or [], "gauntlet": gauntlet or [], "group": only_group}
     how = {"format": format, "stages": stages, "playoff": playoff, "games": games}
+    limits = {"budget": budget, "minutes": minutes}
     deals = {"seed": seed, "same_deals": same_deals, "private": private}
     when = {"at": at, "despite_extensions": despite_extensions}
-    tournament = start(client, {"name": name, **terms, **who, **how, **deals, **when})
+    tournament = start(client, {"name": name, **terms, **who, **how, **limits, **deals, **when})
     if wait or json:
         follow(client, tournament, wait, json)
     else:
@@ -113,7 +116,17 @@ def start(
 
     made = client.post(TournamentWithRankings, "/tournaments", wanted)
     bots, games, commitment = len(made.rankings), made.games_planned, made.commitment
-    if bots:
+    if bots and made.minutes:
+        note(
+            _(
+                "Tournament {id}: {bots} bots, for up to about {time}. Commitment: {commitment}",
+                id=made.id,
+                bots=bots,
+                time=duration(60 * made.minutes),
+                commitment=commitment,
+            )
+        )
+    elif bots:
         note(
             _(
                 "Tournament {id}: {bots} bots, {games:,} games. Commitment: {commitment}",
@@ -251,6 +264,9 @@ def _show(tournament: "TournamentWithRankings", json: bool) -> None:
         )
     if tournament.rankings:
         print_placed(tournament, tournament.id)
+        if remark := tournament.remark_on_format():
+            say("")
+            say(remark)
     say(_("\nCommitment: {commitment}", commitment=tournament.commitment))
     say(_("Secret:     {secret}", secret=tournament.secret or _("revealed when it ends")))
 

@@ -20,6 +20,7 @@ from arena.server.people.schemas import Caller
 from arena.server.similarity.actions import LONGEST_WAIT
 from arena.server.tournaments.queries import matches, tournaments
 from arena.server.tournaments.rankings import tournament_rankings
+from arena.server.tournaments.schemas import ADAPTIVE_GIVES_NO_MARKS
 from arena.server.tournaments.visibility import find_share
 from referee.messages import Message, sentences
 
@@ -40,6 +41,8 @@ def show_marks(caller: Caller, tournament_id: int, wait: float = LONGEST_WAIT) -
                 "it.",
                 id=tournament_id,
             )
+        if tournament.format == "adaptive":
+            raise ConflictError(ADAPTIVE_GIVES_NO_MARKS)
         field = entrants.of_tournament(connection, tournament_id)
         placed = tournament_rankings(connection, tournament)
         played = matches.summaries(connection, tournament_id)

@@ -28,7 +28,7 @@ _MOST_COLUMNS = 4  # the spreadsheet has every rival
 @router.get("/organiser/grading")
 def grading_page(request: Requested) -> Response:
     listed = tournaments.list_tournaments(window(1)).items
-    graded = [t for t in listed if t.games or t.state != "cancelled"]
+    graded = [t for t in listed if t.format != "adaptive" and (t.games or t.state != "cancelled")]
     return tournament_form(request, "grading.html", graded=graded)
 
 

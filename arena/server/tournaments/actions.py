@@ -22,6 +22,7 @@ from arena.server.tournaments.queries import tournaments, workers
 from arena.server.tournaments.queries.tournaments import Options, TournamentRow
 from arena.server.tournaments.rankings import rankings_within
 from arena.server.tournaments.schemas import (
+    ADAPTIVE_GIVES_NO_MARKS,
     FORMAT_TITLES,
     GAUNTLET_TITLE,
     NewTournament,
@@ -65,7 +66,7 @@ def show(tournament_id: int) -> TournamentWithRankings:
         row = share.tournament
         shown = {**dict(_described(connection, row)), **dict(rankings_within(connection, share))}
         shown["pruned"] = pruning(connection, row.id)
-        if row.open:
+        if row.open and not row.minutes:
             slots = workers.count_slots(connection)
             left = slowest_seconds(row.games_planned - row.games_played, row.rules, row.clock)
             shown["slowest_seconds"] = round(left / max(slots, 1))
@@ -118,6 +119,8 @@ def _described(connection: Connection, row: TournamentRow) -> Tournament:
         secret=row.secret.hex() if row.revealed else None,
         format=row.format,
         playoff=row.playoff,
+        budget=row.budget,
+        minutes=row.minutes,
         same_deals=row.same_deals,
         private=row.private,
         only_own=not sees(row),
@@ -142,18 +145,24 @@ def draft_named(connection: Connection, wanted: NewTournament) -> Draft:
         format=wanted.format,
         swiss_stages=wanted.stages,
         playoff=wanted.playoff,
+        budget=wanted.budget,
+        minutes=wanted.minutes,
         same_deals=wanted.same_deals,
         private=wanted.same_deals if wanted.private is None else wanted.private,
         at_closing=(wanted.at or "").strip().lower() == "closing",
     )
     options, size = field.choose(connection, wanted, rules, options)
-    format = format_named(wanted.format, wanted.stages, wanted.playoff)
+    format = format_named(
+        wanted.format, wanted.stages, wanted.playoff, wanted.budget, wanted.minutes
+    )
     format.check(Field(size or sys.maxsize, rules.sides, games))
     until = start_of(connection, wanted, options, config)
     return Draft("named", name, rules, clock, games, None, until, options, seed=wanted.seed)
 
 
 def _refuse_clashing_options(wanted: NewTournament) -> None:
+    if wanted.format == "adaptive" and (wanted.gauntlet or wanted.same_deals):
+        raise InvalidError(ADAPTIVE_GIVES_NO_MARKS)
     if wanted.gauntlet and (wanted.format != "round-robin" or wanted.playoff):
         raise InvalidError(
             "gauntlet_is_a_format",

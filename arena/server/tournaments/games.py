@@ -148,6 +148,8 @@ def _plans(connection: Connection, share: Share) -> Callable[[FinishedMatch], Pl
     finished = tournament.state == "finished"
     # Cancelling drops the matches that were still to come.
     least, in_all = (0, own) if finished else (tournament.games_per_table, tournament.games_planned)
+    if tournament.format == "adaptive":  # no table is due any number of games
+        least = 0
     return lambda match: Planned(max(by_table[frozenset(match.entrants)], least), in_all, finished)
 
 

@@ -8,7 +8,7 @@ from arena.server.core.database import Connection, transaction
 from arena.server.core.health import had_room_lately, has_room
 from arena.server.people.auth import sees_private
 from arena.server.people.schemas import Caller
-from arena.server.tournaments.queries import backlogs, uploads, workers
+from arena.server.tournaments.queries import backlogs, tournaments, uploads, workers
 from arena.server.tournaments.queries.backlogs import Backlog
 from arena.server.tournaments.queries.policy import has_cores_to_spare
 from arena.server.tournaments.queries.tournaments import TournamentRow
@@ -105,6 +105,10 @@ def _progress(connection: Connection, backlog: Backlog) -> Progress:
     done, planned = backlog.games_played, backlog.games_planned
     has_a_rate = done and backlog.state == "running"
     left = round(backlog.seconds_running * (planned - done) / done, 1) if has_a_rate else None
+    if left is not None and (row := tournaments.get(connection, backlog.tournament)).minutes:
+        by_clock = round(60 * row.minutes - backlog.seconds_running, 1)
+        if by_clock > 0:  # else it is in its last stage, or its play-off
+            left = min(left, by_clock) if row.budget else by_clock
     return Progress(
         **vars(backlog),
         id=backlog.tournament,

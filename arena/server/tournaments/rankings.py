@@ -132,7 +132,8 @@ def placed_rankings(
     position = {(row.bot, row.version): at for at, row in enumerate(entrants)}
 
     format = KINDS[tournament.kind].format(tournament)
-    if entrants and (placings := format.placings(field, stage_results(tournament, matches))):
+    has_places = entrants and not format.placed_by_ratings
+    if has_places and (placings := format.placings(field, stage_results(tournament, matches))):
         _reorder(
             shown.rankings,
             [placings.places[position[r.bot, r.version or 0]] for r in shown.rankings],

@@ -12,14 +12,19 @@ from arena.ratings import Rankings
 from arena.schema import Schema, Worded
 from arena.server.core.config.schemas import Terms
 from referee.messages import Message
+from referee.plan.matches import MOST_GAMES
 from referee.rules import Rules
 
-FormatName = Literal["round-robin", "knockout", "swiss"]
-FORMAT_TITLES = dict(
-    zip(get_args(FormatName), terms("title", "Round robin", "Knockout", "Swiss"), strict=True)
-)
+FormatName = Literal["round-robin", "knockout", "swiss", "adaptive"]
+_TITLES = terms("title", "Round robin", "Knockout", "Swiss", "Adaptive")
+FORMAT_TITLES = dict(zip(get_args(FormatName), _TITLES, strict=True))
 """For the form, and as the name of a tournament that is given none."""
 (GAUNTLET_TITLE,) = terms("title", "Gauntlet")
+ADAPTIVE_GIVES_NO_MARKS = Message(
+    "adaptive_gives_no_marks",
+    "An adaptive tournament gives no marks: each bot meets other rivals, and those far from the "
+    "top play few games. Grade with a gauntlet or a round robin.",
+)
 Decider = Literal["wins", "points", "blocks", "seed", "bye"]
 UNKNOWN = ""
 """In a tie that is to come, the name of a bot that has yet to reach it."""
@@ -184,7 +189,11 @@ class NewTournament(Terms):
     stages: Annotated[int, Field(ge=1, le=1000)] | None = None
     """Of a Swiss; by default, enough to find one leader."""
     playoff: Annotated[int, Field(ge=2, le=1000)] | None = None
-    """After a round robin or a Swiss, this many of the best play a knockout."""
+    """Afterwards, this many of the best play a knockout."""
+    budget: Annotated[int, Field(ge=1, le=MOST_GAMES)] | None = None
+    """The most games of an adaptive tournament, before any play-off. `games` is then for ties."""
+    minutes: Annotated[float, Field(gt=0, le=10_080)] | None = None
+    """An adaptive tournament ends after about so long, if its budget has not ended it."""
 
 
 class Tournament(Progress):
@@ -202,6 +211,8 @@ class Tournament(Progress):
     """Null until it is finished or cancelled."""
     format: FormatName = "round-robin"
     playoff: int | None = None
+    budget: int | None = None
+    minutes: float | None = None
     same_deals: bool = False
     private: bool = False
     only_own: bool = False
@@ -251,6 +262,15 @@ class TournamentWithRankings(Tournament, ShownRankings):
     """Says when its games were removed, if they were."""
     slowest_seconds: float | None = None
     """While it is open: how long the rest would take if every move took all of its time."""
+
+    def remark_on_format(self) -> Message | None:
+        if self.format != "adaptive":
+            return None
+        return Message(
+            "adaptive_scores",
+            "The games went where the order was in doubt, the top first. So each bot met other "
+            "rivals: compare their Elo, and not their scores.",
+        )
 
 
 class Game(Schema):

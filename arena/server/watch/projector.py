@@ -16,6 +16,7 @@ from arena.ratings.schemas import labels
 from arena.server.bots.queries import entrants
 from arena.server.bots.queries.entrants import EntrantRow
 from arena.server.core.database import Connection, transaction
+from arena.server.tournaments.formats.adaptive import Adaptive, Standing
 from arena.server.tournaments.formats.league import League
 from arena.server.tournaments.formats.swiss import Swiss, standing
 from arena.server.tournaments.queries import matches
@@ -73,6 +74,8 @@ class _Director:
             yield from self._round_robin()
         elif tournament.format == "swiss":
             yield from self._swiss()
+        elif tournament.format == "adaptive":
+            yield from self._adaptive()
         yield from reveal_knockout(self._placed.stages)
         if tournament.state == "finished":
             yield from self._podium()
@@ -122,6 +125,22 @@ class _Director:
                     "scene_after_stage", "Ties won, after stage {number}", number=number
                 )
                 yield Standings(title, 7, self._by_place(places, lines))
+
+    def _adaptive(self) -> Iterator[Scene]:
+        """By Elo, since the bots meet unequal rivals and their scores do not compare."""
+        adaptive = Adaptive(self._tournament.budget, self._tournament.minutes)
+        own = [stage for stage in adaptive.own_stages(self._field, self._results) if stage.whole]
+        for number in range(1, len(own) + 1):
+            standing = Standing(self._field.size, own[:number])
+            places = [standing.order.index(at) + 1 for at in range(self._field.size)]
+            rated = zip(self._names, standing.elo(), strict=True)
+            lines = [Line(name, elo=elo) for name, elo in rated]
+            if adaptive.next_games(self._field, own[:number]):
+                title = Message("scene_after", "After {games:,} games", games=standing.games)
+                yield Standings(title, 5, self._by_place(places, lines))
+            else:
+                playoff = self._tournament.playoff
+                yield from self._last_standings(places if playoff else self._final_places(), lines)
 
     def _last_standings(self, places: Sequence[int | None], lines: list[Line]) -> Iterator[Scene]:
         lines = self._by_place(places, lines)

@@ -21,6 +21,7 @@ class Line(NamedTuple):
     climbed: int = 0
     """Lines, since the standings before."""
     owner: str | None = None
+    elo: int | None = None
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,8 @@ class Stage(NamedTuple):
     """For each table."""
     every_table: bool = True
     """False if these are a balanced subset of the tables that there could be."""
+    shares: Sequence[int] = ()
+    """If the tables do not all play alike, how many times each plays `games`."""
 
 
 class StageResult(NamedTuple):
@@ -38,6 +40,8 @@ class StageResult(NamedTuple):
     matches: Sequence[Match]
     """The table and the summary of each that has finished."""
     whole: bool = True
+    ended: float = 0
+    """Seconds from the tournament's first result to the last of this stage."""
 
 
 Results = Sequence[StageResult]
@@ -77,6 +81,9 @@ class Placings(NamedTuple):
 
 
 class Format(ABC):
+    placed_by_ratings = False
+    """Whether `placings` only seed a play-off, so that without one equal ratings share a place."""
+
     @abstractmethod
     def next_stage(self, field: Field, results: Results) -> Stage | None:
         """What to play after these stages, or None if the tournament is over."""

@@ -1,4 +1,4 @@
-"""Formats that are made of ties. Each is written as the plain steps of a tournament.
+"""Formats that are made of ties, or that a play-off can follow. Each is written as plain steps.
 
 The steps are run again over the results whenever they are needed, and break off where those end.
 """
@@ -7,6 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from math import sqrt
 from statistics import NormalDist
+from typing import TypeVar
 
 from arena.ratings.evidence import Match
 from arena.server.tournaments.formats.format import (
@@ -26,6 +27,7 @@ from referee.plan.seating import Table
 
 MOST_FURTHER_BLOCKS = 20
 _BLOCK_GAMES = 2
+_Found = TypeVar("_Found")
 
 
 class _ResultsEnd(Exception):
@@ -42,15 +44,15 @@ class SoFar:
         self._pairs = pairs
         self.draws: list[Draw] = []
         self.places = [1] * field.size
-        self._results = results
+        self.results = results
         self._stages_read = 0
 
     def planned_next(self) -> StageResult | None:
         """The stage that comes next, if that has been planned already."""
-        return self._results[self._stages_read] if self._stages_read < len(self._results) else None
+        return self.results[self._stages_read] if self._stages_read < len(self.results) else None
 
-    def pair(self, search: Callable[[], list[Table]]) -> list[Table]:
-        """The tables of a stage that is not planned yet. A run that only reads ends here."""
+    def pair(self, search: Callable[[], _Found]) -> _Found:
+        """Who meets whom in a stage that is not planned yet. A run that only reads ends here."""
         if not self._pairs:
             self.needs_pairing = True
             raise _ResultsEnd(None)

@@ -65,6 +65,8 @@ class Kind(ABC):
         self, tournament: TournamentRow, entrants: Sequence[EntrantRow], stage: Stage
     ) -> Iterable[MatchPlan]:
         """A stage as matches, numbered from 0."""
+        if stage.shares:
+            return _unequal_matches(stage, tournament.rules)
         return plan_matches(stage.tables, stage.games, tournament.rules, tournament.same_deals)
 
     def objection(self, result: MatchResult) -> Message | None:
@@ -85,6 +87,14 @@ class Kind(ABC):
 def back_off(setbacks: int, longest: float) -> float:
     """Seconds to wait: two at first, and twice as long after each further setback."""
     return min(2.0 * 2 ** min(setbacks, 20), longest)
+
+
+def _unequal_matches(stage: Stage, rules: Rules) -> Iterator[MatchPlan]:
+    """The longest come first, so that the stage does not end waiting for one of them."""
+    numbers = count()
+    for share, table in sorted(zip(stage.shares, stage.tables, strict=True), reverse=True):
+        for plan in plan_matches([table], share * stage.games, rules, matches_wanted=1):
+            yield plan._replace(number=next(numbers))
 
 
 def short_matches(

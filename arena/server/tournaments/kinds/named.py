@@ -13,7 +13,8 @@ class Named(Kind):
     urgency = Urgency.AWAITED
 
     def format(self, tournament: TournamentRow) -> Format:
-        return format_named(tournament.format, tournament.swiss_stages, tournament.playoff)
+        limits = tournament.budget, tournament.minutes
+        return format_named(tournament.format, tournament.swiss_stages, tournament.playoff, *limits)
 
     def entries(self, connection: Connection, tournament: TournamentRow) -> field.Entries | None:
         return field.gather(connection, tournament)

@@ -25,6 +25,8 @@ class Options:
     format: FormatName = "round-robin"
     swiss_stages: int | None = None
     playoff: int | None = None
+    budget: int | None = None
+    minutes: float | None = None
     same_deals: bool = False
     fresh_deals: bool = False
     """No deal is played twice, so one set of processes plays a whole match."""
