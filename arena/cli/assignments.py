@@ -260,7 +260,7 @@ def _row(entry: "Entry", zone: "tzinfo | None") -> list[object]:
     from arena.cli.times import shown_time
 
     state, deadline = entry.state_in_words, shown_time(entry.deadline, zone)
-    return [", ".join(entry.people), _version(entry), state, entry.days_late or "", deadline]
+    return [" · ".join(entry.people), _version(entry), state, entry.days_late or "", deadline]
 
 
 def _version(entry: "Entry") -> str:

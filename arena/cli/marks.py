@@ -111,8 +111,7 @@ def _print_assignment(found: "AssignmentMarks") -> None:
     show_table([*who, _("Score (95%)"), _("Faults"), _("Days late"), _("Mark")], rows)
     for each in found.marks:
         explained = len(found.marks) == 1 or each.override is not None
-        remarks = [remark for remark in each.remarks() if remark != each.reason]
-        for remark in [each.calculation(found.scale)] * explained + remarks:
+        for remark in [each.calculation(found.scale)] * explained + each.notes():
             say(Message("remark_on_mark", "{name}: {remark}", name=each.name, remark=remark))
     if not found.released and (doubt := found.doubt()):
         say(doubt)

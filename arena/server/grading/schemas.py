@@ -11,7 +11,7 @@ from arena.server.similarity.schemas import still_comparing
 from arena.server.tournaments.schemas import State
 from referee.messages import Message, sentences
 
-_MOST_NAMED = 10
+_MOST_NAMED, _MOST_ALIKE = 10, 3
 STARTER = "starter#house"
 """In `same_play`, the Python bot that `arena new` and the editor give."""
 
@@ -141,6 +141,15 @@ class AssignmentMark(Mark):
             return Message("mark_is_to_come", "{name} has no mark yet.", name=self.name)
         return Message("mark_is", "The mark of {name} is {mark:g}.", name=self.name, mark=self.mark)
 
+    def notes(self) -> list[Message]:
+        """Its remarks, less its `reason`. Half a class may have handed in the starter."""
+        if len(self.same_as) <= _MOST_ALIKE:
+            return [each for each in self.remarks() if each != self.reason]
+        alike = Message(
+            "same_as_many", "Same files or moves as {bots} other bots.", bots=len(self.same_as)
+        )
+        return [each for each in (alike, self.second_leg_remark(self.bot or "")) if each]
+
     def calculation(self, scale: str) -> Message:
         steps = [self.reason]
         if self.score is not None:
@@ -168,8 +177,7 @@ class AssignmentMark(Mark):
             steps.append(
                 Message(
                     "mark_overridden",
-                    "{by} set the mark to {mark:g}: {why}",
-                    by=self.overridden_by,
+                    "The mark was set to {mark:g} by hand: “{why}”.",
                     mark=self.override,
                     why=self.why,
                 )

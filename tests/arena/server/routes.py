@@ -2,6 +2,7 @@
 
 The arena has Ana's bots sota and rey, her remote bot lejos, and the finished tournament 1.
 She is in group A, and has a teammate. One assistant serves that group, and the other serves Bo's.
+Of its assignments, one is named Open and one Released.
 """
 
 import uuid
@@ -44,6 +45,8 @@ class Row(NamedTuple):
 
 
 GAME = {"id": "1-0-0"}
+RELEASED = {"name": "Released"}
+OVERRIDE = {"mark": 5, "why": "Oral exam"}
 CHALLENGE = {"mine": "sota@1", "rival": "random", "games": 1}
 SMALL = {"bots": ["sota@1", "rey@1"], "games": 2, "target": 1}
 SMALL_FORM = {name: value for name, value in Terms().model_dump().items() if value} | SMALL
@@ -83,6 +86,19 @@ def a_team(arena):
 
 def extended(arena):
     return someone(arena) | {"until": "2099-01-01 18:00 UTC"}
+
+
+def an_assignment(arena, **options):
+    """By default it is closed, so that uploads still have only one that is open."""
+    return {"name": arena.api("POST", "/assignments", new_assignment(arena) | options)["name"]}
+
+
+def new_assignment(arena):
+    return new_name(arena) | {"closes": "2020-06-01T18:00Z", "against": ["random"], "games": 2}
+
+
+def extended_in_one(arena):
+    return an_assignment(arena) | {"whom": "person:Ana", "until": "2020-06-02T18:00Z"}
 
 
 def invited(arena):
@@ -173,6 +189,30 @@ ROUTES = {
     "GET /api/v1/tournaments/{id}/marks": Row(STAFF),
     "GET /api/v1/tournaments/{id}/marks.csv": Row(STAFF),
     "GET /api/v1/tournaments/{id}/marks.xlsx": Row(STAFF),
+    "GET /api/v1/assignments": Row(USERS),
+    "POST /api/v1/assignments": Row(ORGANISER, new_assignment),
+    "GET /api/v1/assignments/{name}": Row(USERS, RELEASED),
+    "PATCH /api/v1/assignments/{name}": Row(ORGANISER, an_assignment),
+    "DELETE /api/v1/assignments/{name}": Row(ORGANISER, an_assignment),
+    "POST /api/v1/assignments/{name}/release": Row(ORGANISER, an_assignment),
+    "GET /api/v1/assignments/{name}/records": Row(USERS, RELEASED),
+    "GET /api/v1/assignments/{name}/marks": Row(USERS, RELEASED),
+    "GET /api/v1/assignments/{name}/marks.csv": Row(USERS, RELEASED),
+    "GET /api/v1/assignments/{name}/marks.xlsx": Row(USERS, RELEASED),
+    "POST /api/v1/assignments/{name}/overrides": Row(
+        HER_STAFF, RELEASED | {"body": OVERRIDE | {"name": "Ana"}}
+    ),
+    "GET /assignments": Row(USERS),
+    "POST /assignments": Row(ORGANISER, new_assignment),
+    "GET /assignments/{name}": Row(USERS, RELEASED),
+    "GET /assignments/{name}/marks.{ending}": Row(USERS, RELEASED),
+    "GET /assignments/{name}/settings": Row(ORGANISER, RELEASED),
+    "POST /assignments/{name}/settings": Row(ORGANISER, RELEASED | {"scale": "50=5,75=10"}),
+    "POST /assignments/{name}/release": Row(ORGANISER, an_assignment),
+    "POST /assignments/{name}/remove": Row(ORGANISER, an_assignment),
+    "POST /assignments/{name}/extensions": Row(HER_STAFF, extended_in_one),
+    "POST /assignments/{name}/overrides": Row(HER_STAFF, RELEASED | OVERRIDE | {"person": "Ana"}),
+    "POST /assignments/{name}/entry": Row(OWNER, {"name": "Open", "version": "sota@1"}),
     "GET /api/v1/challenges": Row(USERS),
     "POST /api/v1/challenges": Row(OWNER, CHALLENGE),
     "POST /api/v1/challenges/{id}/cancel": Row(ORGANISER, failed),

@@ -15,6 +15,7 @@ from tests.arena.server.routes import (
     PATH_VALUES,
     ROUTES,
     USERS,
+    an_assignment,
     routes_of,
     with_a_password,
 )
@@ -43,6 +44,8 @@ def arena(tmp_path_factory):
         arena.add_bots({"sota": FIRST_MOVE, "rey": LAST_MOVE}, token=arena.tokens["Ana"])
         arena.ended(arena.start(games=2))
         arena.api("POST", "/remote-bots", {"name": "lejos"}, arena.tokens["Ana"])
+        an_assignment(arena, name="Released"), arena.api("POST", "/assignments/Released/release")
+        an_assignment(arena, name="Open", closes="2099-01-01 18:00 UTC")
         yield arena
 
 
@@ -191,6 +194,45 @@ def test_a_private_tournament_shows_on_no_route_but_to_the_organiser(arena):
     arena.sql("UPDATE tournaments SET private = false WHERE id = %s", [number])
     for route, values in [("GET /", {}), ("GET /bots/{name}", {"name": "loud"})]:
         assert str(number) in send(arena, route, values, None).text
+
+
+@pytest.mark.slow
+def test_an_assignment_shows_a_student_nothing_of_its_grading_and_once_released_their_own(arena):
+    an_assignment(arena, name="Exam", target=1)
+    query = {"filename": "bot.py", "name": "examinee", "for": "Ana", "to": "Exam"}
+    arena.api("POST", "/submissions", params=query, content=f"print('hello')\n{FIRST_MOVE}")
+    arena.run("assignment", "show", "Exam", "--wait")
+    body = {"name": "Ana", "mark": 8.7654, "why": "Only for her"}
+    number = arena.api("POST", "/assignments/Exam/overrides", body)["tournament"]
+    [(secret,)] = arena.sql("SELECT encode(secret, 'hex') FROM assignments WHERE name = 'Exam'")
+    telling = re.compile(rf"{secret}|\b{number}\b|Only for her|8\.7654")
+    subjects = {"/assignments/{name}": {"name": "Exam"}, "/bots/{name}": {"name": "examinee"}}
+    subjects |= {"/tournaments/{id}": {"id": number}, "/games/{id}": {"id": f"{number}-0-0"}}
+
+    def routes_that_tell(caller):
+        found = set()
+        for route in (route for route in ROUTES if route.startswith("GET")):
+            values = dict(values_of(arena, route))
+            asked = next((each for part, each in subjects.items() if part in route), {})
+            answer = send(arena, route, values | asked, arena.tokens.get(caller))
+            if answer.is_success and ("id" in asked or telling.search(answer.text)):
+                found.add(route)
+        for route in ("GET /api/v1/rankings", "GET /api/v1/rankings.csv"):
+            if send(arena, route, {"tournament": number}, arena.tokens.get(caller)).is_success:
+                found.add(route)
+        return found
+
+    hers = {"GET /api/v1/games/{id}", "GET /tournaments/{id}", "GET /api/v1/bots/{name}/logs"}
+    hers |= {f"GET /api/v1/assignments/{{name}}/{each}" for each in ("marks", "records")}
+    assert routes_that_tell("her assistant") >= hers
+    for caller in ("Ana", "Bo"):
+        assert routes_that_tell(caller) == set(), caller
+    arena.api("POST", "/assignments/Exam/release")
+    assert routes_that_tell("Ana") >= hers | {"GET /", "GET /assignments/{name}"}
+    for caller in ("Bo", "other assistant"):
+        assert routes_that_tell(caller) == set(), caller
+    [own] = arena.api("GET", "/assignments/Exam/marks", token=arena.tokens["teammate"])["marks"]
+    assert (own["name"], own["tournament"], own["override"]) == ("teammate", number, None)
 
 
 def test_a_form_from_another_site_is_refused_and_cookies_do_not_open_the_api(arena):

@@ -98,7 +98,13 @@ def versions_to_erase(connection: Connection, user_id: int, leaving: list[int]) 
             SELECT FROM entrants e JOIN tournaments t ON t.id = e.tournament_id
             JOIN users mate ON mate.id = ANY(e.authors)
             WHERE e.version_id = v.id AND NOT e.gauntlet AND t.kind IN ('named', 'grading')
-              AND NOT mate.erased AND mate.id <> ALL(%(leaving)s))"""
+              AND NOT mate.erased AND mate.id <> ALL(%(leaving)s)
+            UNION ALL  -- a team's entry, though they have parted or it is not graded yet
+            SELECT FROM submissions s JOIN entries e ON e.submission_id = s.id
+            JOIN assignment_authors own USING (assignment_id, user_id)
+            JOIN assignment_authors mate ON mate.assignment_id = e.assignment_id
+             AND (mate.user_id = own.user_id OR mate.team = own.team)
+            WHERE s.version_id = v.id AND mate.user_id <> ALL(%(leaving)s))"""
     return column(connection, query, {"user": user_id, "leaving": leaving})
 
 
@@ -136,8 +142,10 @@ def erase(connection: Connection, user_id: int, versions: list[int]) -> None:
 def remove_leftovers(connection: Connection) -> None:
     """Code that is nobody's, and extensions that next year's group of that name would inherit."""
     archives.remove_unused(connection)
-    connection.execute("""DELETE FROM group_extensions WHERE group_name NOT IN (
-                              SELECT unnest(groups) FROM users WHERE role = 'participant')""")
+    for table in ("group_extensions", "assignment_extensions"):
+        query = f"""DELETE FROM {table} WHERE group_name IS NOT NULL AND group_name NOT IN (
+                        SELECT unnest(groups) FROM users WHERE role = 'participant')"""
+        connection.execute(query)
 
 
 class Titled(NamedTuple):

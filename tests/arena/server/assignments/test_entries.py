@@ -38,7 +38,6 @@ from tests.uploads import FIRST_MOVE
 @pytest.fixture
 def ana(store, monkeypatch):
     monkeypatch.setattr(erasure, "rewrite", lambda _: True)  # slow, and after the transaction
-    change_config(ORGANISER, {"placement_games": 0})
     return participant("Ana")
 
 
@@ -340,6 +339,13 @@ def test_erasure_takes_all_of_a_person_and_leaves_their_teammate_the_mark(store,
     left = sql(store, " UNION ".join(f"SELECT user_id FROM {each}" for each in people_in))
     assert left == [(bo.id,)]
     assert sql(store, "SELECT FROM tournaments WHERE name LIKE 'as@%%'") == []
+
+
+def test_erasing_a_former_teammate_costs_no_entry_that_is_still_to_be_graded(ana, bo):
+    place("Ana", team="Oros"), place("Bo", team="Oros")
+    assign(closes=hours(-1), late_until=hours(1)), settle()
+    place("Bo", team=""), hand_in(ana, "sota"), erase_user(ORGANISER, "Ana")
+    assert len(grade()) == 1 and [(m.name, m.mark) for m in marks().values()] == [("Bo", 10)]
 
 
 def test_a_baselines_owner_is_not_erased_while_entries_may_need_it(ana):

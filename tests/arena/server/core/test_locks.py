@@ -19,6 +19,10 @@ from arena.server.admin.erasure import erase_user
 from arena.server.admin.queries import erasure
 from arena.server.admin.schemas import Erasing, Pruning
 from arena.server.admin.settings import change_config
+from arena.server.assignments import actions as assignment_actions
+from arena.server.assignments import entering, grader
+from arena.server.assignments.allowances import override
+from arena.server.assignments.schemas import NewOverride
 from arena.server.bots import actions as bots
 from arena.server.class_lists.actions import import_class
 from arena.server.class_lists.schemas import ImportChoices
@@ -43,6 +47,7 @@ from arena.server.tournaments import attempts, upkeep
 from arena.words.errors import ArenaError
 from referee.messages import verbatim
 from referee.results import Fault
+from tests import assignments
 from tests.harness import sql
 from tests.sessions import PASSWORD
 from tests.stored import (
@@ -78,19 +83,34 @@ def writers(store, tmp_path, monkeypatch):
     crash = Fault(0, "crash", 0, 0, verbatim("It crashed."))
     save(take(upload("sota", ana, files="rejected").trial), faults=(crash,))
     active_bot("rey", bo), active_bot("as")
+    assignments.assign("Closed", closes=assignments.hours(-1))
+    assignments.assign(closes=assignments.hours(-1), late_until=assignments.hours(1))
+    assignments.hand_in(ana, "sota", files="first"), assignments.settle()
+    grading = take(assignments.open_gradings()["sota@1"])
+    assignments.hand_in(ana, "sota", files="late")  # which replaces the one that is being graded
     trial, match = take(upload("sota", ana).trial), take(final := start("rey", "as"))
     sign_in.with_link(sign_in.own_link(bo).link, PASSWORD, "his browser")
     link, visitor = sign_in.own_link(ana).link, Visitor(ana.id)
     game = friendlies.start(visitor, NewFriendly(bot="sota"))
     change_config(ORGANISER, {"placement_games": 2})
 
-    def hand_in(who, name):
-        submissions.begin_upload(who)
-        submissions.submit(who, datetime.now(UTC), file, "bot.py", name, True)
+    def hand_in(who, name, to="none"):
+        target = submissions.begin_upload(who, to=to).target
+        submissions.submit(who, datetime.now(UTC), file, "bot.py", name, True, target)
 
     return {
         "upload": lambda: hand_in(ana, "sota"),
         "upload a new bot": lambda: hand_in(bo, None),
+        "enter": lambda: hand_in(ana, "sota", "P1"),
+        "choose": lambda: entering.activate(ana, "sota@1", "P1"),
+        "grade": grader.keep_up,
+        "graded": lambda: save(grading),
+        "assign": lambda: assignments.assign("P2", against=["heuristic"]),
+        "more games": lambda: assignments.change(games=8),
+        "more time": lambda: assignments.extend(assignments.hours(2), name="Ana"),
+        "override": lambda: override(ORGANISER, "P1", NewOverride(name="Ana", mark=5, why="Ill")),
+        "release": lambda: assignment_actions.release(ORGANISER, "Closed"),
+        "unassign": lambda: assignment_actions.remove(ORGANISER, "P1", with_entries=True),
         "draft": lambda: drafts.save(ana, None, FIRST_MOVE),
         "verdict": lambda: save(trial),
         "result": lambda: save(match),
