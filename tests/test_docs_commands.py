@@ -86,6 +86,7 @@ def shortened(words):
         "play": ["--target", "1"],
         "review": ["--jobs", "1"],
         "challenge": few,
+        "assignment": few if "add" in words else [],
         "tournament": [*few, "--playoff", "2"] if "--playoff" in words else few,
     }
     return [*words, *more.get(words[0], [])]
@@ -121,19 +122,14 @@ def test_the_teachers_guide_leads_to_marks(arena):
 
     first, *rest = map(arguments, lines("contest.md"))
     assert first[0] == "up"  # the shared arena is
-    graded = None
     for words in rest:
-        words = shortened([graded if word == "ID" else word for word in words])
-        if "closing" not in words:
-            arena.run(*words)
-            continue
-        graded = arena.json(*words)["id"]
-        arena.run("user", "extend", "Ana Peña", "none")
-        now = arena.sql("SELECT now()::text")[0][0]
-        arena.run("config", "closes_at", now, "--waiting", "move")
-        arena.run("tournament", "show", graded, "--wait")
+        if words[:2] == ["assignment", "show"]:  # time passes
+            arena.run("user", "extend", "Ana Peña", "none", "--assignment", "P1")
+            arena.run("assignment", "set", "P1", "--closes", "now", "--late-until", "none")
+        if words[:2] == ["user", "delete"]:
+            marks = arena.json("marks", "--assignment", "P1")["marks"]
+        arena.run(*shortened(words))
 
-    marks = {each["name"]: each for each in arena.json("marks", "--tournament", graded)["marks"]}
-    assert marks["Ana Peña"]["games"] == 4 and marks["Bo"]["reason"]
-    for kept in ("links.html", "marks.xlsx", "code", "term.backup"):
+    assert [(each["games"], each["mark"]) for each in marks] == [(4, 7.5), (0, 0)]
+    for kept in ("links.html", "marks.xlsx", "term.backup"):
         assert Path(kept).exists()
