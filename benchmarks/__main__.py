@@ -8,6 +8,7 @@ from arena.machine.cores import cores
 from arena.sdk import is_compiled
 from benchmarks import (
     adaptive,
+    assignment,
     coach,
     comparing,
     engine,
@@ -40,6 +41,7 @@ BENCHMARKS = {
     "trials": waiting.trials,
     "ladder": waiting.ladder,
     "rankings": stored.rankings,
+    "assignment": assignment.assignment,
     "copies": similar.copies,
     "similar": similar.class_of_300,
     "search": engine.search,

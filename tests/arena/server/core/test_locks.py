@@ -77,8 +77,8 @@ def writers(store, tmp_path, monkeypatch):
     ana, bo, file = participant("Ana"), participant("Bo"), tmp_path / "bot.py"
     file.write_text(FIRST_MOVE)
     people.change_user(ORGANISER, "Ana", PersonChange(group="Lab 2"))
-    mate = participant("Al")
-    team("Sotas", "Ana", "Al")
+    participant("Al"), team("Sotas", "Ana", "Al")
+    mate = people.represented(ORGANISER, "Al")  # as he is now that he has a team
     play_out(upload("sota", ana, files="first").trial)
     crash = Fault(0, "crash", 0, 0, verbatim("It crashed."))
     save(take(upload("sota", ana, files="rejected").trial), faults=(crash,))
