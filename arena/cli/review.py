@@ -45,7 +45,7 @@ def review(
     jobs: Annotated[int | None, Option(min=1, max=61, help="By default, one a core.")] = None,
     json: o.Json = False,
 ) -> None:
-    """Say where bots lose points: by theme, and their costliest moves. A file needs no server."""
+    """Say where bots lose games: by theme, with the worst move of each. A file needs no server."""
     from arena.cli import review_output as shown
     from arena.coach.review import DEEP
     from referee.records.format import RecordError

@@ -12,8 +12,12 @@ from arena.coach.review import PlayReview, review_game
 from arena.coach.summary import Findings, Mistake
 from arena.coach.survey import Summaries, entrants
 from arena.coach.themes import Theme, theme_advice, theme_name
+from arena.i18n import word
 from arena.local.notes import NoteFile
+from arena.replay.narration import side_names
+from arena.replay.reviews import valued_moves
 from arena.replay.schemas import Note, Notes
+from arena.words.cards import cards_named, move_named
 from arena.words.errors import ArenaError, UsageError
 from arena.words.terminal import say
 from referee.messages import Message, lines, verbatim
@@ -26,9 +30,9 @@ _MOST_IN_FULL = 4  # bots; with more, each gets one line
 _WORST_OF_SEVERAL = 3
 _GAP = verbatim("")
 _JUDGED: dict[Method, Message] = {
-    "network": Message("review_move_by_network", "These values are the network's."),
-    "search": Message("review_move_by_search", "These values are from a search with the network."),
-    "exact": Message("review_move_exact", "These values are exact, since no card was hidden."),
+    "network": Message("review_move_by_network", "These are the network's estimates."),
+    "search": Message("review_move_by_search", "These are from a search with the network."),
+    "exact": Message("review_move_exact", "The points are exact, since no card was hidden."),
 }
 
 
@@ -114,7 +118,7 @@ def findings(summaries: Summaries, locate: Locator, notes: NotesOfGame) -> list[
             "worst_by_theme": {move.theme: located(move) for move in found.worst_by_theme.values()},
         }
         shown.append(ShownFindings.model_validate(fields))
-    return sorted(shown, key=lambda each: (not each.rounds, each.lost_per_round or 0))
+    return sorted(shown, key=lambda each: (not each.rounds, each.chance_lost_per_game or 0))
 
 
 def report(bots: list[ShownFindings], deep: bool) -> Message:
@@ -149,57 +153,53 @@ def report(bots: list[ShownFindings], deep: bool) -> Message:
 def _headline(bot: ShownFindings) -> Message:
     if not bot.rounds:
         return Message("review_no_decisions", "{bot} made no decision in these games.", bot=bot.bot)
-    figures = {"lost": bot.lost_per_round, "low": bot.lost_low, "high": bot.lost_high}
     return Message(
-        "review_lost",
-        "{bot} loses {lost:.2f} points a round (95%: {low:.2f} to {high:.2f}), over {decisions:,} "
-        "decisions in one game.",
-        "{bot} loses {lost:.2f} points a round (95%: {low:.2f} to {high:.2f}), over {decisions:,} "
-        "decisions in {count:,} games.",
+        "review_chance_lost",
+        "{bot}'s moves cost it {chance:.1%} of a win a game (95%: {low:.1%} to {high:.1%}), and "
+        "{lost:.2f} points a round, over {decisions:,} decisions in one game.",
+        "{bot}'s moves cost it {chance:.1%} of a win a game (95%: {low:.1%} to {high:.1%}), and "
+        "{lost:.2f} points a round, over {decisions:,} decisions in {count:,} games.",
         bot=bot.bot,
+        chance=bot.chance_lost_per_game,
+        low=bot.chance_lost_low,
+        high=bot.chance_lost_high,
+        lost=bot.lost_per_round,
         decisions=bot.decisions,
         count=bot.games,
-        **figures,
     )
 
 
 def _details(bot: ShownFindings, worst: int | None) -> list[Message]:
-    if not bot.lost_per_round:
+    if not bot.chance_lost_per_game:
         return []
     themes = [
         Message(
-            "review_theme",
-            "  {lost:5.2f}  {share:4.0%}  {theme}",
-            lost=lost,
-            share=lost / bot.lost_per_round,
+            "review_theme_cost",
+            " {chance:6.1%}  {lost:4.2f} points  {theme}",
+            chance=chance,
+            lost=bot.by_theme[theme],
             theme=theme_name(theme),
         )
-        for theme, lost in bot.by_theme.items()
+        for theme, chance in bot.chance_by_theme.items()
     ]
-    first, costliest = next(iter(bot.by_theme)), bot.worst[:worst]
-    advice = [
-        Message("review_start_here", "Start with the first. {advice}", advice=theme_advice(first))
-    ]
-    if (example := bot.worst_by_theme[first]) not in costliest:
-        advice.append(_mistake(example))
+    examples = [bot.worst_by_theme[theme] for theme in bot.chance_by_theme][:worst]
+    advice = theme_advice(examples[0].theme)
     return [
         *themes,
-        *advice,
-        Message("review_costliest", "Its costliest moves:"),
-        *map(_mistake, costliest),
+        Message("review_start_here", "Start with the first. {advice}", advice=advice),
+        Message("review_worst_by_theme", "Its worst move of each theme:"),
+        *map(_mistake, examples),
     ]
 
 
 def _mistake(move: ShownMistake) -> Message:
-    moves = {"played": move.played, "best": move.best}
-    theme = theme_name(move.theme)
     said = Message(
-        "review_mistake",
-        "  {lost:5.2f}  {theme}: played {played}, and {best} was better.\n         {where}",
-        lost=move.lost,
-        theme=theme,
+        "review_worst_move",
+        " {chance:6.1%}  {theme}. {why}\n         {where}",
+        chance=move.chance_lost,
+        theme=theme_name(move.theme),
+        why=move.why,
         where=move.show,
-        **moves,
     )
     return lines(said, _quoted(move.note))
 
@@ -221,68 +221,75 @@ def show_play(record: Record, at: str, effort: float, json: bool, notes: NotesOf
         )
     note = _note_on(play, notes(record.id))
     if json:
-        values = {str(move): value for move, value in play.values.items()}
-        moves = {"played": str(play.played), "best": str(play.best), "values": values, "note": note}
+        moves = {
+            "played": str(play.played),
+            "best": str(play.best),
+            "options": valued_moves(play.options),
+            "values": {str(move): judged.value for move, judged in play.options.items()},
+            "why": play.why and word(play.why),
+            "note": note,
+        }
         say_json({"game": record.id, "bot": record.seats[play.seat], **play._asdict(), **moves})
     else:
-        chance = Message(
-            "review_chance",
-            "Its chance of winning the game was then {chance:.0%}.",
-            chance=play.chance,
-        )
-        say(lines(_position(record, play), *_verdict(play), _quoted(note), chance))
+        say(lines(_position(record, play), *_verdict(play, record.rules.sides), _quoted(note)))
 
 
 def _position(record: Record, play: PlayReview) -> Message:
     turn = turn_at(record, play.round, play.move)
     return Message(
         "review_position",
-        "Game {game}, round {round}, move {move}, with {deck} cards in the deck. The score is "
-        "{scores}.\n{bot} holds {hand}. On the table: {table}. Unseen: {unseen}.",
+        "Game {game}, round {round}, move {move}, with {deck} cards in the deck. Score: "
+        "{scores}.\n{bot} holds {hand}.\nOn the table: {table}.\nUnseen: {unseen}.",
         game=record.id,
         round=play.round,
         move=play.move,
         deck=turn.deck_size,
-        scores="-".join(map(str, turn.scores[: turn.rules.sides])),
+        scores=[f"{name} {turn.scores[side]}" for side, name in enumerate(side_names(record))],
         bot=str(entrants(record)[play.seat]),
-        hand=str(turn.hand),
-        table=str(turn.table) or "-",
-        unseen=str(turn.unseen) or "-",
+        hand=cards_named(turn.hand),
+        table=cards_named(turn.table),
+        unseen=cards_named(turn.unseen),
     )
 
 
-def _verdict(play: PlayReview) -> list[Message]:
+def _verdict(play: PlayReview, sides: int) -> list[Message]:
     if not play.is_decision:
         return [
             Message(
                 "review_no_choice",
                 "The bot did not choose {move}: it was forced, or the referee played it after a "
                 "fault.",
-                move=str(play.played),
+                move=move_named(play.played),
             )
         ]
-    said = []
-    for move, value in play.values.items():
+    said = [
+        Message("review_options", "Each move's chance of winning, and its lead in this round:")
+        if sides == 2
+        else Message(
+            "review_options_of_several",
+            "Each move's chance of beating a rival, and its lead in this round:",
+        )
+    ]
+    for move, judged in play.options.items():
         played = Message("review_was_played", "(played)") if move == play.played else None
         said.append(
             Message(
-                "review_alternative",
-                "  {value:+5.2f}  {move} {played}",
-                value=value,
-                move=str(move),
+                "review_option",
+                " {chance:6.1%}  {lead:+5.2f}  {move} {played}",
+                chance=judged.chance,
+                lead=judged.lead,
+                move=move_named(move),
                 played=played,
             )
         )
     said.append(_JUDGED[play.method])
-    if play.theme:
-        theme, advice = theme_name(play.theme), theme_advice(play.theme)
-        said.append(
-            Message(
-                "review_play_lost",
-                "{theme}, which lost {lost:.2f} points. {advice}",
-                theme=theme,
-                lost=play.lost,
-                advice=advice,
-            )
-        )
-    return said
+    if not play.theme:
+        return [*said, Message("review_nothing_lost", "No move had a better chance.")]
+    cost = Message(
+        "review_play_cost",
+        "{theme}, which cost {chance:.1%} of a win. {why}",
+        theme=theme_name(play.theme),
+        chance=play.chance_lost,
+        why=play.why,
+    )
+    return [*said, cost, theme_advice(play.theme)]

@@ -1,6 +1,6 @@
-"""The coach: values moves, and says where a bot loses points. docs/coach.md is the guide.
+"""The coach: judges moves, and says where a bot loses games. docs/coach.md is the guide.
 
-`evaluate` is all that a bot needs. `review` judges a recorded game, and `summary` many.
+`judge` or `evaluate` is all that a bot needs. `review` judges a recorded game, and `summary` many.
 """
 
 from arena.coach.compiled import COACH
@@ -8,9 +8,9 @@ from referee.compiled import in_use, install
 
 install(COACH)
 
-from arena.coach.evaluation import evaluate  # noqa: E402 (its imports must find the build)
+from arena.coach.evaluation import evaluate, judge  # noqa: E402 (its imports must find the build)
 
-__all__ = ["evaluate", "is_compiled"]
+__all__ = ["evaluate", "is_compiled", "judge"]
 
 
 def is_compiled() -> bool:

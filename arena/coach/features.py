@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from arena.coach.position import NOBODY, PLAYS, Position, by_value
+from arena.coach.position import NOBODY, PLAYS, Position, by_value, count
 from referee.rules import masks
 
 if TYPE_CHECKING:
@@ -35,7 +35,6 @@ ESCOBAS: Final = 252  # for each side, in twentieths
 WIDTH: Final = 256
 
 ESCOBA: Final = 12
-_SIEVE: Final = 0xF_0F0F_0F0F
 
 
 def rows(positions: list[Position]) -> bytes:
@@ -71,7 +70,7 @@ def _prospects(row: bytearray, position: Position, hand: i64, unseen: i64) -> No
     table, ruled_out = position.table, position.ruled_out[position.to_play]
     pool = unseen & ~ruled_out
     held = position.hand_size(position.to_play) if position.played < PLAYS else 0
-    capturers, size = _capturers(table, masks.CAPTURE_WORTH), _count(pool)
+    capturers, size = _capturers(table, masks.CAPTURE_WORTH), count(pool)
     out, possible = by_value(unseen), by_value(pool)
     at: i64 = 0
     while at < 10:
@@ -85,13 +84,13 @@ def _prospects(row: bytearray, position: Position, hand: i64, unseen: i64) -> No
             _put(row, CAPTURES + 20 + at, ONE if hand >> 4 * at & 15 else 0)
         at += 1
     _put(row, TABLE_WORTH + min(_worth(table), 31), ONE)
-    _put(row, TABLE_SIZE + min(_count(table), 6), ONE)
+    _put(row, TABLE_SIZE + min(count(table), 6), ONE)
     _threats(row, table, hand, pool, held, capturers)
 
 
 def _threats(row: bytearray, table: i64, hand: i64, pool: i64, held: i64, capturers: i64) -> None:
     """The next seat's chances of each kind of capture, and then the mover's own openings."""
-    worth, size = _worth(table), _count(pool)
+    worth, size = _worth(table), count(pool)
     sweepers = _of_value(masks.CAPTURE_WORTH - worth)
     siete = _winners(table, capturers, masks.SIETE_DE_OROS)
     sevens, oros = _winners(table, capturers, masks.SEVENS), _winners(table, capturers, masks.OROS)
@@ -104,13 +103,13 @@ def _threats(row: bytearray, table: i64, hand: i64, pool: i64, held: i64, captur
             by_capture |= _of_value(2 * masks.CAPTURE_WORTH - worth - value) & capturers
             by_discard |= _of_value(masks.CAPTURE_WORTH - worth - value)
         value += 1
-    _put(row, THREATS, _chance(_count(pool & capturers), size, held))
-    _put(row, THREATS + 1, _chance(_count(pool & sweepers), size, held))
-    _put(row, THREATS + 2, _chance(_count(pool & siete), size, held))
-    _put(row, THREATS + 3, _chance(_count(pool & sevens), size, held))
-    _put(row, THREATS + 4, _chance(_count(pool & oros), size, held))
-    _put(row, THREATS + 5, _chance(_count(pool & by_capture), size, held))
-    _put(row, THREATS + 6, _chance(_count(pool & by_discard), size, held))
+    _put(row, THREATS, _chance(count(pool & capturers), size, held))
+    _put(row, THREATS + 1, _chance(count(pool & sweepers), size, held))
+    _put(row, THREATS + 2, _chance(count(pool & siete), size, held))
+    _put(row, THREATS + 3, _chance(count(pool & sevens), size, held))
+    _put(row, THREATS + 4, _chance(count(pool & oros), size, held))
+    _put(row, THREATS + 5, _chance(count(pool & by_capture), size, held))
+    _put(row, THREATS + 6, _chance(count(pool & by_discard), size, held))
     _put(row, THREATS + 7, ONE if hand & capturers else 0)
     _put(row, THREATS + 8, ONE if hand & sweepers else 0)
     _put(row, THREATS + 9, ONE if hand & siete else 0)
@@ -124,9 +123,9 @@ def _piles(row: bytearray, position: Position, mover: i64) -> None:
     while step < sides:
         side, at = (mover + step) % sides, PILES + 6 * step
         pile: i64 = position.piles[side]
-        _put(row, at, min(_count(pile), 20) * (ONE // 20))
-        _put(row, at + 1, min(_count(pile & masks.OROS), 6) * (ONE // 6))
-        _put(row, at + 2, min(_count(pile & masks.SEVENS), 3) * (ONE // 3))
+        _put(row, at, min(count(pile), 20) * (ONE // 20))
+        _put(row, at + 1, min(count(pile & masks.OROS), 6) * (ONE // 6))
+        _put(row, at + 2, min(count(pile & masks.SEVENS), 3) * (ONE // 3))
         _put(row, at + 3, ONE if pile & masks.SIETE_DE_OROS else 0)
         _put(row, at + 4, ONE if capturer != NOBODY and capturer % sides == side else 0)
         if position.variant.setenta:
@@ -144,25 +143,25 @@ def _races(row: bytearray, position: Position, own: i64) -> None:
     while side < position.variant.sides:
         pile: i64 = position.piles[side]
         if side != own:
-            cards, oros = max(cards, _count(pile)), max(oros, _count(pile & masks.OROS))
-            sevens = max(sevens, _count(pile & masks.SEVENS))
+            cards, oros = max(cards, count(pile)), max(oros, count(pile & masks.OROS))
+            sevens = max(sevens, count(pile & masks.SEVENS))
         side += 1
     pile = position.piles[own]
-    _put(row, RACES + min(_count(pile & masks.OROS), 6), ONE)
+    _put(row, RACES + min(count(pile & masks.OROS), 6), ONE)
     _put(row, RACES + 7 + min(oros, 6), ONE)
-    _put(row, RACES + 14 + min(_count(pile & masks.SEVENS), 3), ONE)
+    _put(row, RACES + 14 + min(count(pile & masks.SEVENS), 3), ONE)
     _put(row, RACES + 18 + min(sevens, 3), ONE)
-    margin = max(min(_count(pile) - cards, 12), -12) + 12
+    margin = max(min(count(pile) - cards, 12), -12) + 12
     _put(row, RACES + 22 + (margin >> 1), ONE // 2 if margin & 1 else ONE)
     _put(row, RACES + 23 + (margin >> 1), ONE // 2 if margin & 1 else 0)
-    _put(row, RACES + 35, ONE if _count(pile) > 20 else 0)
+    _put(row, RACES + 35, ONE if count(pile) > 20 else 0)
     _put(row, RACES + 36, ONE if cards > 20 else 0)
 
 
 def _stage(row: bytearray, position: Position, hand: i64) -> None:
     variant, played = position.variant, position.played
     _put(row, STAGE + (PLAYS - played) // (3 * variant.players), ONE)
-    _put(row, STAGE + 6 + _count(hand), ONE)
+    _put(row, STAGE + 6 + count(hand), ONE)
     _put(row, STAGE + 9 + (played - 1) % variant.players, ONE)
     _put(row, STAGE + 13, played * ONE // PLAYS)
     if variant.players > 2:
@@ -225,19 +224,14 @@ def _setenta(pile: i64) -> i64:
     six = seven | pile >> 20 & 15
     ace = six | pile & 15
     five = ace | pile >> 16 & 15
-    return (3 * _count(seven) + 2 * _count(six) + _count(ace) + 2 * _count(five)) * ONE // 32
+    return (3 * count(seven) + 2 * count(six) + count(ace) + 2 * count(five)) * ONE // 32
 
 
 def _of_value(value: i64) -> i64:
     return 15 << 4 * (value - 1) if 1 <= value <= 10 else 0
 
 
-# `masks` has these two as well, but a call into another compiled library costs more than they do.
-def _count(cards: i64) -> i64:
-    counts = by_value(cards)
-    return ((counts & _SIEVE) + (counts >> 4 & _SIEVE)) % 255
-
-
+# `masks` has this as well, but a call into another compiled library costs more than it does.
 def _worth(cards: i64) -> i64:
     counts = by_value(cards)
     total: i64 = 0

@@ -33,12 +33,14 @@ def likely_deals(turn: Turn, positions: list[Position], network: Network, count:
     """At most `count` deals. `positions` are those of `positions_in_hand`."""
     now = positions[-1]
     rng = Random(turn.hand.mask << 40 | turn.table.mask)  # one view always gets one answer
-    deals = _every_deal(now) if turn.rules.players == 2 else _sampled(turn, _SPARE * count, rng)
+    deals = (
+        _every_deal(now) if turn.rules.players == 2 else _sampled(turn, now, _SPARE * count, rng)
+    )
     deals = _thinned(deals, _SPARE * count, rng)
     weights = deals.weights
     for position, play in zip(positions, plays_in_hand(turn), strict=False):
         if play.seat != turn.seat:
-            weights = weights * _likelihoods(dealt(position, deals), play.move.code, network)
+            weights = weights * _likelihoods(position, deals, play.move.code, network)
     return _thinned(deals._replace(weights=weights), count, rng)
 
 
@@ -65,11 +67,15 @@ def _every_deal(position: Position) -> Deals:
     return Deals(hands, np.array([ways for _, ways in by_size[size]], float), complete=True)
 
 
-def _sampled(turn: Turn, count: int, rng: Random) -> Deals:
-    hands = [turn.sample(rng).hand_masks for _ in range(count)]
-    for each in hands:
-        each[turn.seat] = 0
-    return Deals(hands, np.ones(count), complete=False)
+def _sampled(turn: Turn, position: Position, count: int, rng: Random) -> Deals:
+    """Deals that play alike are one of greater weight, so a last hand has few."""
+    alike: dict[tuple[int, ...], list[list[int]]] = {}
+    for _ in range(count):
+        hands = turn.sample(rng).hand_masks
+        hands[turn.seat] = 0
+        alike.setdefault(tuple(map(position.variant.likeness, hands)), []).append(hands)
+    weights = np.array([len(each) for each in alike.values()], float)
+    return Deals([each[0] for each in alike.values()], weights, complete=False)
 
 
 def _thinned(deals: Deals, count: int, rng: Random) -> Deals:
@@ -82,9 +88,15 @@ def _thinned(deals: Deals, count: int, rng: Random) -> Deals:
     return Deals([deals.hands[at] for at in kept.tolist()], times.astype(float), complete=False)
 
 
-def _likelihoods(positions: list[Position], code: int, network: Network) -> NDArray[np.float64]:
-    """The chance of this move in each position."""
-    variant, branches = positions[0].variant, Branches(positions)
+def _likelihoods(
+    position: Position, deals: Deals, code: int, network: Network
+) -> NDArray[np.float64]:
+    """The chance of this move under each deal. Only the mover's own hand bears on it."""
+    variant, seat = position.variant, position.to_play
+    kinds = np.array([variant.likeness(hands[seat]) for hands in deals.hands], np.int64)
+    _, examples, by_deal = np.unique(kinds, return_index=True, return_inverse=True)
+    distinct = deals._replace(hands=[deals.hands[at] for at in examples.tolist()])
+    branches = Branches(dealt(position, distinct))
     values = leads(network.forecast(rows_of(branches.outcomes), variant.sides))
     odds = np.exp((values - values.max()).astype(float) / _SLIP)
     likeness = variant.move_likeness(code)
@@ -92,4 +104,4 @@ def _likelihoods(positions: list[Position], code: int, network: Network) -> NDAr
     choices = np.diff(branches.starts, append=len(odds))
     skilled = odds[made] / np.add.reduceat(odds, branches.starts)
     chances: NDArray[np.float64] = (1 - _AT_RANDOM) * skilled + _AT_RANDOM / choices
-    return chances
+    return np.take(chances, by_deal)

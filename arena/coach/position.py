@@ -16,12 +16,19 @@ HAND_SIZE: Final = 3
 PLAYS: Final = 36
 NOBODY: Final = -1
 _PLAIN_SUITS: Final = masks.ALL ^ masks.OROS
+_SIEVE: Final = 0xF_0F0F_0F0F
 
 
 def by_value(cards: i64) -> i64:
     """How many cards there are of each value, in four bits each."""
     oros: i64 = masks.OROS
     return (cards & oros) + (cards >> 1 & oros) + (cards >> 2 & oros) + (cards >> 3 & oros)
+
+
+def count(cards: i64) -> i64:
+    """As `masks.count`, since a call into another compiled library costs more than this does."""
+    counts = by_value(cards)
+    return ((counts & _SIEVE) + (counts >> 4 & _SIEVE)) % 255
 
 
 class Variant:
@@ -195,3 +202,25 @@ class Branches:
                 if values[at] > values[chosen[number]]:
                     chosen[number] = at
         return chosen
+
+    def outdone(self) -> list[tuple[int, int]]:
+        """Pairs of captures that are alike, but that the second wins an oro more than the first.
+
+        That can never do harm, except to a setenta.
+        """
+        pairs: list[tuple[int, int]] = []
+        for number, start in enumerate(self.starts):
+            end = self.starts[number + 1] if number + 1 < len(self.starts) else len(self.codes)
+            if not self.outcomes[start].variant.setenta:
+                for worse in range(start + 1, end):
+                    for better in range(start, worse):  # legal moves list the oro first
+                        if _outdoes(self.codes[better], self.codes[worse]):
+                            pairs.append((worse, better))
+        return pairs
+
+
+def _outdoes(code: i64, other: i64) -> bool:
+    if code < 64 or code & 60 != other & 60 or by_value(code >> 6) != by_value(other >> 6):
+        return False
+    won, others = code >> 6 | 1 << (code & 63), other >> 6 | 1 << (other & 63)
+    return others & ~won & masks.OROS == 0

@@ -3,17 +3,22 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from arena.coach.evaluation import Evaluation, Method
+from arena.coach.evaluation import Evaluation, Judgement, Method
+from arena.coach.outlook import from_seat
 from arena.coach.position import Position
-from arena.coach.themes import Theme, theme_of
+from arena.coach.reasons import reason
+from arena.coach.themes import Theme
+from referee.messages import Message
 from referee.records.format import Record
 from referee.records.replay import replay
 from referee.rules import Move, Turn
-from referee.rules.moves import move_of
 from referee.rules.turn import Timer, turn_in
 
 DEEP = 2.0  # the effort of a deep review
-MISTAKE = 0.25  # points lost, from which a move is marked; smaller losses may be the coach's error
+MISTAKE = 0.01  # chance lost, from which a move is marked; less may be the coach's own error
+_FAULTED = (
+    -1000
+)  # as the score of a side that has faulted, so that it can neither win nor end a game
 
 
 class PlayReview(NamedTuple):
@@ -24,24 +29,27 @@ class PlayReview(NamedTuple):
     seat: int
     played: Move
     chances: tuple[float, ...]
-    """By side, of winning the game after this play, as its seat sees it."""
-    values: dict[Move, float]
+    """By side, of coming first after this play, as its seat sees it."""
+    options: dict[Move, Judgement]
     """Best first. It is empty for a forced move, and for one that the referee made."""
     best: Move
+    chance_lost: float
     lost: float
+    """The points that go with `chance_lost`. They explain a loss, and do not make one."""
     theme: Theme | None
-    """None if nothing was lost."""
+    why: Message | None
+    """None, as is the theme, if no chance was lost."""
     method: Method
 
     @property
     def is_decision(self) -> bool:
         """Whether the bot had a choice."""
-        return bool(self.values)
+        return bool(self.options)
 
     @property
     def is_mistake(self) -> bool:
         """Whether enough was lost to be worth a mark."""
-        return self.lost >= MISTAKE
+        return self.chance_lost >= MISTAKE
 
     @property
     def chance(self) -> float:
@@ -63,7 +71,6 @@ class _Seen(NamedTuple):
     round: int
     position: Position
     scores: list[int]
-    faulted: list[bool]
     played: Move
     turn: Turn | None
 
@@ -84,8 +91,8 @@ def review_game(
     if seen:
         positions, scores = [each.position for each in seen], [each.scores for each in seen]
         evaluation = Evaluation(positions, scores, [each.turn for each in seen], effort)
-        chances = evaluation.outlook.chances().astype(float).round(3).tolist()
-        plays = [_judge(evaluation, chances, number, each) for number, each in enumerate(seen)]
+        firsts = evaluation.outlook.first_places().astype(float).round(3).tolist()
+        plays = [_judge(evaluation, firsts, number, each) for number, each in enumerate(seen)]
     return GameReview(record.id, record.rules.sides, plays)
 
 
@@ -93,47 +100,38 @@ def _plays_of(record: Record, with_turns: bool) -> Iterator[_Seen]:
     turn, timer = None, Timer()
     for now in replay(record):
         if now.event == "deal":
-            position = Position.opening(now.round)
-            scores, faulted = now.board.scores.copy(), now.board.faulted.copy()
-        elif now.event == "fault":
-            faulted = now.board.faulted.copy()
+            position, before = Position.opening(now.round), now.board.scores.copy()
+        if now.event in ("deal", "fault"):
+            faulted = now.board.faulted
+            scores = [
+                _FAULTED if out else score for score, out in zip(before, faulted, strict=True)
+            ]
         elif now.event == "play":
             move = now.history[-1].move
-            yield _Seen(now.number, position.as_seen(), scores, faulted, move, turn)
+            yield _Seen(now.number, position.as_seen(), scores, move, turn)
             position = position.after(move.code)
             if position.between_hands():
                 position = position.holding(now.round.hand_masks.copy())
         if with_turns and not now.round.over:
-            chooses = not faulted[position.to_play % len(faulted)]
-            turn = turn_in(now.round, now.number, now.history, scores, timer) if chooses else None
+            chooses = scores[position.to_play % len(scores)] != _FAULTED
+            turn = turn_in(now.round, now.number, now.history, before, timer) if chooses else None
 
 
 def _judge(
-    evaluation: Evaluation, chances: list[list[float]], number: int, seen: _Seen
+    evaluation: Evaluation, firsts: list[list[float]], number: int, seen: _Seen
 ) -> PlayReview:
-    position, played, value = seen.position, seen.played, evaluation.row_values
-    rows, seat = evaluation.rows_by_code(number), position.to_play
-    own = rows[played.code]
-    values, best, lost, theme = {}, played, 0.0, None
-    if len(rows) > 1 and not seen.faulted[seat % len(seen.faulted)]:
-        ranked = sorted(rows, key=lambda code: -value[rows[code]])
-        values = {move_of(code): value[rows[code]] for code in ranked}
-        top = rows[ranked[0]]
-        if value[top] > value[own]:
-            best, lost = move_of(ranked[0]), round(value[top] - value[own], 3)
-            theme = theme_of(evaluation, position, own, top)
-    by_side = _by_side(chances[own], seat, seen.faulted)
-    place = (seen.round, position.played, seat)
-    return PlayReview(
-        *place, played, by_side, values, best, lost, theme, evaluation.methods[number]
-    )
-
-
-def _by_side(from_seat: list[float], seat: int, faulted: list[bool]) -> tuple[float, ...]:
-    """A side that has faulted cannot win, so the others share its chance."""
-    turn = -seat % len(faulted)
-    chances = from_seat[turn:] + from_seat[:turn]
-    if not any(faulted):
-        return tuple(chances)
-    left = [0 if out else max(chance, 1e-3) for chance, out in zip(chances, faulted, strict=True)]
-    return tuple(round(chance / sum(left), 3) for chance in left)
+    played, seat = seen.played, seen.position.to_play
+    rows = evaluation.rows_by_code(number)
+    is_choice = len(rows) > 1 and seen.scores[seat % len(seen.scores)] != _FAULTED
+    options = evaluation.judgements(number) if is_choice else {}
+    best, chance_lost, lost, theme, why = played, 0.0, 0.0, None, None
+    if options and options[top := next(iter(options))].chance > options[played].chance:
+        best, chance_lost = top, round(options[top].chance - options[played].chance, 4)
+        lost = round(max(options[top].lead - options[played].lead, 0), 3)
+        theme, why = reason(evaluation, number, played, best)
+    row = rows[played.code]
+    own = evaluation.chances[row]  # with two sides it is the chance of coming first, and sharper
+    chances = [own, round(1 - own, 4)] if len(seen.scores) == 2 else firsts[row]
+    place = (seen.round, seen.position.played, seat, played, tuple(from_seat(-seat, chances)))
+    verdict = (best, chance_lost, lost, theme, why)
+    return PlayReview(*place, options, *verdict, evaluation.methods[number])

@@ -1,7 +1,7 @@
-"""One bot's points lost over many games: in all, by theme, and its costliest moves."""
+"""What one bot's moves cost it over many games: in all, by theme, and the worst of each theme."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from math import sqrt
 
 from pydantic import BaseModel
@@ -9,13 +9,14 @@ from pydantic import BaseModel
 from arena.coach.evaluation import Method
 from arena.coach.review import GameReview
 from arena.coach.themes import Theme
+from arena.schema import Worded
 
-WORST = 10
 _Z = 1.96  # 95% of a normal distribution
+_PARTS = 10_000  # sums are of whole numbers of these, so that the order of merging is no matter
 
 
 class Mistake(BaseModel, frozen=True):
-    """A move that lost points. `round` and `move` count from 0."""
+    """A move that lowered the chance of winning. `round` and `move` count from 0."""
 
     game: str
     round: int
@@ -23,18 +24,28 @@ class Mistake(BaseModel, frozen=True):
     seat: int
     played: str
     best: str
+    chance_lost: float
     lost: float
+    """In points."""
     theme: Theme
+    why: Worded
 
 
 class Findings(BaseModel, frozen=True):
-    """What the coach has to say of a bot. Losses are in points a round, and null with no round."""
+    """What the coach has to say of a bot. Its losses are null if it made no decision."""
 
     games: int
     rounds: int
     decisions: int
     mistakes: int
+    chance_lost_per_game: float | None
+    """What its moves take from its chance of winning, added up over a game."""
+    chance_lost_low: float | None
+    chance_lost_high: float | None
+    chance_by_theme: dict[Theme, float]
+    """Costliest first. They add up to `chance_lost_per_game`."""
     lost_per_round: float | None
+    """In points."""
     lost_low: float | None
     lost_high: float | None
     by_theme: dict[Theme, float]
@@ -42,97 +53,117 @@ class Findings(BaseModel, frozen=True):
     methods: dict[Method, int]
     """How many decisions were judged in each way."""
     worst: list[Mistake]
+    """The worst move of each theme, from the worst of all."""
     worst_by_theme: dict[Theme, Mistake]
-    """The last hand's exact losses are large, and often fill `worst`."""
+
+
+class Losses(BaseModel):
+    """Running sums of one measure, over games or over rounds."""
+
+    count: int = 0
+    squares: int = 0
+    by_theme: Counter[Theme] = Counter()
+
+    def add(self, losses: list[tuple[Theme | None, float]]) -> None:
+        """Those of one game, or of one round."""
+        parts = [(theme, round(_PARTS * lost)) for theme, lost in losses if theme]
+        for theme, lost in parts:
+            self.by_theme[theme] += lost
+        self.count += 1
+        self.squares += sum(lost for _, lost in parts) ** 2
+
+    def merge(self, other: "Losses") -> None:
+        self.count += other.count
+        self.squares += other.squares
+        self.by_theme.update(other.by_theme)
+
+    def means(self) -> dict[Theme, float]:
+        ranked = self.by_theme.most_common()
+        return {theme: round(lost / _PARTS / self.count, 4) for theme, lost in ranked}
+
+    def interval(self, blunder: float) -> list[float | None]:
+        """The mean and its bounds. `blunder` is about what a bad move costs in this measure."""
+        if not self.count:
+            return [None] * 3
+        scale = _PARTS * blunder
+        found = _interval(self.by_theme.total() / scale, self.squares / scale**2, self.count)
+        return [round(blunder * each, 4) for each in found]
 
 
 class Summary(BaseModel):
-    """Running sums, which can be merged and stored as JSON. `findings` reads them out."""
+    """Running sums, which can be merged. `findings` reads them out."""
 
     games: int = 0
-    rounds: int = 0
     mistakes: int = 0
-    squares: float = 0  # of each round's loss
-    lost: Counter[Theme] = Counter()  # in thousandths, so that the order of merging is no matter
+    chances: Losses = Losses()
+    points: Losses = Losses()
     methods: Counter[Method] = Counter()
-    worst: list[Mistake] = []
-    worst_by_theme: dict[Theme, Mistake] = {}
+    worst: dict[Theme, Mistake] = {}
 
     def add(self, review: GameReview, seats: Collection[int]) -> None:
-        """Count the decisions of these seats. Partners' losses in a round count as one."""
-        by_round: dict[tuple[int, int], float] = defaultdict(float)
+        """Count the decisions of these seats. Partners' losses count as one."""
         plays = [play for play in review.plays if play.seat in seats and play.is_decision]
-        self.methods.update(play.method for play in plays)
-        self.mistakes += sum(play.is_mistake for play in plays)
-        least = self.worst[-1].lost if len(self.worst) == WORST else 0
-        mistakes = []
+        by_side, by_round = defaultdict(list), defaultdict(list)
         for play in plays:
-            by_round[play.round, play.seat % review.sides] += play.lost
-            if play.theme:
-                self.lost[play.theme] += round(1000 * play.lost)
-                if play.lost >= least or self._is_worst_of(play.theme, play.lost):
-                    moves = {"played": str(play.played), "best": str(play.best)}
-                    fields = play._asdict() | moves | {"game": review.game}
-                    mistakes.append(Mistake.model_validate(fields))
+            side = play.seat % review.sides
+            by_side[side].append((play.theme, play.chance_lost))
+            by_round[play.round, side].append((play.theme, play.lost))
+            if play.theme and self._is_worst_of(play.theme, play.chance_lost):
+                named = {"game": review.game, "played": str(play.played), "best": str(play.best)}
+                self.worst[play.theme] = Mistake.model_validate(play._asdict() | named)
+        for losses in by_side.values():
+            self.chances.add(losses)
+        for losses in by_round.values():
+            self.points.add(losses)
         self.games += 1
-        self.rounds += len(by_round)
-        self.squares += sum(lost * lost for lost in by_round.values())
-        self._keep_worst(mistakes)
-        self._keep_worst_by_theme(mistakes)
+        self.mistakes += sum(play.is_mistake for play in plays)
+        self.methods.update(play.method for play in plays)
 
     def merge(self, other: "Summary") -> None:
         """Count another summary's games too."""
         self.games += other.games
-        self.rounds += other.rounds
         self.mistakes += other.mistakes
-        self.squares += other.squares
-        self.lost.update(other.lost)
+        self.chances.merge(other.chances)
+        self.points.merge(other.points)
         self.methods.update(other.methods)
-        self._keep_worst(other.worst)
-        self._keep_worst_by_theme(other.worst_by_theme.values())
+        for theme, mistake in other.worst.items():
+            if self._is_worst_of(theme, mistake.chance_lost):
+                self.worst[theme] = mistake
 
     def findings(self) -> Findings:
-        """With a 95% interval, which covers the luck of the deals and not the coach's errors."""
-        mean = low = high = None
-        if rounds := self.rounds:
-            total = self.lost.total() / 1000
-            mean, low, high = (round(each, 4) for each in _interval(total, self.squares, rounds))
+        """With 95% intervals, which cover the luck of the deals and not the coach's errors."""
+        chance, least, most = self.chances.interval(blunder=0.1)
+        points, low, high = self.points.interval(blunder=1)
+        worst = sorted(self.worst.values(), key=lambda each: (-each.chance_lost, each.theme))
         return Findings(
             games=self.games,
-            rounds=rounds,
+            rounds=self.points.count,
             decisions=self.methods.total(),
             mistakes=self.mistakes,
-            lost_per_round=mean,
+            chance_lost_per_game=chance,
+            chance_lost_low=least,
+            chance_lost_high=most,
+            chance_by_theme=self.chances.means(),
+            lost_per_round=points,
             lost_low=low,
             lost_high=high,
-            by_theme={
-                theme: round(thousandths / 1000 / rounds, 4)
-                for theme, thousandths in self.lost.most_common()
-            },
+            by_theme=self.points.means(),
             methods=dict(self.methods.most_common()),
-            worst=self.worst,
-            worst_by_theme=self.worst_by_theme,
+            worst=worst,
+            worst_by_theme={each.theme: each for each in worst},
         )
 
-    def _keep_worst(self, mistakes: list[Mistake]) -> None:
-        self.worst = sorted([*self.worst, *mistakes], key=lambda each: -each.lost)[:WORST]
-
-    def _keep_worst_by_theme(self, mistakes: Iterable[Mistake]) -> None:
-        for mistake in mistakes:
-            if self._is_worst_of(mistake.theme, mistake.lost):
-                self.worst_by_theme[mistake.theme] = mistake
-
-    def _is_worst_of(self, theme: Theme, lost: float) -> bool:
-        return theme not in self.worst_by_theme or lost > self.worst_by_theme[theme].lost
+    def _is_worst_of(self, theme: Theme, chance_lost: float) -> bool:
+        return theme not in self.worst or chance_lost > self.worst[theme].chance_lost
 
 
-def _interval(total: float, squares: float, rounds: int) -> tuple[float, float, float]:
+def _interval(total: float, squares: float, count: int) -> tuple[float, float, float]:
     """The mean loss and its bounds, by a quasi-Poisson score interval.
 
     A few blunders make most of a loss, so its variance grows with its mean and the interval leans
-    upward. One point of each is assumed, or rounds that happened to be alike would look certain.
+    upward. One blunder is assumed, or rounds that happened to be alike would look certain.
     """
-    mean, freedom = total / rounds, max(rounds - 1, 1)
+    mean, freedom = total / count, max(count - 1, 1)
     dispersion = (max(squares - total * mean, 0) + 1) / (total + 1)
     t = _Z + (_Z**3 + _Z) / (4 * freedom)  # Student's, by Abramowitz and Stegun 26.7.5
     width = t * t * dispersion / freedom

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from arena.replay.frames import Frame, frames
-from arena.replay.narration import card_name
+from arena.words.cards import card_name
 from referee.messages import Message, sentences
 from referee.plan.matches import MatchSpec
 from referee.play.live_game import LiveGame, MatchContext

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from gettext import NullTranslations
 
 from arena.replay.frames import Frame
+from arena.words.cards import card_name
 from referee.records.format import Record
 from referee.rules import Card, Cards, Move
 
@@ -109,12 +110,6 @@ class Narrator:
             "crash": _("a crash"),
         }
         return causes.get(fault or "", _("it was absent"))
-
-
-def card_name(card: Card) -> str:
-    """In Spanish, as players say it in any language."""
-    figure = {1: "as", 10: "sota", 11: "caballo", 12: "rey"}.get(card.number, card.number)
-    return f"{figure} de {card.suit}"
 
 
 def guest_name(language: NullTranslations) -> str:

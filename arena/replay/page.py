@@ -13,13 +13,15 @@ from arena.i18n.catalogues import translations
 from arena.i18n.templates import template_environment
 from arena.replay.cards import SUITS
 from arena.replay.frames import Frame, frames, pile_counts
-from arena.replay.narration import Narrator, card_name, side_names
+from arena.replay.narration import Narrator, side_names
 from arena.replay.reviews import ReviewedGame, reviewed_game
 from arena.replay.schemas import Note, ShownFrame
+from arena.words.cards import card_name
 from referee.records.format import Record
 from referee.rules import DECK, Cards, Rules
 
 STATIC = Path(__file__).with_name("static")
+CARD_NAMES = {str(card): card_name(card) for card in DECK}
 _STYLES = ("theme.css", "table.css", "coach.css", "viewer.css")
 _SCRIPTS = ("table.js", "coach.js", "review.js", "viewer.js")
 VIEWER_FILES = (*_STYLES[1:], *_SCRIPTS)
@@ -33,8 +35,7 @@ def _templates(language: str) -> Environment:
 @cache
 def deck_art() -> Markup:
     """The SVG definitions of the 40 cards and their back. A page includes it once."""
-    names = {str(card): card_name(card) for card in DECK}
-    return Markup(_templates("en").get_template("deck.svg").render(suits=SUITS, names=names))
+    return Markup(_templates("en").get_template("deck.svg").render(suits=SUITS, names=CARD_NAMES))
 
 
 def narrator_of(record: Record, language: str) -> Narrator:

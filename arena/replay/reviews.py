@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from arena.coach.evaluation import Method
+from arena.coach.evaluation import Judgement, Method
 from arena.coach.review import GameReview
 from arena.coach.summary import Findings
 from arena.coach.themes import THEMES, Theme, theme_advice, theme_name
@@ -12,8 +12,12 @@ from referee.rules import Move
 
 class ValuedMove(Schema):
     move: str
-    value: float
+    chance: float
+    """That its side wins the game. Of several rivals, it is the mean against each."""
+    lead: float
     """The lead in points that its side can expect in this round."""
+    value: float
+    """The lead, lowered where it would put this move above one with a better chance."""
 
 
 class ReviewedPlay(Schema):
@@ -27,9 +31,12 @@ class ReviewedPlay(Schema):
     """That its side wins the game, after this play."""
     moves: list[ValuedMove]
     """Best first. There are none if it was forced, or the referee's."""
+    chance_lost: float
     lost: float
+    """In points. None are lost where no chance is."""
     mistake: bool
     theme: Theme | None
+    why: Worded | None
     method: Method
 
 
@@ -63,10 +70,8 @@ class ReviewedBot(Schema):
     """Of its rivals in those games, together."""
 
 
-def valued_moves(values: Mapping[Move, float]) -> list[ValuedMove]:
-    """Best first."""
-    ranked = sorted(values.items(), key=lambda pair: -pair[1])
-    return [ValuedMove(move=str(move), value=value) for move, value in ranked]
+def valued_moves(options: Mapping[Move, Judgement]) -> list[ValuedMove]:
+    return [ValuedMove(move=str(move), **judged._asdict()) for move, judged in options.items()]
 
 
 def reviewed_game(review: GameReview) -> ReviewedGame:
@@ -78,10 +83,12 @@ def reviewed_game(review: GameReview) -> ReviewedGame:
             seat=play.seat,
             played=str(play.played),
             chance=play.chance,
-            moves=valued_moves(play.values),
+            moves=valued_moves(play.options),
+            chance_lost=play.chance_lost,
             lost=play.lost,
             mistake=play.is_mistake,
             theme=play.theme,
+            why=play.why,
             method=play.method,
         )
         for play in review.plays

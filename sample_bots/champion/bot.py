@@ -1,5 +1,7 @@
 """Infers the other hands from their plays, and plays this hand out with the coach's network.
 
+It plays for the game, and with one rival looks through every last deal.
+
 python bot.py [EFFORT]     more is stronger and slower
 """
 
@@ -8,9 +10,9 @@ import sys
 from arena.coach import evaluate, is_compiled
 from arena.sdk import Game, Move, Turn, run
 
-EFFORT = 4 if is_compiled() else 0.1
+EFFORT = 8 if is_compiled() else 0.1
 # At the first play of a hand, with one rival, on a slow machine.
-SECONDS_PER_EFFORT = 0.1 if is_compiled() else 1.0
+SECONDS_PER_EFFORT = 0.05 if is_compiled() else 1.0
 LEAST_EFFORT = 0.03  # fewer deals would tell nothing
 
 

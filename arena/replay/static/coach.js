@@ -1,23 +1,25 @@
 // Draws what the coach says: a move's alternatives, and the chance of winning. It needs table.js.
 (() => {
-  const { cardName, element, shape } = Escoba;
+  const { card, element, shape } = Escoba;
   const MOST_LISTED = 4;
   const RETRY_MS = 2000;
   const formatter = (options) => new Intl.NumberFormat(document.documentElement.lang, options).format;
   const signed = formatter({ minimumFractionDigits: 2, maximumFractionDigits: 2, signDisplay: "exceptZero" });
+  const percent = formatter({ style: "percent", minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
-  function spelled(move) {
-    const [card, takes] = move.split(":");
-    if (!takes) return document.querySelector(".felt").dataset.discard.replace("{card}", cardName(card));
-    return [card, ...takes.split("+")].map(cardName).join(" + ");
+  function drawn(move) {
+    const [played, takes] = move.split(":");
+    const taken = takes?.split("+").map((name) => card(name));
+    const parts = taken ? [card(played), "+", ...taken] : [document.querySelector(".felt").dataset.discard, card(played)];
+    return element("span", "drawn-move", ...parts);
   }
 
-  // The best of `moves` with their values, and `played` among them however bad it was.
+  // The best of `moves`, each with its chance and its lead, and `played` among them however bad it was.
   function alternatives(moves, played = null) {
     const others = MOST_LISTED - moves.slice(MOST_LISTED).some(({ move }) => move === played);
-    const items = moves.flatMap(({ move, value }, place) => {
+    const items = moves.flatMap(({ move, chance, lead }, place) => {
       if (place >= others && move !== played) return [];
-      const item = element("li", "", element("span", "", spelled(move)), element("b", "", signed(value)));
+      const item = element("li", "", drawn(move), element("b", "", percent(chance)), element("span", "lead", signed(lead)));
       if (move === played) item.setAttribute("aria-current", "true");
       return [item];
     });
@@ -68,5 +70,5 @@
     svg.replaceChildren(even, ...rounds, ...lines, ...marks, upright(at, "now"));
   }
 
-  Object.assign(Escoba, { alternatives, askCoach, drawChances, formatter, settledChances });
+  Object.assign(Escoba, { alternatives, askCoach, drawChances, formatter, percent, settledChances });
 })();

@@ -1,9 +1,8 @@
 // The coach's part of the replay. In one seat's view it speaks only of that seat's own plays.
 (() => {
-  const { alternatives, askCoach, drawChances, element, formatter, settledChances, sideMark } = Escoba;
+  const { alternatives, askCoach, drawChances, element, formatter, percent, settledChances, sideMark } = Escoba;
   const byId = (id) => document.getElementById(id);
-  const points = formatter({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
-  const percent = formatter({ style: "percent" });
+  const roughly = formatter({ style: "percent" });
   const isSeen = (play, view) => view === null || play.seat === view;
 
   class Review {
@@ -29,7 +28,7 @@
       const latest = Array.from({ length: review.sides }, (_, side) => {
         const play = made.findLast((each) => isSeen(each, view) && each.seat % review.sides === side);
         const chance = settledChances(this.frames[at])[side] ?? play?.chance;
-        return chance === undefined ? [] : [sideMark(side), percent(chance)];
+        return chance === undefined ? [] : [sideMark(side), roughly(chance)];
       });
       byId("chances-now").replaceChildren(...latest.flat());
       byId("mistakes").textContent = `(${this.#mistakes(view).length})`;
@@ -38,14 +37,15 @@
       const shown = play && isSeen(play, view) ? play : null;
       byId("verdict").textContent = shown ? this.#verdict(shown) : play ? words.unseen : words.idle;
       byId("verdict").classList.toggle("mistake", Boolean(shown?.mistake));
-      byId("verdict").title = shown?.mistake ? review.themes[shown.theme].advice : "";
+      byId("why").textContent = shown?.mistake ? shown.why : "";
+      byId("figures").hidden = !shown?.moves.length;
       byId("alternatives").replaceChildren(shown?.moves.length ? alternatives(shown.moves, shown.played) : "");
     }
 
     // For a line of the list of moves.
     mark(frame, view) {
       const play = this.playOf.get(frame);
-      return play?.mistake && isSeen(play, view) ? element("span", "lost", ` ○ −${points(play.lost)}`) : "";
+      return play?.mistake && isSeen(play, view) ? element("span", "lost", ` ○ −${percent(play.chance_lost)}`) : "";
     }
 
     // `step` is 1 or -1. It goes round from the last to the first.
@@ -54,17 +54,18 @@
       if (step < 0) places.reverse();
       if (places.length) this.jump(places.find((index) => step * (index - at) > 0) ?? places[0]);
       else byId("verdict").textContent = this.words.noMore;
+      byId("coach").scrollIntoView({ block: "nearest" }); // on a phone it lies below the table
     }
 
     #mistakes(view) {
       return this.plays.filter((play) => play.mistake && isSeen(play, view));
     }
 
-    #verdict({ moves, lost, mistake, theme, method }) {
+    #verdict({ moves, chance_lost: lost, mistake, theme, method }) {
       const { words, review } = this;
       if (!moves.length) return words.noChoice;
-      const said = mistake ? words.mistake.replace("{theme}", review.themes[theme].name) : lost >= 0.005 ? words.close : words.best;
-      return said.replace("{lost}", points(lost)) + (method === "exact" ? ` ${words.exact}` : "");
+      const said = mistake ? words.mistake.replace("{theme}", review.themes[theme].name) : lost >= 0.0005 ? words.close : words.best;
+      return said.replace("{lost}", percent(lost)) + (method === "exact" ? ` ${words.exact}` : "");
     }
   }
 

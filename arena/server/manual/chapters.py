@@ -14,7 +14,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from arena.replay.narration import card_name
+from arena.words.cards import card_name
 from referee.rules import Card
 
 _IN_A_WHEEL = Path(__file__).with_name("docs")

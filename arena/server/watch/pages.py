@@ -7,7 +7,7 @@ from fastapi import Query, Response
 from fastapi.concurrency import run_in_threadpool
 
 from arena.replay.narration import side_names
-from arena.replay.page import VIEWER_FILES, felt, narrator_of, shown_game, tally, viewer
+from arena.replay.page import CARD_NAMES, VIEWER_FILES, felt, narrator_of, shown_game, tally, viewer
 from arena.replay.reviews import THEME_WORDS
 from arena.server.bots.actions import present_name
 from arena.server.core.errors import ForbiddenError, TooManyError
@@ -70,7 +70,13 @@ async def bot_review(request: Requested, name: str) -> Response:
         review = None
     except ForbiddenError:  # turned off since the page was opened
         return Response(" ", media_type="text/html")
-    values = {"name": name, "review": review, "themes": THEME_WORDS, "every": 5}
+    values = {
+        "name": name,
+        "review": review,
+        "themes": THEME_WORDS,
+        "card_names": CARD_NAMES,
+        "every": 5,
+    }
     return await run_in_threadpool(lambda: page(request, "_bot_review.html", 200, **values))
 
 

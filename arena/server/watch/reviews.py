@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from arena.coach import evaluate
+from arena.coach import judge
 from arena.coach.review import review_game
 from arena.coach.summary import Summary
 from arena.machine.background import Background
@@ -52,11 +52,11 @@ async def of_game(record: Record) -> ReviewedGame:
 async def hint(turn: Turn) -> Hint:
     """With the review's effort, so that the review never marks a hint as a mistake."""
     key = turn.game_id, turn.round, len(turn.history)
-    return Hint(moves=valued_moves(await _ask(_for_games, key, partial(evaluate, turn))))
+    return Hint(moves=valued_moves(await _ask(_for_games, key, partial(judge, turn))))
 
 
 async def of_bot(name: str) -> ReviewedBot:
-    """Its points lost beside its rivals'. While its sample is full, it is renewed now and then."""
+    """Its losses beside its rivals'. While its sample is full, it is renewed now and then."""
     bot, version, sample = await asyncio.to_thread(_sample, name)
     key = bot.id, version, len(sample)
     own, field = await _ask(_for_bots, key, partial(_review_sides, sample))
@@ -97,7 +97,7 @@ def _review_sides(sample: list[queries.Seated]) -> tuple[Summary, Summary]:
             seats = range(len(record.seats))
             own.add(review, seats[side :: review.sides])
             field.add(review, [seat for seat in seats if seat % review.sides != side])
-        if own.rounds >= _ROUNDS_OF_A_BOT:
+        if own.points.count >= _ROUNDS_OF_A_BOT:
             break
     return own, field
 

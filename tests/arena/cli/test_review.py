@@ -5,10 +5,11 @@ import shlex
 import pytest
 
 from arena.cli.review_output import findings, report
-from arena.coach.summary import Mistake, Summary
+from arena.coach.summary import Losses, Mistake, Summary
 from arena.coach.survey import Entrant
 from arena.i18n import word
-from arena.sdk import Rules
+from arena.sdk import Move, Rules
+from arena.words.cards import move_named
 from tests.arena.cli.test_frame import GOLDEN
 from tests.arena.coach.played import random_game
 
@@ -35,20 +36,20 @@ def test_each_costly_move_comes_with_a_command_that_shows_it(cli, file):
     shown = cli.json(*shlex.split(worst["show"])[1:])
     assert {key: shown[key] for key in worst if key != "show"} | {"show": worst["show"]} == worst
     told = cli.run(*shlex.split(worst["show"])[1:], env={"ARENA_LANGUAGE": "es"}).stdout
-    assert f"{worst['played']} (jugada)" in told and "bot1 tiene" in told
-    assert ("son exactos" in told) == (shown["method"] == "exact") and "Estos valores" in told
-
-
-def test_the_theme_to_start_with_has_an_example_though_other_moves_cost_more():
-    move = {"game": "g", "round": 0, "move": 0, "seat": 0, "played": "1o", "best": "2o"}
-    last = Mistake(**move, lost=5, theme="last_hand")
-    oros = Mistake(**move, lost=1, theme="oros")
-    summary = Summary(
-        rounds=9,
-        lost={"oros": 8000, "last_hand": 5000},
-        worst=[last],
-        worst_by_theme={"oros": oros, "last_hand": last},
+    assert (
+        f"{word(move_named(Move.parse(worst['played'])), 'es')} (jugada)" in told
+        and "bot1 tiene" in told
     )
+    assert ("son exactos" in told) == (shown["method"] == "exact")
+    assert not re.search(r"\b\d+[oceb]\b", told) and worst["why"] in cli.run("review", file).stdout
+
+
+def test_the_theme_to_start_with_comes_first_though_other_moves_cost_more():
+    move = {"game": "g", "round": 0, "move": 0, "seat": 0, "played": "1o", "best": "2o", "why": ""}
+    last = Mistake(**move, lost=5, chance_lost=0.5, theme="last_hand")
+    oros = Mistake(**move, lost=1, chance_lost=0.1, theme="oros")
+    losses = Losses(count=9, by_theme={"oros": 8000, "last_hand": 5000})
+    summary = Summary(chances=losses, points=losses, worst={"oros": oros, "last_hand": last})
     found = findings({Entrant("a", 1): summary}, lambda move: f"see-{move.theme}", lambda game: [])
     assert re.findall(r"see-(\w+)", word(report(found, deep=False))) == ["oros", "last_hand"]
 
@@ -111,7 +112,7 @@ def test_the_coachs_samples_play_hosted_and_their_games_are_reviewed(arena):
     assert [line["faults"] for line in played["rankings"]] == [0, 0]
     learned, champion = arena.json("review", "--tournament", played["id"])["bots"]
     assert (learned["bot"], learned["version"], learned["games"]) == ("learned", 1, 2)
-    assert learned["lost_per_round"] < 0.002 and champion["decisions"] > 0
+    assert learned["chance_lost_per_game"] < 0.0003 and champion["decisions"] > 0
     game = f"{played['id']}-0-0"
     (deep,) = arena.json("review", game, "--bot", "learned@1", "--deep")["bots"]
     assert deep["games"] == 1

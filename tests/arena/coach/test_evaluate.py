@@ -1,14 +1,18 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
+from itertools import permutations
+from operator import ge
 from random import Random
 
 import numpy as np
 import pytest
 
-from arena.coach import evaluate, is_compiled
+from arena.coach import evaluate, is_compiled, judge
 from arena.coach import features as columns
 from arena.coach.encoding import COLUMNS, features
+from arena.coach.evaluation import winning_chances
 from arena.coach.hidden import likely_deals
 from arena.coach.network import SHIPPED, network_for
 from arena.coach.outlook import outlook
@@ -78,7 +82,8 @@ def test_values_in_the_last_hand_of_two_players_are_exact(options):
         for turn in list(turns(Rules(**options), seed))[30:]:
             known = turn.sample()
             exact = {move: perfect_lead(after(known, move), turn.side) for move in turn.legal_moves}
-            assert evaluate(turn) == evaluate(turn, 1) == exact
+            assert evaluate(turn) == evaluate(turn, 1) == pytest.approx(exact, abs=0.2)
+            assert {move: judged.lead for move, judged in judge(turn).items()} == exact
 
 
 @pytest.mark.parametrize(("rivals_score", "right"), [(0, "5c:1e+2e+7c"), (17, "5c:12o")])
@@ -96,15 +101,15 @@ def test_a_gamble_costs_a_side_in_front_and_pays_one_behind(scores, sign):
     shared = [[0, 1, 0, 1, 0], [0, 0, 1, 0, 1]]
     gamble = [[0, 0.5, 0.5, 0.5, 0.5]] * 2
     ahead = outlook(np.array([shared, gamble]), np.array([scores] * 2), np.full(2, 0.2), 21)
-    assert sign * ahead.risk_premium([0, 0])[1] > 0.1
+    assert sign * np.diff(ahead.chances()) > 0.005
 
 
 @pytest.mark.parametrize("scores", [[20, 5], [5, 20]])
-def test_in_a_game_that_is_all_but_decided_only_points_count(scores):
+def test_in_a_game_that_is_all_but_decided_a_gamble_changes_nothing(scores):
     shared = [[0, 1, 0, 1, 0], [0, 0, 1, 0, 1]]
     gamble = [[0, 0.5, 0.5, 0.5, 0.5]] * 2
     ahead = outlook(np.array([shared, gamble]), np.array([scores] * 2), np.full(2, 0.2), 21)
-    assert abs(ahead.risk_premium([0, 0])[1]) < 0.001
+    assert abs(np.diff(ahead.chances())) < 0.001
 
 
 @pytest.mark.parametrize(("scores", "sign"), [([15, 20, 13], -1), ([15, 17, 5], 1)])
@@ -112,15 +117,38 @@ def test_with_three_sides_risk_is_judged_against_the_rival_whose_place_is_in_dou
     shared = [[0, 1, 0, 0, 0], [0, 0, 1, 0, 0], [0, 0, 0, 1, 0]]
     gamble = [[0, *[1 / 3] * 3, 0]] * 3
     ahead = outlook(np.array([shared, gamble]), np.array([scores] * 2), np.full(2, 0.2), 21)
-    assert sign * ahead.risk_premium([0, 0])[1] > 0.05
+    assert sign * np.diff(ahead.chances()) > 0.002
 
 
-def test_the_score_counts_only_near_the_target():
-    level, early, late = (
-        evaluate(Turn.from_cards("10c 4e 12b", "7o 7c 12e 11c", scores=scores))
-        for scores in ([0, 0], [9, 2], [18, 15])
-    )
-    assert level == early != late
+@pytest.mark.parametrize("rules", TABLES, ids=label)
+def test_moves_are_ranked_by_the_chance_of_winning_and_values_follow(rules):
+    overruled = 0
+    for turn in (each for seed in range(12) for each in turns(replace(rules, target=4), seed)):
+        judged, values = judge(turn), evaluate(turn)
+        merits = [(each.chance, each.lead) for each in judged.values()]
+        assert merits == sorted(merits, reverse=True)
+        assert max(values, key=values.get) == next(iter(judged))
+        assert winning_chances([positions_in_hand(turn)[-1]], [[0] * rules.sides]) == [merits[0][0]]
+        overruled += merits[0][1] < max(lead for _, lead in merits)
+    assert overruled
+
+
+@pytest.mark.parametrize("rules", [*TABLES, Rules(capture="card")], ids=label)
+def test_of_two_captures_that_are_alike_the_one_without_the_oro_is_never_preferred(rules):
+    def alike(one, other):
+        values = [[card.value for card in [each.card, *each.takes]] for each in (one, other)]
+        oros = [(each.takes | [each.card]) & OROS for each in (one, other)]
+        return one.takes and values[0] == values[1] and oros[0] - oros[1] and not oros[1] - oros[0]
+
+    pairs = 0
+    for turn in (each for seed in range(60) for each in turns(rules, seed)):
+        if found := [pair for pair in permutations(turn.legal_moves, 2) if alike(*pair)]:
+            judged = judge(turn, 0.05 * (pairs % 4 == 0))
+            for with_oro, without in found:
+                assert all(map(ge, judged[with_oro], judged[without]))
+                assert without != next(iter(judged))
+            pairs += len(found)
+    assert pairs > 100
 
 
 @pytest.mark.parametrize(
@@ -205,7 +233,7 @@ def test_the_referee_and_the_sdk_load_none_of_the_coach():
 @pytest.mark.skipif(not compiled.in_use(), reason="this machine has no C compiler")
 def test_it_gives_the_same_values_uncompiled():
     code = """if True:
-        from arena.coach import evaluate, is_compiled
+        from arena.coach import evaluate, is_compiled, judge
         from tests.arena.coach.played import TABLES, turns
         print(is_compiled())
         for rules in TABLES:

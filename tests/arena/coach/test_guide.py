@@ -20,6 +20,6 @@ def test_fixing_the_starters_worst_theme_makes_it_better(tmp_path):
     starter = runpy.run_path(new / "bot.py")["choose"]
     play([starter, heuristic.choose], 40, seed=1, records=records, names=["mybot", "heuristic"])
     (found,) = cli.json("review", records, "--bot", "mybot")["bots"]
-    assert next(iter(found["by_theme"])) == "last_hand"
+    assert next(iter(found["chance_by_theme"])) == "last_hand"
     (new / "bot.py").write_text(blocks("coach.md", "python")[0])
     assert cli.json("compare", new, old, "--seed", 1, "--jobs", 1)["verdict"] == "better"

@@ -238,10 +238,15 @@ def test_a_bots_page_leads_to_its_worst_move_until_the_coach_is_turned_off(
     page = open_page(f"{arena.url}/bots/talker", arena.token)
     links = page.locator("#coach section").first.locator("th a")
     expect(links).to_have_count(len(review["own"]["worst_by_theme"]))
-    page.locator("#coach .clamp a").first.click()
-    expect(page.locator("#verdict.mistake")).to_be_visible()
-    shown = float(re.search(r"lost (\d+\.\d\d)", page.inner_text("#verdict"))[1])
-    assert shown == pytest.approx(worst["lost"], abs=0.006)
+    listed = page.locator(".worst-moves li").first
+    expect(listed).to_contain_text(worst["why"])
+    expect(listed.get_by_role("img")).to_have_count(
+        len(re.findall("[oceb]", worst["played"] + worst["best"]))
+    )
+    listed.get_by_role("link").click()
+    expect(page.locator("#why")).to_have_text(worst["why"])
+    shown = float(re.search(r"cost (\d+\.\d)%", page.inner_text("#verdict.mistake"))[1])
+    assert shown == pytest.approx(100 * worst["chance_lost"], abs=0.06)
 
     arena.api("PATCH", "/config", {"coach": False})
     game = start(arena)["id"]

@@ -6,10 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from arena.coach.review import review_game
-from arena.replay.narration import card_name
+from arena.i18n import word
 from arena.replay.page import standalone
 from arena.replay.reviews import reviewed_game
 from arena.server.watch.pages import other_seatings
+from arena.words.cards import card_name
 from referee.rules import Card, Rules
 from tests.arena.coach.played import record as random_record
 from tests.arena.replay.games import released
@@ -143,13 +144,26 @@ def test_the_coach_marks_mistakes_and_a_key_goes_to_each(replay):
     for key, play in zip(["m", "m", "M"], [mistakes[0], mistakes[1], mistakes[0]], strict=True):
         page.keyboard.press(key)
         expect(page.locator("#position")).to_have_attribute("href", f"#r{play.round}m{play.move}")
-    values = [float(each) for each in page.locator(".alternatives b").all_inner_texts()]
-    assert values[0] == pytest.approx(play.values[play.best], abs=0.006)
-    expect(page.locator(".alternatives [aria-current]")).to_contain_text(
-        card_name(play.played.card)
-    )
+    best = float(page.locator(".alternatives b").first.inner_text().rstrip("%"))
+    assert best == pytest.approx(100 * play.options[play.best].chance, abs=0.06)
+    drawn = page.locator(".alternatives [aria-current]").get_by_role("img")
+    expect(drawn.first).to_have_accessible_name(card_name(play.played.card))
+    expect(drawn).to_have_count(1 + len(play.played.takes))
     expect(page.locator(".moves [aria-current] .lost")).to_be_visible()
 
     page.select_option("#view", str(1 - play.seat))
     expect(page.locator(".alternatives, .moves [aria-current] .lost")).to_have_count(0)
     expect(page.locator(f"#chances .side-{play.seat} polyline")).to_have_attribute("points", "")
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_a_mistakes_reason_is_a_visible_sentence_on_a_phone_and_by_keyboard(replay, language):
+    record = released("plain")
+    first = next(play for play in review_game(record).plays if play.is_mistake)
+    page = replay(record, language=language, viewport=PHONE, has_touch=True)
+    for reach in (lambda: page.tap("#next-mistake"), lambda: page.keyboard.press("m")):
+        page.keyboard.press("Home")
+        expect(page.locator("#why")).to_be_empty()
+        reach()
+        expect(page.locator("#why")).to_have_text(word(first.why, language))
+        expect(page.locator("#why")).to_be_in_viewport(ratio=1)
