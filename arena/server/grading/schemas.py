@@ -42,7 +42,7 @@ class Mark(InGroups, SecondLegs):
     """The bots and samples in the next two lists. It says what is alike, and not why."""
     same_files: list[str] = []
     same_play: list[str] = []
-    """They made the same moves on the same deals, or a sample makes them in the same positions."""
+    """They made the same moves on the same deals, or a sample makes them in fixed positions."""
     play_waits: bool = False
     """Whether a worker has still to ask the bot its moves. `same_play` then lacks the samples."""
     owners: dict[str, str] = {}
@@ -86,7 +86,7 @@ class Mark(InGroups, SecondLegs):
             else None,
             Message(
                 "same_moves_as_starter",
-                "Made the same moves as the starter, in as many of its games as were compared.",
+                "Made the same moves as the starter, in every position that it was asked.",
             )
             if STARTER in self.same_play
             else None,

@@ -319,7 +319,9 @@ def is_listening(classroom):
 
 def test_every_form_has_a_row():
     by_a_script = {"/play/{id}/moves", "/sign-in/owner", "/submit/draft"}
-    assert {form.route for form in FORMS.values()} | by_a_script == site_routes("POST")
+    only_read = {"/assignments/{name}/gradebook", "/assignments/{name}/similar"}
+    only_read.add("/tournaments/{id}/similar")
+    assert {form.route for form in FORMS.values()} | by_a_script | only_read == site_routes("POST")
 
 
 @pytest.mark.parametrize("name", FORMS)

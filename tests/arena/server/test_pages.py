@@ -17,6 +17,7 @@ from arena.replay.narration import card_name
 from referee.rules import DECK
 from tests.arena.server.classroom import BOTS, PEOPLE
 from tests.arena.server.conftest import sign_in, site_routes
+from tests.arena.server.similarity.copies import with_copies
 from tests.catalogues import translated
 from tests.friendlies import finished_friendly, friendly
 
@@ -116,6 +117,19 @@ PAGES = {
     "marks": Page(
         "/organiser/tournaments/{id}/marks", "organiser", "/organiser/tournaments/{forfeits}/marks"
     ),
+    "similar": Page("/assignments/{name}/similar", "organiser", with_copies("similar")),
+    "pair": Page(
+        "/assignments/{name}/similar/pair",
+        "assistant",
+        with_copies(f"similar/pair?a={BOTS[10]}&b={BOTS[11]}"),
+    ),
+    "none similar": Page("/tournaments/{id}/similar", "organiser", "/tournaments/{failed}/similar"),
+    "pair with a sample": Page(
+        "/tournaments/{id}/similar/pair",
+        "organiser",
+        "/tournaments/{failed}/similar/pair?a={bot}&b=search",
+    ),
+    "gradebook": Page("/assignments/{name}/gradebook", "organiser", with_copies("gradebook")),
     "people": Page("/organiser/people", "organiser"),
     "person": Page("/organiser/people/{name}", "organiser", with_an_extension),
     "teams": Page("/organiser/teams", "organiser"),
