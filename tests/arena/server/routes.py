@@ -14,8 +14,10 @@ from werkzeug.security import generate_password_hash
 from arena.server.core.config.schemas import Config, Terms
 from arena.server.manual.downloads import WHEEL_NAME
 from arena.server.people.auth import token_hash
+from tests.arena.server.similarity.test_pairs import zipped
 from tests.friendlies import finished_friendly, friendly, no_friendlies
 from tests.sessions import NEW_PASSWORD, PASSWORD
+from tests.uploads import FIRST_MOVE
 
 ORGANISER = {"organiser"}
 HER_STAFF = ORGANISER | {"her assistant"}
@@ -46,6 +48,7 @@ class Row(NamedTuple):
 
 GAME = {"id": "1-0-0"}
 RELEASED = {"name": "Released"}
+EARLIER = {"file": zipped("old/bot.py")}
 OVERRIDE = {"mark": 5, "why": "Oral exam"}
 CHALLENGE = {"mine": "sota@1", "rival": "random", "games": 1}
 SMALL = {"bots": ["sota@1", "rey@1"], "games": 2, "target": 1}
@@ -91,6 +94,19 @@ def extended(arena):
 def an_assignment(arena, **options):
     """By default it is closed, so that uploads still have only one that is open."""
     return {"name": arena.api("POST", "/assignments", new_assignment(arena) | options)["name"]}
+
+
+def a_gradebook(arena):
+    for name in ("Ana", "Bo"):
+        arena.api("PATCH", f"/users/{name}", {"email": f"{name}@example.org"})
+    return RELEASED | {"column": "P", "file": "email,P\nAna@example.org,\nBo@example.org,"}
+
+
+def an_entry(arena):
+    """With a sample, it is a pair."""
+    query = {"filename": "bot.py", "name": "sota", "for": "Ana", "to": "Open"}
+    arena.verdict(arena.api("POST", "/submissions", params=query, content=FIRST_MOVE))
+    return {"name": "Open", "a": "sota", "b": "greedy"}
 
 
 def new_assignment(arena):
@@ -196,6 +212,13 @@ ROUTES = {
     "DELETE /api/v1/assignments/{name}": Row(ORGANISER, an_assignment),
     "POST /api/v1/assignments/{name}/release": Row(ORGANISER, an_assignment),
     "GET /api/v1/assignments/{name}/records": Row(USERS, RELEASED),
+    "GET /api/v1/tournaments/{id}/similar": Row(STAFF),
+    "POST /api/v1/tournaments/{id}/similar": Row(STAFF, EARLIER),
+    "GET /api/v1/tournaments/{id}/similar/pair": Row(HER_STAFF, {"a": "rey", "b": "greedy"}),
+    "GET /api/v1/assignments/{name}/similar": Row(STAFF, RELEASED),
+    "POST /api/v1/assignments/{name}/similar": Row(STAFF, RELEASED | EARLIER),
+    "GET /api/v1/assignments/{name}/similar/pair": Row(HER_STAFF, an_entry),
+    "POST /api/v1/assignments/{name}/gradebook": Row(STAFF, a_gradebook),
     "GET /api/v1/assignments/{name}/marks": Row(USERS, RELEASED),
     "GET /api/v1/assignments/{name}/marks.csv": Row(USERS, RELEASED),
     "GET /api/v1/assignments/{name}/marks.xlsx": Row(USERS, RELEASED),
@@ -205,6 +228,14 @@ ROUTES = {
     "GET /assignments": Row(USERS),
     "POST /assignments": Row(ORGANISER, new_assignment),
     "GET /assignments/{name}": Row(USERS, RELEASED),
+    "GET /tournaments/{id}/similar": Row(STAFF),
+    "POST /tournaments/{id}/similar": Row(STAFF, EARLIER),
+    "GET /tournaments/{id}/similar/pair": Row(HER_STAFF, {"a": "rey", "b": "greedy"}),
+    "GET /assignments/{name}/similar": Row(STAFF, RELEASED),
+    "POST /assignments/{name}/similar": Row(STAFF, RELEASED | EARLIER),
+    "GET /assignments/{name}/similar/pair": Row(HER_STAFF, an_entry),
+    "POST /assignments/{name}/gradebook": Row(STAFF, a_gradebook),
+    "GET /assignments/{name}/gradebook": Row(STAFF, RELEASED),
     "GET /assignments/{name}/marks.{ending}": Row(USERS, RELEASED),
     "GET /assignments/{name}/settings": Row(ORGANISER, RELEASED),
     "POST /assignments/{name}/settings": Row(ORGANISER, RELEASED | {"scale": "50=5,75=10"}),

@@ -17,7 +17,7 @@ from arena.replay.narration import card_name
 from referee.rules import DECK
 from tests.arena.server.classroom import BOTS, PEOPLE
 from tests.arena.server.conftest import sign_in, site_routes
-from tests.arena.server.similarity.copies import with_copies
+from tests.arena.server.similarity.copies import NAMES, with_copies
 from tests.catalogues import translated
 from tests.friendlies import finished_friendly, friendly
 
@@ -121,7 +121,7 @@ PAGES = {
     "pair": Page(
         "/assignments/{name}/similar/pair",
         "assistant",
-        with_copies(f"similar/pair?a={BOTS[10]}&b={BOTS[11]}"),
+        with_copies(f"similar/pair?a={NAMES[10]}&b={NAMES[11]}"),
     ),
     "none similar": Page("/tournaments/{id}/similar", "organiser", "/tournaments/{failed}/similar"),
     "pair with a sample": Page(

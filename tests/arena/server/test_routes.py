@@ -65,7 +65,7 @@ def send(arena, route, values, token):
             return http.request(method, path, params=values, content=FIRST_MOVE)
         file = values.pop("file", None)
         if is_api and file:
-            return http.request(method, path, content=file)
+            return http.request(method, path, params=values, content=file)
         if is_api:
             return http.request(method, path, json=values.get("body", values))
         if path == "/account/password":
