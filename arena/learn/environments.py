@@ -8,7 +8,7 @@ from referee.rules import Rules
 if TYPE_CHECKING:
     from arena.learn.all_seats import AllSeats
     from arena.learn.episode import Reward
-    from arena.learn.one_seat import OneSeat
+    from arena.learn.gym import OneSeat
     from arena.sdk.self_play import Chooser
 
 
@@ -36,12 +36,12 @@ def gym_env(
     _require("gymnasium")
     from gymnasium.envs.registration import EnvSpec
 
-    from arena.learn.one_seat import OneSeat
+    from arena.learn.gym import OneSeat
 
     rules = rules or Rules()
     made = OneSeat(rival, rules, reward, render_mode)
     arguments = {"rival": rival, "rules": rules, "reward": reward, "render_mode": render_mode}
-    made.spec = EnvSpec("Escoba-v0", "arena.learn.one_seat:OneSeat", kwargs=arguments)
+    made.spec = EnvSpec("Escoba-v0", "arena.learn.gym:OneSeat", kwargs=arguments)
     return made
 
 
