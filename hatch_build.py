@@ -40,9 +40,12 @@ class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
         sys.path.insert(0, self.root)
         from referee.compiled import ENGINE, fingerprint
 
-        # Run and not imported: its package needs NumPy, which a build does not have.
-        coach = runpy.run_path(str(Path(self.root, "arena", "coach", "compiled.py")))["COACH"]
-        builds = {library: library.builds / fingerprint(library) for library in (ENGINE, coach)}
+        # Run and not imported: their packages need NumPy, which a build does not have.
+        others = [
+            runpy.run_path(str(Path(self.root, "arena", name, "compiled.py")))[name.upper()]
+            for name in ("coach", "learn")
+        ]
+        builds = {library: library.builds / fingerprint(library) for library in (ENGINE, *others)}
         missing = {library: build for library, build in builds.items() if not build.is_dir()}
         with ThreadPoolExecutor() as threads:  # each is one C file, and so takes one core
             list(threads.map(self._compile, missing, missing.values()))

@@ -6,8 +6,10 @@ from typing import Any
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from arena.learn.actions import ACTIONS, Observation
-from arena.learn.episode import Episode, Reward, check_options, observation_space
+from arena.learn.actions import Observation, observation
+from arena.learn.choice import ACTIONS
+from arena.learn.episode import Episode
+from arena.learn.spaces import Reward, check_options, observation_space
 from referee.rules import Game, Rules
 
 
@@ -51,7 +53,7 @@ class AllSeats(AECEnv):  # type: ignore[misc]
         self.agent_selection = self.agents[self.game.to_play]
 
     def observe(self, agent: str) -> Observation:
-        return self._episode.observe(self.possible_agents.index(agent))
+        return observation(*self._episode.observe(self.possible_agents.index(agent)))
 
     def step(self, action: Any) -> None:
         if self._episode.over:

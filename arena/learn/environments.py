@@ -1,5 +1,6 @@
 """Makes the environments. Their libraries are an extra, so they are imported only here."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,7 @@ from referee.rules import Rules
 
 if TYPE_CHECKING:
     from arena.learn.all_seats import AllSeats
-    from arena.learn.episode import Reward
+    from arena.learn.spaces import Reward
     from arena.learn.gym import OneSeat
     from arena.sdk.self_play import Chooser
 
@@ -34,14 +35,13 @@ def gym_env(
 ) -> "OneSeat":
     """One seat of `env`, for Gymnasium. `rival` is a function like `choose`, or a sample's name."""
     _require("gymnasium")
-    from gymnasium.envs.registration import EnvSpec
+    from gymnasium import spec
 
-    from arena.learn.gym import OneSeat
+    from arena.learn.gym import ID, OneSeat
 
-    rules = rules or Rules()
-    made = OneSeat(rival, rules, reward, render_mode)
+    made = OneSeat(rival, rules, reward, render_mode)  # `make` would copy the rival, and wrap it
     arguments = {"rival": rival, "rules": rules, "reward": reward, "render_mode": render_mode}
-    made.spec = EnvSpec("Escoba-v0", "arena.learn.gym:OneSeat", kwargs=arguments)
+    made.spec = replace(spec(ID), kwargs=arguments)
     return made
 
 

@@ -1,27 +1,22 @@
-"""One game as both environments step through it."""
+"""One game as both environments step through it. It is compiled."""
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Any
 
-import numpy as np
-from gymnasium import spaces
-
-from arena.learn.actions import ACTIONS, Choice, Observation, observation_size
-from arena.sdk.self_play import Chooser
-from referee.rules import Game, IllegalMoveError, Rules
-
-Reward = Literal["wins", "points"]
+from arena.learn.choice import ACTIONS, Choice, observation_size
+from referee.rules import Game, IllegalMoveError, Move, Turn
 
 
 class Episode:
     """Between steps it is over, or a learning seat has a choice. `rivals` play the other seats."""
 
-    def __init__(self, game: Game, reward: Reward, rivals: Mapping[int, Chooser]) -> None:
+    def __init__(self, game: Game, reward: str, rivals: dict[int, Callable[[Turn], Move]]) -> None:
         self.game = game
         self._reward = reward
         self._rivals = rivals
         self._forfeited: int | None = None  # a side
         self._paid = [0.0] * game.rules.sides
+        self._rounds_paid = 0
         self._choice = Choice(game.turn())
         self._views: dict[int, Choice] = {}
         self._play_on()
@@ -41,24 +36,29 @@ class Episode:
             if (move := self._choice.move) is not None:
                 self.game.play(move)
                 self._play_on()
+        if self.game.rounds == self._rounds_paid and self._forfeited is None:
+            return [0.0] * rules.players
+        self._rounds_paid = self.game.rounds
         before, self._paid = self._paid, self._returns()
         gains = [now - then for now, then in zip(self._paid, before, strict=True)]
         return gains * (rules.players // rules.sides)
 
-    def observe(self, seat: int) -> Observation:
+    def observe(self, seat: int) -> tuple[bytes, bytes]:
         """A seat that is not to play sees its last choice, or else zeros, and may do nothing."""
-        rules = self.game.rules
-        seen = self._views[seat].observe() if seat in self._views else _blank(rules)
-        if self.over or seat != self.game.to_play:
-            seen["action_mask"][:] = 0
-        return seen
+        view = self._views.get(seat)
+        if view is None:
+            return bytes(4 * observation_size(self.game.rules)), bytes(ACTIONS)
+        may_act = view is self._choice and not self.over
+        return view.numbers(), view.mask() if may_act else bytes(ACTIONS)
 
     def describe(self) -> str:
         """The position as text, from the seat that is to play."""
-        scores, turn = "-".join(map(str, self.game.scores)), self._choice.turn
+        scores = ", ".join(f"seat {seat} has {n}" for seat, n in enumerate(self.game.scores))
         if self.over:
-            return f"Over, at {scores}."
-        return f"Score {scores}. Seat {turn.seat} holds {turn.hand}; table {turn.table or 'empty'}."
+            return f"Over: {scores}."
+        turn = self._choice.turn
+        table = turn.table or "empty"
+        return f"Score: {scores}. Seat {turn.seat} holds {turn.hand}; table {table}."
 
     def _play_on(self) -> None:
         game = self.game
@@ -66,8 +66,8 @@ class Episode:
             moves = game.legal_moves()
             if len(moves) == 1:
                 game.play(moves[0])
-            elif game.to_play in self._rivals:
-                game.play(self._rivals[game.to_play](game.turn()))
+            elif (rival := self._rivals.get(game.to_play)) is not None:
+                game.play(rival(game.turn()))
             else:
                 self._choice = self._views[game.to_play] = Choice(game.turn())
                 return
@@ -88,23 +88,6 @@ class Episode:
             places = [1 + (side == self._forfeited) for side in sides]
         return [sum((own < p) - (own > p) for p in places) / (len(sides) - 1) for own in places]
 
-
-def check_options(reward: str, render_mode: str | None) -> None:
-    """Refuse what no environment offers."""
-    if reward not in ("wins", "points"):
-        raise ValueError(f'reward is "wins" or "points", not {reward!r}.')
-    if render_mode not in (None, "ansi"):
-        raise ValueError(f'render_mode is None or "ansi", not {render_mode!r}.')
-
-
-def observation_space(rules: Rules) -> spaces.Space[Any]:
-    """The space of an `Observation`."""
-    numbers = spaces.Box(0, 1, (observation_size(rules),), np.float32)
-    return spaces.Dict(
-        {"observation": numbers, "action_mask": spaces.Box(0, 1, (ACTIONS,), np.int8)}
-    )
-
-
-def _blank(rules: Rules) -> Observation:
-    numbers = np.zeros(observation_size(rules), np.float32)
-    return {"observation": numbers, "action_mask": np.zeros(ACTIONS, np.int8)}
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A compiled class cannot be made without `__init__`, and searches copy environments."""
+        return Episode, (Game(self.game.rules, 0), self._reward, {}), self.__getstate__()

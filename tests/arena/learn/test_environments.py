@@ -1,15 +1,18 @@
+import copy
 import subprocess
 import sys
 from random import Random
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 from arena.learn import chooser, env, gym_env
-from arena.learn.actions import Choice
-from arena.sdk import Card, Game, Rules, Turn, play
+from arena.learn.actions import observation
+from arena.learn.choice import Choice
+from arena.sdk import Card, Cards, Game, Rules, Turn, play
 from sample_bots.greedy.bot import choose as greedy
 
 TABLES = [
@@ -39,13 +42,35 @@ def test_gymnasiums_own_checks_pass_with_no_warning(rules, rival):
     check_env(gym_env(rival, rules))
 
 
+def test_it_is_made_by_its_id_alone_or_in_a_batch():
+    name = "arena.learn.gym:Escoba-v0"
+    alone, batch = gymnasium.make(name, reward="points"), gymnasium.make_vec(name, 3)
+    (seen, _), (all_seen, _) = alone.reset(seed=1), batch.reset(seed=1)
+    assert (seen["observation"] == all_seen["observation"][0]).all()
+    assert not batch.step(all_seen["action_mask"].argmax(axis=1))[2].any()
+
+
+def test_an_observation_is_laid_out_as_the_manual_says():
+    piles, rules = ["7o", "1e", "2b 3b"], Rules(3, target=10)
+    known = {"captured": piles, "escobas": [0, 3, 12], "scores": [5, 12, 1], "last_capturer": 2}
+    turn = Turn.from_cards("5o 1c", "12b 4e 6c", rules=rules, **known)
+    choice = Choice(turn)
+    choice.act(Card.parse("5o").index)
+    seen = observation(choice.numbers(), choice.mask())
+    planes = [seen["action_mask"], *seen["observation"][:280].reshape(7, 40)]
+    named = [str(Cards(map(Card, np.flatnonzero(plane).tolist()))) for plane in planes]
+    assert named == ["4e 6c 12b", "1c 5o", "4e 6c 12b", str(turn.unseen), "5o", *piles]
+    figures = [0, 1 / 3, 1, 0.5, 1, 0.1, 0, 0, 1, -turn.leader % 3 / 2, turn.deck_size / 40]
+    assert seen["observation"][280:].tolist() == pytest.approx(figures)
+
+
 def reachable(turn, actions=()):
     choice = Choice(turn)
     for action in actions:
         choice.act(action)
     if choice.move is not None:
         return {choice.move}
-    offered = np.flatnonzero(choice.observe()["action_mask"])
+    offered = np.flatnonzero(list(choice.mask()))
     return set().union(*(reachable(turn, (*actions, action)) for action in offered))
 
 
@@ -87,6 +112,13 @@ def test_one_seat_is_paid_for_its_own_side_from_either_seat():
         assert paid == seat.game.scores[seat.seat] - seat.game.scores[1 - seat.seat]
         seats.add(seat.seat)
     assert seats == {0, 1}
+
+
+def test_a_copy_of_an_environment_plays_on_alike():
+    seat = gym_env("greedy")
+    seen, _ = seat.reset(seed=1)
+    twin, action = copy.deepcopy(seat), first_legal(seen)
+    assert (twin.step(action)[0]["observation"] == seat.step(action)[0]["observation"]).all()
 
 
 def test_an_illegal_action_loses_the_game():
