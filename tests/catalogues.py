@@ -18,6 +18,9 @@ from arena.cli.help import help_texts
 from arena.cli.main import app
 from arena.i18n.catalogues import FOLDER
 from arena.i18n.stored import SENTENCES
+from arena.kit.new import MAIN_FILES
+from arena.kit.new import templates as starter_templates
+from arena.kit.prose import prose_in
 from arena.server.core.config.schemas import Config
 
 ROOT = Path(__file__).parents[1]
@@ -76,6 +79,10 @@ def used():
         found[Text("metavar" if name == "metavar" else "", (english,))].add("help")
     for field in Config.model_fields.values():
         found[Text("", (field.description,))].add("help")
+    for language in MAIN_FILES:
+        for file, text in starter_templates(language).items():
+            for english in prose_in(file, text):
+                found[Text("starter", (english,))].add("kit")
     for sentence in SENTENCES:
         found[Text("sentence", (sentence,))].add("i18n")
     return found

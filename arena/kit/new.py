@@ -7,6 +7,7 @@ from pathlib import Path
 from arena.bots.errors import MachineError
 from arena.bots.samples import SAMPLE_FOLDER, node_sample
 from arena.i18n import _
+from arena.kit.prose import translated
 from arena.words.errors import ArenaError
 from arena.words.names import check_name
 from arena.words.terminal import note
@@ -37,9 +38,17 @@ def create_bot(folder: Path, language: str, fetch_packages: bool = True) -> None
         manifest = f'name = {json.dumps(name, ensure_ascii=False)}\ncommand = ["node", "bot.js"]\n'
         (folder / "bot.toml").write_text(manifest, encoding="utf-8")
     folder.mkdir(parents=True, exist_ok=True)
-    for template in (_TEMPLATES / language).iterdir():
-        text = template.read_text(encoding="utf-8").replace("{{name}}", name)
-        (folder / template.name.removesuffix(".in")).write_text(text, encoding="utf-8")
+    for file, english in templates(language).items():
+        text = translated(file, english).replace("{{name}}", name)
+        (folder / file).write_text(text, encoding="utf-8")
+
+
+def templates(language: str) -> dict[str, str]:
+    """The text of each file that an author reads or edits, by its name."""
+    paths = [*(_TEMPLATES / language).iterdir()]
+    if language == "node":
+        paths.append(SAMPLE_FOLDER / "node" / "bot.js")
+    return {path.name.removesuffix(".in"): path.read_text(encoding="utf-8") for path in paths}
 
 
 def _node_with_packages(folder: Path) -> Path:

@@ -46,9 +46,14 @@ def play_against(bot: Contestant, name: str, spec: MatchSpec, console: Console) 
 def _ask(game: LiveGame, console: Console) -> int | None:
     """The index of the person's move, or None if they give up."""
     round, moves = game.round, game.round.legal_moves()
-    scores = "-".join(map(str, game.board.scores))
+    own, *others = game.board.scores  # the person's side is the first
     lines = [
-        _("\nScore: {scores}   Deck: {deck}", scores=scores, deck=round.deck_size),
+        _(
+            "\nYour score: {own}   Against you: {others}   Deck: {deck}",
+            own=own,
+            others=others,
+            deck=round.deck_size,
+        ),
         _("Table: {cards}", cards=str(round.table) or _("empty")),
         _("Your hand: {cards}", cards=str(round.hands[PERSON])),
     ]

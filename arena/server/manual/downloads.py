@@ -11,6 +11,7 @@ from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 
+from arena.i18n import reader_language
 from arena.kit.new import create_bot
 from arena.server.manual import chapters
 from arena.server.web.envelope import RELEASE
@@ -22,9 +23,13 @@ _MADE_HERE = {"__pycache__", "_compiled", "node_modules"}
 _WHEEL = "Wheel-Version: 1.0\nGenerator: escoba-arena\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-@cache
 def starter(language: str) -> dict[str, bytes]:
     """What `arena new bot` writes, by path. A bot of that name is named after whoever sends it."""
+    return _starter(language, reader_language.get())
+
+
+@cache
+def _starter(language: str, _read_in: str) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory(prefix="escoba-starter-") as parent:
         create_bot(Path(parent, "bot"), language, fetch_packages=False)
         return dict(_files_in(Path(parent, "bot"), "bot"))

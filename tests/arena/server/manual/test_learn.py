@@ -5,11 +5,15 @@ import re
 import subprocess
 import sys
 import zipfile
+from contextvars import copy_context
 from urllib.parse import unquote
 
 import pytest
+from pygments.lexers import get_lexer_for_filename
+from pygments.token import Comment, String
 from uv import find_uv_bin
 
+from arena.i18n import reader_language
 from arena.kit.new import MAIN_FILES
 from arena.server.manual import chapters, downloads
 from referee.rules import Cards, Rules, legal_moves
@@ -52,9 +56,26 @@ def test_the_rules_draw_their_example_and_it_shows_every_legal_move(language):
 def test_a_starter_is_packed_with_no_other_program(language, monkeypatch, tmp_path, capsys):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setenv("ARENA_CACHE", str(tmp_path))
-    files = downloads.starter.__wrapped__(language)
+    files = downloads._starter.__wrapped__(language, "en")
     assert {"bot/README.md", f"bot/{MAIN_FILES[language]}"} <= set(files)
     assert capsys.readouterr().err == "", "it asked for npm"
+
+
+@pytest.mark.parametrize("language", downloads.STARTERS)
+def test_a_starter_in_spanish_has_the_same_code_and_no_english_comment(language):
+    def code_and_comments():
+        name = MAIN_FILES[language]
+        text = downloads.starter(language)[f"bot/{name}"].decode()
+        tokens = [*get_lexer_for_filename(name).get_tokens(text)]
+        prose = {word for kind, word in tokens if kind in (Comment.Single, String.Doc)}
+        prose |= {word for kind, word in tokens if kind is Comment.Multiline}
+        return [word for _, word in tokens if word not in prose], prose
+
+    code, english = code_and_comments()
+    in_spanish = copy_context()
+    in_spanish.run(reader_language.set, "es")
+    same, spanish = in_spanish.run(code_and_comments)
+    assert code == same and spanish and all("legal=" in each for each in english & spanish)
 
 
 def test_the_wheel_installs_and_runs_a_downloaded_starter_away_from_the_checkout(tmp_path):
