@@ -4,6 +4,7 @@ import re
 import signal
 import sys
 from contextlib import suppress
+from itertools import takewhile
 
 import psutil
 
@@ -11,7 +12,9 @@ from referee.launch.process import BotProcess, wait_for_end
 
 _SECONDS = 2
 _FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
-_NOT_THE_AUTHORS = re.compile(r"/arena/(sdk|bots)/|<frozen ")
+_CALLER = re.compile(r"/arena/(sdk/(bot|hooks|stream)\.py|bots/)")
+_OURS = re.compile(r"/arena/(sdk|bots)/|<frozen ")
+_LIBRARY = re.compile(r"/arena/(learn|coach)/|/referee/|/lib/python|/packages/[0-9a-f]{24}/")
 _MOST_FRAMES = 12
 
 
@@ -30,8 +33,11 @@ def ask_for_stack(process: BotProcess) -> None:
 
 
 def stack_in(output: str) -> str:
-    """The author's frames, innermost last, as in a traceback."""
+    """Its frames, innermost last, as in a traceback. There are none if it was between moves."""
     _, found, dump = output.rpartition("Stack (most recent call first):")
-    frames = [each for each in _FRAME.findall(dump) if not _NOT_THE_AUTHORS.search(each[0])]
-    shown = reversed(frames[:_MOST_FRAMES]) if found else ()
+    frames = _FRAME.findall(dump) if found else []
+    called = takewhile(lambda file: not _CALLER.search(file), (frame[0] for frame in frames))
+    if all(_OURS.search(file) or _LIBRARY.search(file) for file in called):
+        return ""
+    shown = reversed([each for each in frames if not _OURS.search(each[0])][:_MOST_FRAMES])
     return "\n".join(f'  File "{file[-200:]}", line {n}, in {name[:80]}' for file, n, name in shown)

@@ -4,6 +4,7 @@ import pytest
 
 from arena.i18n import word
 from arena.server.tournaments.kinds.trial import Trial
+from referee.launch.stack import stack_in
 from referee.launch.tree import Usage
 from referee.plan.matches import TimeControl
 from referee.play.clock import Clock
@@ -47,6 +48,26 @@ def test_a_timeout_shows_where_the_bot_was_and_on_a_first_move_what_to_do(tmp_pa
     assert words.endswith('bot.py", line 3, in choose') and "arena/sdk" not in words
     assert "loaded before run()" in words and "flush" not in words
     assert 0.3 <= float(re.search(r"0.1 s a move, .* spent ([\d.]+) s on this move", words)[1]) < 2
+
+
+@pytest.mark.parametrize(
+    ("innermost_first", "shown"),
+    [
+        (
+            "/lib/python3.11/grpc/_channel.py /x/arena/sdk/stream.py",
+            "",
+        ),
+        ("/x/referee/wire/answers.py /x/arena/sdk/bot.py", ""),
+        ("/lib/python3.11/selectors.py /x/arena/bots/lines/bridge.py", ""),
+        ("/lib/python3.11/random.py /bot/ai.py /x/arena/sdk/bot.py", "bot ai random"),
+        ("/x/arena/sdk/self_play.py /bot/ai.py /x/arena/sdk/bot.py", "bot ai"),
+    ],
+)
+def test_a_stack_is_shown_only_if_the_authors_code_was_running(innermost_first, shown):
+    files = innermost_first.split()
+    frames = [f'  File "{file}", line 1 in f' for file in [*files, "/bot/bot.py"]]
+    stack = stack_in("\n".join(["Stack (most recent call first):", *frames]))
+    assert re.findall(r"(\w+)\.py", stack) == shown.split()
 
 
 def test_a_clock_tells_what_each_move_took_since_it_was_last_full():
