@@ -55,7 +55,8 @@ class Fetcher:
                 "language_not_fetched",
                 "{cause}\nThe worker {worker} tries again each minute, and bots in this language "
                 "wait for it. Check its network and its disk, or set ARENA_CONDA_CHANNEL to a "
-                "mirror.",
+                "mirror. To start a tournament without those bots, cancel their trials in the "
+                "queue, which names them.",
                 cause=cause_of(error),
                 worker=self._worker,
             )

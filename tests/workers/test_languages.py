@@ -1,5 +1,6 @@
 """Adding a language, on a worker in this process whose machine has no compiler."""
 
+import re
 import shutil
 from datetime import UTC, datetime
 
@@ -12,12 +13,16 @@ from arena.machine.folders import cache_folder
 from arena.server.admin.settings import change_config
 from arena.server.core.database import transaction
 from arena.server.core.errors import NotFoundError
+from arena.server.languages import queries as languages
 from arena.server.languages.actions import add_language, list_languages
 from arena.server.submissions import actions as submissions
+from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments.progress import show_progress
+from arena.server.tournaments.schemas import NewTournament
 from arena.stack.programs import bubblewrap
 from arena.words.errors import ConflictError
 from tests.harness import wait_until
-from tests.stored import ORGANISER, participant, take
+from tests.stored import ORGANISER, active_bot, participant, take
 from tests.uploads import zip_of
 from workers import playing
 from workers.host import Host
@@ -64,6 +69,25 @@ def verdict(host, submission):
     return submissions.show_submission(ORGANISER, submission)
 
 
+def fail_to_fetch(host, name, tmp_path):
+    with pytest.MonkeyPatch.context() as broken:
+        broken.setenv("ARENA_CONDA_CHANNEL", (tmp_path / "no-channel").as_uri())
+        add_language(ORGANISER, name)
+        assert "tries again" in word(settled(host, name).detail)
+
+
+def test_a_final_that_waits_for_a_failing_fetch_names_the_way_out(host, tmp_path):
+    active_bot("one"), active_bot("two")
+    fail_to_fetch(host, "go", tmp_path)
+    create_bot(starter := tmp_path / "starter", "go")
+    hand_in(starter)
+    final = tournaments.start(ORGANISER, NewTournament()).id
+    told = word(show_progress(final).waiting_for)
+    assert "a worker that has go" in told and "arena language list" in told
+    tournaments.cancel(ORGANISER, int(re.search(r"tournament cancel (\d+)", told)[1]))
+    assert take(final) is not None
+
+
 @pytest.mark.parametrize("name", ["rust", "go"])
 @pytest.mark.slow
 def test_a_starter_waits_out_a_failed_fetch_and_then_passes(host, tmp_path, monkeypatch, name):
@@ -72,10 +96,7 @@ def test_a_starter_waits_out_a_failed_fetch_and_then_passes(host, tmp_path, monk
     with pytest.raises(ConflictError, match=f"arena language add {name}"):
         hand_in(starter)
 
-    with monkeypatch.context() as broken:
-        broken.setenv("ARENA_CONDA_CHANNEL", (tmp_path / "no-channel").as_uri())
-        add_language(ORGANISER, name)
-        assert "tries again" in word(settled(host, name).detail)
+    fail_to_fetch(host, name, tmp_path)
     assert shown(host, name, participant("Ana")).detail is None
     submission = hand_in(starter)
     assert take(runtimes=host.runtimes) is None
@@ -85,6 +106,8 @@ def test_a_starter_waits_out_a_failed_fetch_and_then_passes(host, tmp_path, monk
     (half_done / "cut-off.json").write_text("{")
     add_language(ORGANISER, name)
     assert settled(host, name).state == "ready"
+    with transaction() as connection:
+        assert "packages are installed" in word(languages.added(connection)[name].news)
     passed = verdict(host, submission)
     assert passed.state == "active", word(passed.reason)
 

@@ -174,7 +174,10 @@ def obstacle(connection: Connection, backlog: Backlog) -> Message | None:
         return _NONE_IS_SANDBOXED[needed]
     if not any(set(backlog.runtimes) <= worker.runtimes.keys() for worker in able):
         return Message(
-            "wait_for_runtimes", "a worker that has {runtimes}", runtimes=backlog.runtimes
+            "wait_for_runtimes",
+            "a worker that has {runtimes} <command>(see `arena language list`) "
+            "<page>(see the organiser's Languages page)",
+            runtimes=backlog.runtimes,
         )
     if needed == "referee" and backlog.remote_bots_away:
         return Message("wait_for_remote_bot", "a remote bot to connect")
