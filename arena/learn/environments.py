@@ -8,8 +8,8 @@ from referee.rules import Rules
 
 if TYPE_CHECKING:
     from arena.learn.all_seats import AllSeats
-    from arena.learn.spaces import Reward
     from arena.learn.gym import OneSeat
+    from arena.learn.spaces import Reward
     from arena.sdk.self_play import Chooser
 
 

@@ -70,7 +70,7 @@ def reachable(turn, actions=()):
         choice.act(action)
     if choice.move is not None:
         return {choice.move}
-    offered = np.flatnonzero(list(choice.mask()))
+    offered = [action for action, is_legal in enumerate(choice.mask()) if is_legal]
     return set().union(*(reachable(turn, (*actions, action)) for action in offered))
 
 

@@ -28,7 +28,9 @@ def python(*arguments):
 
 def test_self_play_leads_to_a_submitted_bot_that_beats_greedy(arena):
     (commands,) = blocks("learning.md", "sh")
-    train, compare, submit = (shlex.split(line, comments=True)[1:] for line in commands.splitlines())
+    train, compare, submit = (
+        shlex.split(line, comments=True)[1:] for line in commands.splitlines()
+    )
     python(*train)
     assert arena.json(*compare, "--seed", 1, "--jobs", 1)["verdict"] == "better"
     arena.run("config", "placement_games", 0)
