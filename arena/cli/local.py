@@ -45,7 +45,7 @@ def match(
     """Play a match on this machine, with no server.
 
     Up to four bots share one table. More bots than seats play a round robin, as with --players 2.
-    Ctrl-C shows the standings so far, without the batches of games that were still in play.
+    Ctrl-C shows the standings so far, and keeps those games.
     """
     from arena.local.bots import local_programs
     from arena.local.interrupt import Interrupt
@@ -94,13 +94,12 @@ def match(
             notes.clear()
         update = stack.enter_context(progress(_("Playing"), games * len(tables)))
 
-        def watch(done: int) -> None:
-            interrupt.check()
+        def watch(done: int) -> bool:
             update(done, "")
+            return not interrupt.requested
 
         played = run.play(matches, min(jobs or cores(), len(matches)), watch)
         for each, result in stack.enter_context(closing(played)):
-            interrupt.check()  # Ctrl-C may have reached its bots too, which is no fault of theirs
             run.count(each, result)
             if file:
                 table = [(run.names[bot], None) for bot in each.table]
@@ -157,12 +156,11 @@ def compare(
         interrupt = stack.enter_context(Interrupt())
         update = stack.enter_context(progress(_("Comparing, at most"), most))
 
-        def watch(done: int) -> None:
-            interrupt.check()
+        def watch(done: int) -> bool:
             update(done, remark(test))
+            return not interrupt.requested
 
         for each, result in stack.enter_context(closing(run.play(matches, jobs or cores(), watch))):
-            interrupt.check()
             run.count_pairs(each, result, test)
             if test.verdict != "undecided":
                 break
@@ -210,27 +208,25 @@ def _show(
     from arena.cli.tables import print_rankings
 
     rankings = run.rankings()
+    for traceback in run.other_tracebacks():
+        note(traceback)
     for report in run.fault_reports():
         note(report)
         note("")
     if interrupted and rankings.games:
+        games = rankings.games
         note(
             _(
-                "\nStopped. These are the standings of the {games:,} games whose matches had "
-                "ended.",
-                games=rankings.games,
+                "\nStopped. These are the standings of the {games:,} games that had ended.",
+                games=games,
             )
         )
     elif interrupted:
-        note(
-            _(
-                "\nStopped before any match had ended, so there are no standings. A run is split "
-                "into matches of up to 1,008 games, and one counts only when every bot has played "
-                "its deals from every seat. Let it run longer, or ask for fewer games."
-            )
-        )
+        note(_("\nStopped before any game had ended, so there are no standings."))
     if json:
         say_json({**rankings.model_dump(), **keys, "interrupted": interrupted})
+    elif rankings.games and not run.was_a_contest:
+        say(_("Every game was forfeited, so there are no standings."))
     elif rankings.games:
         print_rankings(rankings)
         if conclusion:

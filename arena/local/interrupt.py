@@ -6,20 +6,11 @@ from types import FrameType, TracebackType
 from typing import Self
 
 
-class _Stopped(Exception):
-    pass
-
-
 class Interrupt:
-    """Within it, the first Ctrl-C ends the block at the next `check`, and a second one at once."""
+    """Within it, the first Ctrl-C only sets `requested`, and a second one stops at once."""
 
     def __init__(self) -> None:
         self.requested = False
-
-    def check(self) -> None:
-        """Leave the block if Ctrl-C has been pressed."""
-        if self.requested:
-            raise _Stopped
 
     def __enter__(self) -> Self:
         self._earlier = signal.signal(signal.SIGINT, self._request)
@@ -30,7 +21,7 @@ class Interrupt:
     ) -> bool:
         signal.signal(signal.SIGINT, self._earlier)
         # Ctrl-C also reaches a process that is just starting, whose death is then no news.
-        return self.requested and isinstance(error, _Stopped | BrokenExecutor)
+        return self.requested and isinstance(error, BrokenExecutor)
 
     def _request(self, number: int, frame: FrameType | None) -> None:
         self.requested = True

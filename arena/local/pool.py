@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from arena.local.waves import Pace
 from referee.garbage import collect_less
 from referee.launch import Launcher, Program
 from referee.links.budget import Budget
@@ -23,7 +24,7 @@ from referee.links.link import Contestant
 from referee.links.pool import Pool
 from referee.plan.matches import MatchSpec
 from referee.plan.seating import Table
-from referee.play.match import play_match
+from referee.play.match import CutShort, play_match
 from referee.results import MatchResult
 
 
@@ -34,16 +35,15 @@ class LocalMatch(NamedTuple):
 
 
 Played = Generator[tuple[LocalMatch, MatchResult], None, None]
+Progress = Callable[[int], bool]
+"""Told how many games are done. If it says False, the matches in play end with those they have."""
 _STOP = -1  # the place of the stop flag among the shared counters
 _WARM_SHARE = 4  # idle bots may hold a quarter of the memory that is free
 # A review's costliest moves are in any of the games, so a log's cap would lose most of their notes.
 _play_match = partial(play_match, note_bytes=16 << 20)
 _counters: Any = None
 _warm: Pool | None = None
-
-
-class _Stopped(Exception):
-    pass
+_pace = Pace()
 
 
 def warm_bots(jobs: int = 1) -> Pool:
@@ -52,13 +52,22 @@ def warm_bots(jobs: int = 1) -> Pool:
 
 
 def play_here(
-    matches: Iterable[LocalMatch], bots: Sequence[Contestant], progress: Callable[[int], None]
+    matches: Iterable[LocalMatch], bots: Sequence[Contestant], progress: Progress
 ) -> Played:
     """One match after another, in this process."""
-    done = 0
+    done, pace = 0, Pace()
+
+    def watch(games: int) -> None:
+        if not progress(done + games):
+            raise CutShort
+
     for match in matches:
+        if not progress(done):
+            return
         table = [bots[each] for each in match.table]
-        yield match, _play_match(match.spec, table, lambda games: progress(done + games))  # noqa: B023
+        result = _play_match(match.spec, table, watch, waves=partial(pace.waves, match.table))
+        if result.games:
+            yield match, result
         done += match.spec.games
 
 
@@ -67,7 +76,7 @@ def play_in_pool(
     programs: Sequence[Program],
     launcher: Launcher,
     jobs: int,
-    progress: Callable[[int], None],
+    progress: Progress,
 ) -> Played:
     """Closing the iterator stops the matches that are still in play."""
     context = multiprocessing.get_context("spawn")  # gRPC does not survive a fork
@@ -79,18 +88,21 @@ def play_in_pool(
     pool = ProcessPoolExecutor(jobs, context, initializer=_prepare, initargs=(counters, jobs))
     try:
         while True:
-            for number, match in islice(waiting, ahead - len(running)):
+            for number, match in islice(waiting, 0 if counters[_STOP] else ahead - len(running)):
                 slot = number % ahead
                 table = [programs[each] for each in match.table]
-                running.append((slot, match, pool.submit(_play, slot, match.spec, table, launcher)))
+                running.append((slot, match, pool.submit(_play, slot, match, table, launcher)))
             if not running:
                 return
             slot, match, future = running[0]
-            while not wait([future], 0.1).done:
-                progress(done + sum(counters[:ahead]))
+            while True:
+                counters[_STOP] |= not progress(done + sum(counters[:ahead]))
+                if wait([future], 0.1).done:
+                    break
             running.popleft()
             counters[slot], done = 0, done + match.spec.games
-            yield match, future.result()
+            if (result := future.result()).games:
+                yield match, result
     finally:
         counters[_STOP] = 1
         pool.shutdown(cancel_futures=True)
@@ -115,16 +127,16 @@ def _follow_parent() -> None:
 
 
 def _play(
-    slot: int, spec: MatchSpec, programs: Sequence[Program], launcher: Launcher
+    slot: int, match: LocalMatch, programs: Sequence[Program], launcher: Launcher
 ) -> MatchResult:
     def watch(games: int) -> None:
         if _counters[_STOP]:
-            raise _Stopped
+            raise CutShort
         _counters[slot] = games
 
-    watch(0)
-    result = _play_match(
-        spec, [Hosted(program, launcher, pool=_warm) for program in programs], watch
-    )
-    _counters[slot] = spec.games
+    if _counters[_STOP]:
+        return MatchResult([], [])
+    table = [Hosted(program, launcher, pool=_warm) for program in programs]
+    result = _play_match(match.spec, table, watch, waves=partial(_pace.waves, match.table))
+    _counters[slot] = len(result.games)
     return result

@@ -2,7 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from referee.launch import Limits
@@ -21,6 +22,12 @@ Watch = Callable[[int], None]
 """Told about how many games are done, ten times a second. To stop the match, it raises."""
 ChooseSlice = Callable[[list[int]], int | None]
 """Which of these slices may be played now, if any. The processes of the last one have ended."""
+Waves = Callable[[list[LiveGame]], Iterable[list[LiveGame]]]
+"""Splits a rotation's games into those that are in play together. Each is asked for in its turn."""
+
+
+class CutShort(Exception):
+    """Raised by a `Watch`, it makes the match return the games of the waves that have ended."""
 
 
 def play_match(
@@ -31,6 +38,7 @@ def play_match(
     note_bytes: int = Limits.log_kb * 1024,
     choose_slice: ChooseSlice = min,
     part: range | None = None,
+    waves: Waves = lambda games: [games],
 ) -> MatchResult:
     """Each rotation has one leg of a slice's blocks, and processes that have seen none of them.
 
@@ -53,25 +61,32 @@ def play_match(
         game.players = [game.seating[s % sides] + s // sides * sides for s in range(seats)]
         return game
 
+    def keep(game: LiveGame) -> None:
+        played.append(game.result())
+        for bot, points in zip(game.seating, game.points, strict=True):
+            tally = conducts[bot].tally
+            tally.points = [sum(pair) for pair in zip(tally.points, points, strict=True)]
+
+    def rotate(games: list[LiveGame]) -> None:
+        links = [(table[bot].link(deals), conducts[bot]) for bot in bots]
+        with Rotation(links, spec.clock, restarts, in_step=is_graded) as players:
+            for wave in waves(games):
+                players.play(wave, partial(report, wave))
+                for game in wave:
+                    keep(game)
+
     # On the same deals no process outlives its leg, and nothing that it sees depends on timing.
     is_graded, bots = spec.deals_of is not None, [each % sides for each in range(seats)]
     deals = [] if is_graded else [spec.key]
     left = dict(enumerate([part] if part else spec.slices))
-    while left:
-        while (chosen := choose_slice(list(left))) is None:
-            watch(len(played))
-            time.sleep(_SLICE_WAIT_SECONDS)
-        numbers = left.pop(chosen)
-        for leg in range(spec.legs):
-            games = [live(number) for number in numbers if spec.leg_of(number) == leg]
-            links = [(table[bot].link(deals), conducts[bot]) for bot in bots]
-            with Rotation(links, spec.clock, restarts, in_step=is_graded) as players:
-                players.play(games, partial(report, games))
-            for game in games:
-                played.append(game.result())
-                for bot, points in zip(game.seating, game.points, strict=True):
-                    tally = conducts[bot].tally
-                    tally.points = [sum(pair) for pair in zip(tally.points, points, strict=True)]
+    with suppress(CutShort):
+        while left:
+            while (chosen := choose_slice(list(left))) is None:
+                watch(len(played))
+                time.sleep(_SLICE_WAIT_SECONDS)
+            numbers = left.pop(chosen)
+            for leg in range(spec.legs):
+                rotate([live(number) for number in numbers if spec.leg_of(number) == leg])
     played.sort(key=lambda game: game.number)
     played = _with_notes_within(played, note_bytes)
     legs = {game.number: spec.leg_of(game.number) for game in played}

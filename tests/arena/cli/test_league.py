@@ -1,4 +1,4 @@
-"""`match` with more bots than seats, and Ctrl-C in `match` and `compare`."""
+"""`match` with more bots than seats, with a broken bot, and with Ctrl-C, as `compare` too."""
 
 import json
 import os
@@ -10,13 +10,37 @@ from pathlib import Path
 
 import pytest
 
+from arena.local import waves
 from tests.harness import wait_until
+from tests.referee.play.test_advice import CHOOSING
 
 MARKS_ITS_MATCHES = """
 from functools import cache
 from arena.sdk import run
 mark = cache(lambda match: open({path!r} + match, "w").close())
 run(lambda turn: mark(turn.game_id.split("-")[1]) or turn.legal_moves[0])
+"""
+STALLS_IN_ITS_THIRD_GAME = """
+import time
+from arena.sdk import run
+games = set()
+def start(turn):
+    games.add(turn.game_id)
+    if len(games) == 3:
+        open({path!r} + "0", "w").close()
+        time.sleep(600)
+run(lambda turn: turn.legal_moves[0], on_game_start=start)
+"""
+CATCHES_AN_ERROR = """
+import traceback
+try:
+    try:
+        1 / 0
+    except ZeroDivisionError:
+        raise ValueError("second")
+except ValueError:
+    traceback.print_exc()
+print("loaded")
 """
 
 
@@ -39,9 +63,9 @@ def test_bots_that_share_a_table_unasked_are_told_how_to_play_a_league(cli):
     assert "The 3 bots share one table" in cli.run(*command).stderr
 
 
-def interrupted(cli, *arguments, in_match):
+def interrupted(cli, *arguments, in_match, bot=MARKS_ITS_MATCHES):
     """The command's JSON, after a Ctrl-C while the match of this number is in play."""
-    Path("marks.py").write_text(MARKS_ITS_MATCHES.format(path=str(Path("match-").resolve())))
+    Path("marks.py").write_text(bot.format(path=str(Path("match-").resolve())))
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with cli.spawn(
         *arguments, "--no-sandbox", "--json", start_new_session=True, **pipes
@@ -68,6 +92,54 @@ def test_ctrl_c_shows_the_standings_of_exactly_the_games_in_the_records(cli, job
 def test_ctrl_c_leaves_a_comparison_undecided_with_its_figures_so_far(cli):
     options = "--elo1", 0.01, "--target", 1, "--jobs", 1
     shown = interrupted(cli, "compare", "marks.py", "random", *options, in_match=1)
-    assert shown["verdict"] == "undecided" and 0 < shown["games"] == 2 * sum(
-        shown["pairs"].values()
-    )
+    paired = 2 * sum(shown["pairs"].values())
+    assert shown["verdict"] == "undecided" and 48 <= paired <= shown["games"] <= paired + 24
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_in_a_slow_bots_first_match_keeps_the_games_that_had_ended(cli, jobs):
+    options = "--games", 96, "--target", 1, "--jobs", jobs, "--records", "games"
+    stalls = {"bot": STALLS_IN_ITS_THIRD_GAME, "in_match": 0}
+    shown = interrupted(cli, "match", "marks.py", "random", *options, "--bank", 600, **stalls)
+    assert [line["faults"] for line in shown["rankings"]] == [0, 0]
+    assert shown["games"] == cli.json("verify", "games")["games"] in (2, 2 * jobs)
+
+
+def test_a_wave_holds_a_few_seconds_of_the_slowest_bots_games(monkeypatch):
+    now, pace = 0.0, waves.Pace()
+    monkeypatch.setattr(waves, "monotonic", lambda: now)
+
+    def sizes(table, seconds):
+        nonlocal now
+        for wave in pace.waves(table, [*range(30)]):
+            now += seconds * len(wave)
+            yield len(wave)
+
+    assert [*sizes((0, 1), 0.01)] == [2, 28] and [*sizes((1, 0), 0.01)] == [30]
+    assert [*sizes((0, 2), 0.25)] == [2, 12, 12, 4] and [*sizes((1, 2), 0.25)] == [12, 12, 6]
+    assert [*sizes((0, 3), 60)] == [2, *[4] * 7]
+
+
+@pytest.mark.parametrize(
+    ("code", "once"),
+    [
+        ("def f(:", "def f(:"),
+        (CHOOSING.format("return 1 / 0"), "return 1 / 0"),
+        (CHOOSING.format("while True: pass"), "in choose"),
+    ],
+    ids=["a syntax error", "an exception", "a loop"],
+)
+def test_a_broken_bot_is_told_its_line_once_and_nothing_else(cli, code, once):
+    Path("mine.py").write_text(code)
+    options = "--games", 2, "--target", 1, "--move-time", 0.05, "--bank", 0.2
+    done = cli.run("match", "mine.py", "random", *options)
+    assert done.stderr.count(once) == 1 and "[mine]" not in done.stderr
+    assert "sandbox" not in done.stderr and "arena/sdk" not in done.stderr
+    assert done.stdout == "Every game was forfeited, so there are no standings.\n"
+
+
+def test_a_traceback_that_forfeits_nothing_is_shown_once_after_what_else_it_prints(cli):
+    Path("mine.py").write_text(CATCHES_AN_ERROR + CHOOSING.format("return turn.legal_moves[0]"))
+    said = cli.run("match", "mine.py", "random", "--games", 2, "--target", 1).stderr.splitlines()
+    assert said[:2] == ["[mine] loaded"] * 2 and said[-1] == "[mine] ValueError: second"
+    assert said.count("[mine] ZeroDivisionError: division by zero") == 1

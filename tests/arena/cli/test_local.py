@@ -47,7 +47,8 @@ def test_a_seed_gives_the_games_that_it_gave_in_release_1(cli):
 
 
 def test_a_local_bots_name_output_and_traceback_are_shown_as_text(cli):
-    code = "from arena.sdk import run\nprint('\\x1b[2Jhi')\nrun(lambda turn: 1 / 0)"
+    code = "from arena.sdk import run\nprint('\\x1b[2Jhi')\n"
+    code += "run(lambda turn: 1 / turn.seat and turn.legal_moves[0])"
     folder_of(Path("bots"), {"bot.py": code, "a.toml": 'name = "[red]x"'})
     done = cli.run("match", "bots/a.toml", "bots/a.toml", "bots", "--games", 1, "--target", 1)
     assert all(name in done.stdout for name in ("[red]x ", "[red]x#2", "bots"))
