@@ -17,7 +17,7 @@ from arena.ratings.head_to_head import HeadToHead, head_to_head
 from arena.ratings.ranks import rate
 from arena.ratings.scale import ELO_PER_LOGIT, MEAN_ELO
 from arena.sdk import SIETE_DE_OROS, Card, Game, Move
-from arena.server.tournaments.formats.adaptive import Adaptive
+from arena.server.tournaments.formats.adaptive import WIDER, Adaptive
 from arena.server.tournaments.formats.format import Field, StageResult
 from referee.results import POINT_KINDS
 
@@ -47,7 +47,7 @@ class Outcome(NamedTuple):
 
 
 def simulated() -> Iterator[str]:
-    for size, budget, fields in (30, 8_700, 600), (300, 179_400, 80):
+    for size, budget, fields in (30, 8_700, 400), (300, 179_400, 30):
         rng = np.random.default_rng(size)
         outcome = compare([by_elo(size, rng) for _ in range(fields)], budget, rng)
         yield f"{size} bots, {budget:,} games: {outcome}"
@@ -63,7 +63,7 @@ def compare(fields: list[Floats], budget: int, rng: _Rng) -> Outcome:
     truths, errors, covered = [_true_elo(chances) for chances in fields], [], []
     for chances, truth in zip(fields, truths, strict=True):
         evidence = Evidence(len(truth), play_adaptive(chances, budget, rng))
-        rated = rate(evidence, head_to_head(evidence), [True] * len(truth))
+        rated = rate(evidence, head_to_head(evidence), [True] * len(truth), WIDER)
         elo, low, high = np.array([rated[bot][1:4] for bot in range(len(truth))]).T
         errors.append(_errors(elo, truth))
         covered.append(((low <= truth) & (truth <= high))[np.argsort(-truth)])
@@ -144,23 +144,24 @@ _BLIND_SPOT = 0.12
 
 
 def real() -> Iterator[str]:
-    yield from from_games(*play_pool())
+    for name, wary in ("greedy bots", False), ("some wary of escobas", True):
+        yield from (f"{name}, {line}" for line in from_games(*play_pool(wary)))
 
 
 def from_games(plain: Floats, circled: Floats, circle: list[int]) -> Iterator[str]:
     """Each field is the circle and some of the others. Both plans draw from the same games."""
     rng, budget = np.random.default_rng(0), 20 * _FIELD * (_FIELD - 1) // 2
     others = [bot for bot in range(_POOL) if bot not in circle]
-    picks = [rng.permutation([*circle, *rng.permutation(others)][:_FIELD]) for _ in range(300)]
+    picks = [rng.permutation([*circle, *rng.permutation(others)][:_FIELD]) for _ in range(200)]
     scores = [circled[circle[at - 1], circle[at]] @ [0, 0.5, 1] for at in range(_PODIUM)]
     in_circle = f"the best three in a circle ({', '.join(f'{each:.0%}' for each in scores)})"
     for name, pool in ("as they are", plain), (in_circle, circled):
         yield f"{name}: {compare([pool[np.ix_(pick, pick)] for pick in picks], budget, rng)}"
 
 
-def play_pool() -> tuple[Floats, Floats, list[int]]:
+def play_pool(wary: bool) -> tuple[Floats, Floats, list[int]]:
     """Each pair's games, once. Then the best three meet again, each with a blind spot."""
-    bots = [_Bot(Random(number)) for number in range(_POOL)]
+    bots = [_Bot(Random(number), wary and number % 2 == 1) for number in range(_POOL)]
     plain = np.zeros((_POOL, _POOL, 3))
     for first, second in combinations(range(_POOL), 2):
         plain[first, second] = _meet(bots[first], bots[second], f"{first}-{second}")
@@ -173,20 +174,29 @@ def play_pool() -> tuple[Floats, Floats, list[int]]:
 
 
 class _Bot:
-    """Like `greedy`, with its own idea of what cards are worth, and some moves at random."""
+    """Like `greedy`, with its own idea of what cards are worth, and some moves at random.
 
-    def __init__(self, rng: Random) -> None:
+    A wary one also avoids leaving a table that one card can sweep.
+    """
+
+    def __init__(self, rng: Random, wary: bool) -> None:
         self.careless = rng.betavariate(2, 4)
         self._oro, self._seven, self._siete, self._escoba = (
             usual * rng.lognormvariate(0, 0.6) for usual in (0.15, 0.3, 1, 1)
         )
+        self._fear = wary * rng.uniform(0.1, 0.8)
         self._gains: dict[Move, float] = {}
 
     def choose(self, game: Game, moves: list[Move]) -> Move:
         table = game.turn().table
-        return max(
-            moves, key=lambda m: self._gain(m) + self._escoba * (bool(table) and m.takes == table)
-        )
+        worth = sum(card.value for card in table) if self._fear else 0
+
+        def merit(move: Move) -> float:
+            left = worth + move.card.value - 15 * bool(move.takes)
+            sweeps = bool(table) and move.takes == table
+            return self._gain(move) + self._escoba * sweeps - self._fear * (5 <= left < 15)
+
+        return max(moves, key=merit)
 
     def _gain(self, move: Move) -> float:
         if move not in self._gains:

@@ -40,10 +40,12 @@ class Covariance:
     It is never made whole, which for thousands of versions would take gigabytes.
     """
 
-    def __init__(self, strength: Floats, pairs: HeadToHead, evidence: Evidence) -> None:
+    def __init__(
+        self, strength: Floats, pairs: HeadToHead, evidence: Evidence, wider: float = 1
+    ) -> None:
         self._size = len(strength)
         self._bread = solver(_curvature(strength, pairs))
-        self._meat = _spread(strength, evidence)
+        self._meat = wider**2 * _spread(strength, evidence)
 
     def among(self, bots: Sequence[int]) -> Floats:
         """The rows and columns of these bots."""

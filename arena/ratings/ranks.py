@@ -27,11 +27,13 @@ class Rating(NamedTuple):
     close_to_next: bool = False
 
 
-def rate(evidence: Evidence, pairs: HeadToHead, listed: Sequence[bool]) -> dict[int, Rating]:
+def rate(
+    evidence: Evidence, pairs: HeadToHead, listed: Sequence[bool], wider: float = 1
+) -> dict[int, Rating]:
     """By entrant, group by group and best first. A group with no listed entrant has no scale."""
     strength = fit(evidence.entrants, pairs)
     elo = ELO_PER_LOGIT * strength
-    covariance = Covariance(strength, pairs, evidence)
+    covariance = Covariance(strength, pairs, evidence, wider)
 
     groups = [group for group in _groups(pairs) if any(listed[each] for each in group)]
     groups.sort(key=lambda group: -sum(listed[each] for each in group))

@@ -10,21 +10,24 @@ import numpy as np
 from arena.ratings import bradley_terry
 from arena.ratings.evidence import Evidence, Floats
 from arena.ratings.head_to_head import head_to_head
-from arena.ratings.scale import ELO_PER_LOGIT, MEAN_ELO
+from arena.ratings.scale import ELO_PER_LOGIT, MEAN_ELO, Z_95
 from arena.server.tournaments.formats.format import Field, Results, Stage, StageResult
 from arena.server.tournaments.formats.ties import ByTies, SoFar, in_order
 from arena.words.errors import UsageError
 from referee.plan.seating import Table
 
+WIDER = 1.15
+"""Its intervals are so much wider. Else, in a close field, those of 95% hold the truth 91% of the
+time: a bot that is unlucky gets fewer games in which to mend that."""
 _STAGES = 12
 _BLOCK = 2
 _TABLES_A_BOT = 2
 """The most in a stage. More would spread its games more finely, but small matches are slow."""
 _EVEN_SHARE = 0.4
 """Everyone plays alike for this much of it. Choosing games by their results stretches the ratings,
-and with less than this their 95% intervals hold the truth too seldom."""
-_TOP_FIRST = 2
-"""How steeply a pair's claim to games falls with the rank of the better bot."""
+and the more so the sooner it begins."""
+_TOP_FIRST = 3
+"""How steeply a pair's claim to games falls with the bots that are surely ahead of both."""
 _GROWTH = 4
 """Against the clock, how much larger than the last a stage may be, since its pace is a guess."""
 
@@ -153,12 +156,14 @@ def _even_stage(size: int, number: int, blocks: int) -> Stage:
 def _contest(standing: Standing, number: int, blocks: int) -> Stage:
     """A pair's claim grows with the doubt about its order, and with how near the top it is."""
     order, covariance = standing.order, standing.covariance()
-    better, worse = np.triu_indices(len(order), 1)
     strength, own = standing.strength[order], covariance.diagonal()
-    variance = np.maximum(own[better] + own[worse] - 2 * covariance[better, worse], 1e-12)
-    lead = strength[better] - strength[worse]
+    variance = np.maximum(own[:, None] + own - 2 * covariance, 1e-12)
+    lead = (strength[:, None] - strength) / np.sqrt(variance)  # in standard errors
+    surely_ahead = (lead > Z_95).sum(axis=0)
     # As logarithms, since where every order is plain all the claims would round to nothing.
-    claims = -(lead**2) / (2 * variance) + np.log(variance) / 2 - _TOP_FIRST * np.log1p(better)
+    by_pair = (np.log(variance) - lead**2) / 2 - _TOP_FIRST * np.log1p(surely_ahead)[:, None]
+    better, worse = np.triu_indices(len(order), 1)
+    claims = by_pair[better, worse]
     lots = _drawn(np.exp(claims - claims.max()), min(blocks, _TABLES_A_BOT * len(order)), number)
     tables = [tuple(sorted((order[better[at]], order[worse[at]]))) for at in lots]
     return _stage(Counter(tables), blocks)
