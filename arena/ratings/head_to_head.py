@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.ratings.evidence import Evidence, Floats, Indexes, sum_by
+from arena.ratings.evidence import Evidence, Floats, Indexes, Meetings, sum_by
 from arena.ratings.scale import Z_95
 
 # The weight, in units of one game's variance, of assuming that the games of a block always end
@@ -24,8 +24,21 @@ class HeadToHead(NamedTuple):
 
 
 def head_to_head(evidence: Evidence) -> HeadToHead:
+    return _by_pair(evidence.meetings, evidence.entrants)
+
+
+def against_all(evidence: Evidence) -> HeadToHead:
+    """An element for each bot that met any, as if all of its rivals were one bot, numbered 0."""
     met = evidence.meetings
-    key = met.bot * evidence.entrants + met.rival
+    key = met.outcome * evidence.entrants + met.bot
+    _, first, seat = np.unique(key, return_index=True, return_inverse=True)
+    who = met.outcome[first], met.bot[first], np.zeros_like(first)
+    totals = sum_by(seat, met.games), sum_by(seat, met.won)
+    return _by_pair(Meetings(*who, met.times[first], *totals), evidence.entrants)
+
+
+def _by_pair(met: Meetings, entrants: int) -> HeadToHead:
+    key = met.bot * entrants + met.rival
     _, first, pair = np.unique(key, return_index=True, return_inverse=True)
     blocks = sum_by(pair, met.times)
     games = sum_by(pair, met.times * met.games)

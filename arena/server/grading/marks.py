@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from arena.ratings import Entrant, Fit, RankingRow
-from arena.ratings.evidence import Match
+from arena.ratings import RankingRow
 from arena.ratings.schemas import SecondLegs, labels
 from arena.server.bots.queries import bots, entrants
 from arena.server.bots.queries.bots import BotRow
@@ -18,18 +17,21 @@ from arena.server.grading.schemas import Mark, Marks
 from arena.server.people.deadline import is_late
 from arena.server.people.schemas import Caller
 from arena.server.similarity.actions import LONGEST_WAIT
-from arena.server.tournaments.queries import matches, tournaments
-from arena.server.tournaments.rankings import tournament_rankings
+from arena.server.tournaments.placed import placed_now
+from arena.server.tournaments.queries import tournaments
 from arena.server.tournaments.schemas import ADAPTIVE_GIVES_NO_MARKS
 from arena.server.tournaments.visibility import find_share
 from referee.messages import Message, sentences
 
+_PAGE_WAIT = 0.5
 
-def show_marks(caller: Caller, tournament_id: int, wait: float = LONGEST_WAIT) -> Marks:
+
+def show_marks(caller: Caller, tournament_id: int, for_page: bool = False) -> Marks:
     """A row for each participant, or for each of the tournament's group. Baselines have none.
 
     Each of a team has the team's result. An assistant gets only the rows of their people.
-    It waits so many seconds for the bots' play to be compared with the samples'.
+    For a page, it hardly waits for the bots' play to be compared with the samples', and `against`
+    is sure to have only the baselines.
     """
     caller.require_staff()
     with transaction() as connection:
@@ -44,16 +46,16 @@ def show_marks(caller: Caller, tournament_id: int, wait: float = LONGEST_WAIT) -
         if tournament.format == "adaptive":
             raise ConflictError(ADAPTIVE_GIVES_NO_MARKS)
         field = entrants.of_tournament(connection, tournament_id)
-        placed = tournament_rankings(connection, tournament)
-        played = matches.summaries(connection, tournament_id)
+        worked_out = placed_now(connection, tournament, may_lag=for_page)
         left_out = {
             each.bot: each.reason for each in tournaments.left_out(connection, tournament_id)
         }
         students, all_bots = queries.students(connection), bots.listed(connection)
         handed_in, config = queries.handed_in_at(connection, tournament_id), load_config(connection)
 
+    placed = worked_out.folded if for_page else worked_out.whole()
     names = labels([(entrant.bot, entrant.version) for entrant in field])
-    alike = likenesses(tournament, field, names, wait)
+    alike = likenesses(tournament, field, names, _PAGE_WAIT if for_page else LONGEST_WAIT)
     rows = {(row.bot, row.version): row for row in placed.rankings}
     results = [rows[entrant.bot, entrant.version] for entrant in field]
     people = {student.id: student for student in students}
@@ -78,7 +80,7 @@ def show_marks(caller: Caller, tournament_id: int, wait: float = LONGEST_WAIT) -
             best = next((at for at in own if field[at].counts), by_merit[0])
             others = [at for at in by_merit if at != best]
             mark.best_of_several = bool(others) and not field[best].counts
-            _fill_in(mark, results[best], _against_all(best, played))
+            _fill_in(mark, results[best], worked_out.overall.get(best))
             arrived_at = handed_in.get(field[best].version_id)
             mark.submitted_at = arrived_at and config.in_zone(arrived_at)
             mates = [people[id] for id in field[best].authors if id in people and id != student.id]
@@ -118,22 +120,13 @@ def _merit(row: RankingRow, by_ties: bool) -> tuple[int, float]:
     return (row.place or 0) if by_ties else 0, -(row.score or 0)
 
 
-def _fill_in(mark: Mark, row: RankingRow, overall: RankingRow) -> None:
+def _fill_in(mark: Mark, row: RankingRow, overall: tuple[float, ...] | None) -> None:
     mark.bot, mark.version, mark.place = row.bot, row.version, row.place
     mark.games, mark.wins, mark.faults, mark.against = row.games, row.wins, row.faults, row.against
     for key in SecondLegs.model_fields:
         setattr(mark, key, getattr(row, key))
-    for all_rivals in overall.against:
-        mark.score = all_rivals.score
-        mark.score_low, mark.score_high = all_rivals.score_low, all_rivals.score_high
-
-
-def _against_all(position: int, played: Sequence[Match]) -> RankingRow:
-    """An entrant's row, were all of its rivals one bot."""
-    own = [
-        ([int(e != position) for e in table], sums) for table, sums in played if position in table
-    ]
-    return Fit([Entrant("own"), Entrant("rivals")], own).row(0)
+    if overall:
+        mark.score, mark.score_low, mark.score_high = overall
 
 
 def _why_not(

@@ -48,7 +48,7 @@ def start_grading(
 
 @router.get("/organiser/tournaments/{id}/marks")
 def marks_page(request: Requested, caller: Staff, id: Id) -> Response:
-    shown = show_marks(caller, id, wait=0.5)
+    shown = show_marks(caller, id, for_page=True)
     rivals = sorted({(each.bot, each.version) for mark in shown.marks for each in mark.against})
     rivals = rivals if 1 < len(shown.baselines) <= _MOST_COLUMNS else []
     # Those who handed in nothing are told in their rows, or they would bury the copies.
@@ -57,7 +57,7 @@ def marks_page(request: Requested, caller: Staff, id: Id) -> Response:
         for mark in shown.marks
         if any(remark.code != "handed_in_nothing" for remark in mark.remarks())
     }
-    t = tournaments.show(id)
+    t = tournaments.show(id, for_page=True)
     return page(request, "marks.html", t=t, shown=shown, rivals=rivals, remarked=remarked)
 
 

@@ -199,7 +199,7 @@ async def submit(
 @router.get("/submissions/{id}")
 def submission_page(request: Requested, id: Id) -> Response:
     submission = actions.show_submission(request.signed_in(), id)
-    bot, ladder = bots.show_bot(submission.bot), rankings.show_rankings()
+    bot, ladder = bots.show_bot(submission.bot), rankings.ladder_for_page()
     return page(
         request,
         "submission.html",

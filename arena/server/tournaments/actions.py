@@ -60,11 +60,13 @@ def list_tournaments(window: Window) -> Page[Tournament]:
         return window.page(listed, tournaments.count_named(connection, reader.get()))
 
 
-def show(tournament_id: int) -> TournamentWithRankings:
+def show(tournament_id: int, for_page: bool = False) -> TournamentWithRankings:
+    """For a page, a large one lacks most pairs' results, and may lag while it plays."""
     with transaction() as connection:
         share = find_share(connection, tournament_id)
         row = share.tournament
-        shown = {**dict(_described(connection, row)), **dict(rankings_within(connection, share))}
+        ranked = rankings_within(connection, share, () if for_page else None)
+        shown = {**dict(_described(connection, row)), **dict(ranked)}
         shown["pruned"] = pruning(connection, row.id)
         if row.open and not row.minutes:
             slots = workers.count_slots(connection)

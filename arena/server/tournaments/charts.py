@@ -1,16 +1,18 @@
 """The arithmetic of the pages' small drawings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import ceil, floor
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from arena.ratings import PointsPerGame, RankingRow
 from arena.ratings.schemas import Against, labels
 from arena.server.bots.schemas import Version
-from arena.server.tournaments.schemas import Game
+from arena.server.tournaments.schemas import Game, TournamentWithRankings
 
 _SHADES = 4
+_MOST_CROSSED = 32
+_Bot = TypeVar("_Bot")
 
 
 class Axis:
@@ -72,6 +74,19 @@ def names(lines: Sequence[RankingRow | Against]) -> list[str]:
 def side_names(game: Game) -> list[str]:
     """With the version where two sides are one bot's."""
     return labels(list(zip(game.sides, game.versions, strict=True)))
+
+
+def in_crosstable(ranked: Sequence[_Bot], baselines: Collection[_Bot]) -> list[_Bot]:
+    """The best, and any baselines. All of a large field would make a page of megabytes."""
+    return [bot for at, bot in enumerate(ranked) if at < _MOST_CROSSED or bot in baselines]
+
+
+def crossed_lines(t: TournamentWithRankings) -> list[tuple[int, RankingRow, str]]:
+    """Each with its number in the standings, and its name."""
+    keys = [f"{line.bot}@{line.version}" for line in t.rankings]
+    shown = set(in_crosstable(keys, t.baselines))
+    lines = enumerate(zip(keys, t.rankings, names(t.rankings), strict=True), 1)
+    return [(number, line, name) for number, (key, line, name) in lines if key in shown]
 
 
 def scores_against(line: RankingRow, rivals: Sequence[RankingRow]) -> list[float | None]:

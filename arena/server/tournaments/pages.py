@@ -58,7 +58,7 @@ class TournamentForm(NewTournament):
         wanted.also = [line.strip() for line in self.older.splitlines() if line.strip()]
         if wanted.bots and wanted.format != "round-robin":
             # The order of the bots is their seeding, and ticks have no order that anyone chose.
-            shown = rankings.show_rankings()
+            shown = rankings.ladder_for_page()
             seeds = {r.bot: at for at, r in enumerate(shown.rankings) if shown.source == "ladder"}
             wanted.bots.sort(key=lambda name: seeds.get(name, len(seeds)))
         return wanted
@@ -66,7 +66,7 @@ class TournamentForm(NewTournament):
 
 @router.get("/")
 def rankings_page(request: Requested, group: str = "") -> Response:
-    shown = of_group(rankings.show_rankings(), group)
+    shown = of_group(rankings.ladder_for_page(), group)
     cards = [] if group else own_cards(request.caller)
     return page(
         request, "rankings.html", shown=shown, group=group, groups=group_names(), cards=cards
@@ -82,7 +82,7 @@ def tournaments_page(request: Requested, number: PageNumber = 1) -> Response:
 
 @router.get("/tournaments/{id}")
 def tournament_page(request: Requested, id: Id) -> Response:
-    return page(request, "tournament.html", t=actions.show(id))
+    return page(request, "tournament.html", t=actions.show(id, for_page=True))
 
 
 @router.get("/tournaments/{id}/games")
@@ -95,17 +95,26 @@ def games_page(
 ) -> Response:
     bot = tuple(present_name(each, id) for each in bot)
     listed = existing(games.list_games(id, bot, window(number), match))
-    return page(request, "games.html", t=actions.show(id), bots=bot, matches=match, listed=listed)
+    return page(
+        request,
+        "games.html",
+        t=actions.show(id, for_page=True),
+        bots=bot,
+        matches=match,
+        listed=listed,
+    )
 
 
 @router.get("/live/rankings")
 async def live_rankings(request: Request) -> Response:
-    return await _shared(request, "_ladder.html", lambda: {"shown": rankings.show_rankings()})
+    return await _shared(request, "_ladder.html", lambda: {"shown": rankings.ladder_for_page()})
 
 
 @router.get("/live/tournaments/{id}")
 async def live_tournament(request: Request, id: Id) -> Response:
-    return await _shared(request, "_tournament.html", lambda: {"t": actions.show(id)})
+    return await _shared(
+        request, "_tournament.html", lambda: {"t": actions.show(id, for_page=True)}
+    )
 
 
 async def _shared(request: Request, template: str, load: Callable[[], dict[str, Any]]) -> Response:

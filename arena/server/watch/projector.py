@@ -4,25 +4,21 @@ As it is played, its story only grows, but for the last scene, which shows how t
 scene's number means the same to somebody who watches live and to somebody who comes later.
 """
 
-import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import ceil
 
-from cachetools import LRUCache, cached
-
 from arena.ratings.schemas import labels
-from arena.server.bots.queries import entrants
 from arena.server.bots.queries.entrants import EntrantRow
-from arena.server.core.database import Connection, transaction
+from arena.server.core.database import transaction
 from arena.server.tournaments.formats.adaptive import Adaptive, Standing
 from arena.server.tournaments.formats.league import League
 from arena.server.tournaments.formats.swiss import Swiss, standing
-from arena.server.tournaments.queries import matches
+from arena.server.tournaments.kept import Kept
+from arena.server.tournaments.placed import placed_rankings
 from arena.server.tournaments.queries.matches import PlannedMatch
 from arena.server.tournaments.queries.tournaments import TournamentRow
-from arena.server.tournaments.rankings import placed_rankings, what_changes_them
 from arena.server.tournaments.schemas import swiss_scores
 from arena.server.tournaments.stages import field_of, stage_results
 from arena.server.tournaments.visibility import find_tournament
@@ -38,14 +34,16 @@ def scenes_of(tournament_id: int) -> list[Scene]:
     """The scenes so far. There is always one."""
     with transaction() as connection:
         tournament = find_tournament(connection, tournament_id)
-        return _told(connection, tournament, entrants.of_tournament(connection, tournament_id))
+        return _told.get(connection, tournament, may_lag=True)
 
 
-@cached(LRUCache(8), key=what_changes_them, condition=threading.Condition())
-def _told(
-    connection: Connection, tournament: TournamentRow, field: Sequence[EntrantRow]
+def _tell(
+    tournament: TournamentRow, field: Sequence[EntrantRow], planned: list[PlannedMatch]
 ) -> list[Scene]:
-    return list(_Director(tournament, field, matches.planned(connection, tournament.id)).scenes())
+    return list(_Director(tournament, field, planned).scenes())
+
+
+_told = Kept(_tell, most_tournaments=8)
 
 
 class _Director:
@@ -56,7 +54,7 @@ class _Director:
     ) -> None:
         self._tournament, self._planned = tournament, planned
         self._field, self._results = field_of(tournament, field), stage_results(tournament, planned)
-        self._placed = placed_rankings(tournament, field, planned)
+        self._placed = placed_rankings(tournament, field, planned).folded
         self._names = labels([(row.bot, row.version) for row in field])
         self._order = [at for at, row in enumerate(field) if not row.gauntlet]
         self._has_standings = False

@@ -186,6 +186,13 @@ def unpaired(connection: Connection) -> list[int]:
     return column(connection, query)
 
 
+def has_more_matches_than(connection: Connection, tournament_id: int, count: int) -> bool:
+    """Of those that have finished."""
+    query = """SELECT EXISTS (SELECT FROM matches WHERE tournament_id = %s AND state = 'finished'
+                              OFFSET %s)"""
+    return bool(column(connection, query, [tournament_id, count])[0])
+
+
 def awaiting_closing(connection: Connection) -> list[TournamentRow]:
     query = """SELECT * FROM tournaments
                WHERE state = 'queued' AND at_closing AND entries_until IS NOT NULL ORDER BY id"""
