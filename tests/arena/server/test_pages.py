@@ -120,7 +120,7 @@ PAGES = {
     "similar": Page("/assignments/{name}/similar", "organiser", with_copies("similar")),
     "pair": Page(
         "/assignments/{name}/similar/pair",
-        "assistant",
+        "organiser",
         with_copies(f"similar/pair?a={NAMES[10]}&b={NAMES[11]}"),
     ),
     "none similar": Page("/tournaments/{id}/similar", "organiser", "/tournaments/{failed}/similar"),
