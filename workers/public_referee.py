@@ -61,8 +61,7 @@ def listen(lobby: Lobby, address: str) -> grpc.Server:
     )
     try:
         if tls := Environment().referee_tls():
-            certificate, key = tls
-            server.add_secure_port(address, grpc.ssl_server_credentials([(key, certificate)]))
+            server.add_secure_port(address, _renewable(tls))
         else:
             server.add_insecure_port(address)
     except RuntimeError:
@@ -73,6 +72,23 @@ def listen(lobby: Lobby, address: str) -> grpc.Server:
         ) from None
     server.start()
     return server
+
+
+def _renewable(first: tuple[bytes, bytes]) -> grpc.ServerCredentials:
+    """The files are read again for each connection, so a renewed certificate needs no restart."""
+    environment = Environment()
+
+    def configured(tls: tuple[bytes, bytes]) -> grpc.ServerCertificateConfiguration:
+        certificate, key = tls
+        return grpc.ssl_server_certificate_configuration([(key, certificate)])
+
+    def latest() -> grpc.ServerCertificateConfiguration | None:
+        try:
+            return configured(environment.referee_tls() or first)
+        except (ArenaError, OSError):  # half written: None keeps the last
+            return None
+
+    return grpc.dynamic_ssl_server_credentials(configured(first), latest)  # type: ignore[arg-type]
 
 
 class Scheduler:

@@ -1,5 +1,6 @@
 """Commands for one's bots in an arena."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -155,7 +156,8 @@ def remote(name: Annotated[str, Argument(help="The bot's name.")], json: o.Json 
     from arena.cli.client import connect
     from arena.server.bots.schemas import RemoteBot
 
-    bot = connect().post(RemoteBot, "/remote-bots", {"name": name})
+    client = connect()
+    bot = client.post(RemoteBot, "/remote-bots", {"name": name})
     if json:
         say_json(bot)
         return
@@ -166,6 +168,8 @@ def remote(name: Annotated[str, Argument(help="The bot's name.")], json: o.Json 
         )
     )
     say(f"  REFEREE_ADDRESS={bot.referee or _('<ask the organiser>')}")
+    if client.authority:
+        say(f"  REFEREE_CA_FILE={shlex.quote(str(client.authority))}")
     say(f"  REFEREE_TOKEN={bot.token}\n")
     say(_("The token is not shown again. Running this command again replaces it."))
 

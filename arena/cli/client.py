@@ -1,10 +1,10 @@
 """The commands' side of the HTTP API: which arena, with which token, and what went wrong."""
 
-import ipaddress
 import json
 import os
+import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from arena.i18n import reader_language
 from arena.machine.home import Home
+from arena.machine.ports import is_loopback, reachable
 from arena.server.core.schemas import Page
 from arena.words.errors import ArenaError, UsageError
 from referee.messages import Message, verbatim
@@ -47,27 +48,36 @@ class Client:
     """Paths are below /api/v1. Parameters that are None are left out.
 
     A reply is read as the schema that is named, as in `get(Tournament, "/tournaments/7")`.
+    `authority` is the file of the one authority to trust, if the arena has its own.
     """
 
-    def __init__(self, url: str, token: str | None = None) -> None:
-        self.url = clean_url(url)
+    def __init__(self, url: str, token: str | None = None, authority: Path | None = None) -> None:
+        self.url = dialled = clean_url(url)
+        self.authority = authority
+        own = Home().serving() if self.url.startswith("https:") else None
+        if own and own.tls and own.inner_url and clean_url(own.url) == self.url:
+            dialled = own.inner_url
+            self.authority = Path(own.tls.authority) if own.tls.authority else None
         token = self.token = (token or "").strip()
         if not (token.isascii() and token.isprintable()):
             raise UsageError(
                 "token_characters", "The token holds characters that no token has. Copy it again."
             )
-        address = httpx.URL(self.url)
+        address = httpx.URL(dialled)
         headers = {"Accept-Language": reader_language.get()}
         if token:
             headers["Authorization"] = f"Bearer {token}"
+        # Redirects are not followed, so plain HTTP never needs the slow certificates.
+        verify = address.scheme == "https" and (
+            _trusting(authority) if authority else httpx.create_ssl_context()
+        )
         try:
             self._http = httpx.Client(
-                base_url=f"{self.url}/api/v1",
+                base_url=f"{dialled}/api/v1",
                 headers=headers,
                 timeout=_TIMEOUT,
-                trust_env=not _is_loopback(address.host),  # a proxy cannot reach this machine
-                # Redirects are not followed, so plain HTTP never needs the slow certificates.
-                verify=address.scheme == "https",
+                trust_env=not is_loopback(reachable(address.host)),  # no proxy can reach it
+                verify=verify,
             )
         except (ValueError, httpx.InvalidURL):  # as for GNOME's ALL_PROXY=socks://...
             raise UsageError(
@@ -122,6 +132,15 @@ class Client:
                 self._check(response)
                 yield response
         except httpx.ConnectError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise ArenaError(
+                    "certificate_not_trusted",
+                    "The certificate of {url} is not trusted here ({cause}). If the arena has its "
+                    "own authority, get that file from the organiser or from the site's Learn "
+                    "page, and run `arena login {url} --authority FILE`.",
+                    url=self.url,
+                    cause=str(error).partition("failed: ")[2].partition(" (_ssl")[0],
+                ) from None
             refused = Message(
                 "no_arena_answers",
                 "No arena answers at {url} ({cause}). Check the address, and that it is up.",
@@ -212,9 +231,9 @@ def connect() -> Client:
     login_url, login_token = _remembered() or (None, None)
     url = clean_url(os.environ.get("ARENA_URL") or login_url or _home_url())
     if token := os.environ.get("ARENA_TOKEN"):
-        return Client(url, token)
+        return Client(url, token, remembered_authority(url))
     if url == login_url:
-        return Client(url, login_token)
+        return Client(url, login_token, remembered_authority(url))
     running = Home().url()
     return Client(url, Home().organiser_token() if running and clean_url(running) == url else None)
 
@@ -248,13 +267,26 @@ def clean_url(text: str) -> str:
     )
 
 
-def remember(url: str, token: str) -> None:
+def remember(client: Client) -> None:
     path = _login_file()
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if client.authority:  # a copy, since what was downloaded gets deleted
+        trusted = _trusting(client.authority).get_ca_certs(binary_form=True)
+        Home().write(_authority_file(), "".join(map(ssl.DER_cert_to_PEM_cert, trusted)))
+    else:
+        _authority_file().unlink(missing_ok=True)
     draft = path.with_suffix(f".{os.getpid()}")
     draft.touch(mode=0o600)
-    draft.write_text(json.dumps({"url": url, "token": token}), encoding="utf-8")
+    draft.write_text(json.dumps({"url": client.url, "token": client.token}), encoding="utf-8")
     draft.replace(path)
+
+
+def remembered_authority(url: str) -> Path | None:
+    """That of `arena login`, for that arena's site or referee and for no other host."""
+    if not (url.startswith("https://") and _authority_file().exists() and (login := _remembered())):
+        return None
+    is_its = httpx.URL(clean_url(url)).host == httpx.URL(login[0]).host
+    return _authority_file() if is_its else None
 
 
 def is_logged_in(client: Client) -> bool:
@@ -264,6 +296,7 @@ def is_logged_in(client: Client) -> bool:
 
 def forget() -> bool:
     """False if there was no login to forget."""
+    _authority_file().unlink(missing_ok=True)
     try:
         _login_file().unlink()
     except FileNotFoundError:
@@ -290,6 +323,27 @@ def _login_file() -> Path:
     return Home().path / "login.json"
 
 
+def _authority_file() -> Path:
+    return Home().path / "login-authority.pem"
+
+
+def _trusting(authority: Path) -> ssl.SSLContext:
+    """The file may be as a browser exports it, or as an editor saves it."""
+    content = authority.read_bytes()
+    text = content.replace(b"\0", b"").decode("ascii", "ignore")
+    with suppress(ssl.SSLError, ValueError):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.load_verify_locations(cadata=text if "-----BEGIN" in text else content)
+        if context.get_ca_certs():
+            return context
+    raise UsageError(
+        "not_an_authority",
+        "{file} holds no authority's certificate. Get the file again from the organiser, or from "
+        "the site's Learn page.",
+        file=str(authority),
+    )
+
+
 def _home_url() -> str:
     url = Home().url()
     if url is None:
@@ -302,11 +356,3 @@ def _home_url() -> str:
             )
         )
     return url
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-    return address.is_loopback or address.is_unspecified

@@ -1,5 +1,6 @@
 """Commands for a first bot: `new`, `play` and `connect`."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Annotated, Literal
@@ -82,4 +83,9 @@ def connect(
             "Set REFEREE_ADDRESS and REFEREE_TOKEN first, or give --address and --token. "
             '<command>`arena remote NAME` prints them, and so does `arena match "@wait" greedy`.',
         )
+    if address.startswith("https://") and not os.environ.get("REFEREE_CA_FILE"):
+        from arena.cli.client import remembered_authority
+
+        if authority := remembered_authority(address):
+            os.environ["REFEREE_CA_FILE"] = str(authority)
     raise typer.Exit(run_connected(bot, address, token, o.launcher(no_sandbox)))

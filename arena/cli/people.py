@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -42,27 +43,39 @@ terms("role", "organiser", "assistant", "participant", "revoked")
 def login(
     url: Annotated[str, Argument(help="The arena's address.")],
     token: Annotated[str | None, Option(help="Else ARENA_TOKEN, or it is asked for.")] = None,
+    authority: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            exists=True,
+            dir_okay=False,
+            help="The arena's own certificate authority, if it has one.",
+        ),
+    ] = None,
     json: o.Json = False,
 ) -> None:
     """Remember an arena and your token, for all later commands."""
     from getpass import getpass
 
-    from arena.cli.client import Client, remember
+    from arena.cli.client import Client, clean_url, remember, remembered_authority
     from arena.cli.times import say_deadline
     from arena.server.people.schemas import Caller
 
     url, _mark, linked = url.partition("/sign-in#")
+    if authority and "://" not in url:
+        url = f"https://{url.strip()}"
+    authority = authority or remembered_authority(clean_url(url))
     # A wrong address is better found before the token is typed.
-    Client(url).request("GET", "/config")
+    Client(url, authority=authority).request("GET", "/config")
     token = token or linked or os.environ.get("ARENA_TOKEN")
     token = (
         token or (getpass(_("Token") + ": ") if sys.stdin.isatty() else sys.stdin.readline())
     ).strip()
     if not token:
         raise UsageError("no_token_given", "No token was given. The organiser has one for you.")
-    client = Client(url, token.rpartition("/sign-in#")[2])
+    client = Client(url, token.rpartition("/sign-in#")[2], authority)
     caller = client.get(Caller, "/me")
-    remember(client.url, client.token)
+    remember(client)
     if json:
         say_json({"url": client.url, "name": caller.name, "role": caller.role})
     else:
@@ -100,7 +113,7 @@ def new_link(json: o.Json = False) -> None:
     user = client.post(Access, "/me/reset")
     _show_access(client, user, json)
     if stays:  # last, so that a full disk cannot lose the token
-        remember(client.url, user.token)
+        remember(Client(client.url, user.token, client.authority))
         if not json:
             say(_("You stay signed in here."))
 

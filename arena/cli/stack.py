@@ -11,7 +11,7 @@ from arena.cli import options as o
 from arena.cli.output import say_json
 from arena.i18n import _
 from arena.machine.cores import cores
-from arena.words.errors import ArenaError
+from arena.words.errors import ArenaError, UsageError
 from arena.words.terminal import note, say
 
 if TYPE_CHECKING:
@@ -28,21 +28,33 @@ def _port(what: str) -> Any:
     return Option(min=0, max=65535, help=f"The port of {what}; 0 picks a free one.")
 
 
-@app.command(epilog="Example: arena up --detach --host 0.0.0.0")
+@app.command(epilog="Example: arena up --detach --domain arena.example.org")
 def up(
     detach: Annotated[bool, Option("--detach", "-d", help="Return once it is ready.")] = False,
     workers: _Slots = None,
-    host: _Host = "127.0.0.1",
-    port: Annotated[int | None, _port("the web site, by default 8000")] = None,
+    domain: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Let other machines in, over TLS, at this name or IP address."),
+    ] = None,
+    host: Annotated[
+        str | None, Option(help="Listen here; by default on loopback, or with --domain on all.")
+    ] = None,
+    no_tls: Annotated[
+        bool, Option("--no-tls", help="Let --host serve other machines in the clear.")
+    ] = False,
+    port: Annotated[int | None, _port("the web site, by default 8000, or 443 with TLS")] = None,
     referee_port: Annotated[int | None, _port("remote bots, by default 50051")] = None,
     json: o.Json = False,
 ) -> None:
     """Run the whole arena: PostgreSQL, Redis, referee, workers and web site."""
     home = hosting_home()
     from arena.stack import control
+    from arena.stack.domain import read_domain
     from arena.stack.wanted import Wanted
 
-    wanted = Wanted(workers or cores(), host, port, referee_port)
+    domain = None if domain is None else read_domain(domain)
+    _check_tls(domain, host, no_tls)
+    wanted = Wanted(workers or cores(), host, port, referee_port, domain=domain)
     if control.is_up(home):
         if not detach:
             raise ArenaError(
@@ -128,7 +140,22 @@ def hosting_home() -> "Home":
     return Home()
 
 
-def _announce(home: "Home", host: str, json: bool, way_to_stop: str) -> None:
+def _check_tls(domain: str | None, host: str | None, no_tls: bool) -> None:
+    from arena.machine.ports import is_loopback
+
+    if domain and no_tls:
+        raise UsageError("domain_without_tls", "--domain serves TLS. Give either it or --no-tls.")
+    if host and not (domain or no_tls or is_loopback(host)):
+        raise UsageError(
+            "host_in_the_clear",
+            "With --host {host}, passwords and tokens would cross the network in the clear. Use "
+            "--domain, with this machine's name or IP address, to serve them over TLS. On a "
+            "network that you trust, or behind your own proxy, add --no-tls.",
+            host=host,
+        )
+
+
+def _announce(home: "Home", host: str | None, json: bool, way_to_stop: str) -> None:
     from arena.cli.status import read_status
     from arena.machine.ports import outside_addresses
 
@@ -147,7 +174,16 @@ def _announce(home: "Home", host: str, json: bool, way_to_stop: str) -> None:
                 referee=found.referee,
             )
         )
-        if host in ("0.0.0.0", "::"):
+        if found.authority:
+            say(
+                _(
+                    "Its certificate is from the arena's own authority, so browsers warn once. "
+                    "Give everyone this file, for `arena login {url} --authority FILE`:\n  {file}",
+                    url=found.url,
+                    file=found.authority,
+                )
+            )
+        if host in ("0.0.0.0", "::") and found.url.startswith("http:"):
             port = found.url.rpartition(":")[2]
             for address in outside_addresses():
                 say(_("Other machines reach it at {url}", url=f"http://{address}:{port}"))

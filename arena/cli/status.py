@@ -26,6 +26,8 @@ class Status(Schema):
     """How an arena's parts are doing. Process ids are known only for the home's own."""
 
     url: str
+    authority: str | None
+    """The PEM file of the arena's own certificate authority, if it has one."""
     referee: str | None
     sandbox: bool
     sandbox_problem: Worded | None
@@ -93,6 +95,8 @@ def read_status(home_only: bool = False) -> Status:
         "worker": bool(health and health.workers),
         "web": web_answers,
     }
+    if running and running.tls:
+        answers["caddy"] = running.tls.is_served()
     if left:
         problem = lines(
             problem,
@@ -106,6 +110,7 @@ def read_status(home_only: bool = False) -> Status:
     known = running or Running(0)
     return Status(
         url=client.url,
+        authority=str(client.authority) if client.authority else None,
         referee=known.referee or None,
         sandbox=bool(health and health.sandbox),
         sandbox_problem=next(filter(None, (each.sandbox_problem for each in workers)), None),
@@ -123,6 +128,8 @@ def show_status(status: Status) -> None:
     """Print it for a person, with what needs doing last."""
     lack = word(status.sandbox_problem) if status.sandbox_problem else _("no")
     say(_("Web site: {url}", url=status.url))
+    if status.authority:
+        say(_("Trust:    {file}", file=status.authority))
     if status.referee:  # only the host's own machine knows it
         say(_("Referee:  {referee}", referee=status.referee))
     has = word(status.open_channels) if status.open_channels else _("yes")

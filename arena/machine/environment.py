@@ -51,6 +51,8 @@ class Environment(BaseSettings):
     referee_address: str | None = None
     referee_certificate: _Absolute | None = None
     referee_key: _Absolute | None = None
+    acme_url: Annotated[str, _starts_with("ARENA_ACME_URL", "https://")] | None = None
+    authority: _Absolute | None = None
 
     def __init__(self, **values: Any) -> None:
         try:

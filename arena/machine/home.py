@@ -11,8 +11,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.machine.folders import home_folder
+from arena.machine.ports import reachable
 from arena.words.errors import ArenaError, UsageError
 from referee.messages import Message
 
@@ -28,6 +30,32 @@ class HomeBusyError(ArenaError):
     """Another process is running servers in this home."""
 
 
+class Tls(NamedTuple):
+    """How `arena up --domain` serves the site."""
+
+    domain: str
+    host: str
+    port: int
+    certificate: str
+    """Its file, with the key beside it."""
+    authority: str | None
+    """The file of the arena's own authority, if that signed it."""
+
+    def is_served(self) -> bool:
+        """Whether the port answers with this certificate, and it has not expired."""
+        import socket
+        import ssl
+
+        try:
+            context = ssl.create_default_context(cafile=self.certificate)
+            context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
+            with socket.create_connection((reachable(self.host), self.port), timeout=5) as plain:
+                context.wrap_socket(plain, server_hostname=self.domain).close()
+        except OSError:
+            return False
+        return True
+
+
 @dataclass
 class Running:
     """What a supervisor publishes about the arena that it runs."""
@@ -40,6 +68,12 @@ class Running:
     redis_url: str | None = None
     pids: dict[str, int | None] = field(default_factory=dict)
     restarts: dict[str, int] = field(default_factory=dict)
+    tls: Tls | None = None
+    inner_url: str | None = None
+    """The web server behind Caddy. A machine cannot always reach its own public address."""
+
+    def __post_init__(self) -> None:
+        self.tls = self.tls and Tls(*self.tls)  # JSON holds it as a list
 
 
 class Home:
@@ -112,12 +146,15 @@ class Home:
             )
         return token
 
-    def url(self) -> str | None:
-        """The web address of the arena that is up here, even if its supervisor was killed."""
+    def serving(self) -> Running | None:
+        """The arena that is up here, even if its supervisor was killed."""
         if running := self.running():
-            return running.url if running.ready else None
+            return running if running.ready else None
         left = self.unsupervised()
-        return left.url if left and left.pids.get("web") else None
+        return left if left and left.pids.get("web") else None
+
+    def url(self) -> str | None:
+        return serving.url if (serving := self.serving()) else None
 
     @contextmanager
     def locked(self) -> Iterator[None]:

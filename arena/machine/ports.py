@@ -3,8 +3,7 @@
 import errno
 import socket
 from contextlib import ExitStack
-
-import psutil
+from ipaddress import ip_address
 
 from arena.words.errors import ArenaError
 
@@ -21,7 +20,16 @@ def reachable(host: str) -> str:
     return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
+
+
 def outside_addresses() -> list[str]:
+    import psutil
+
     known = [each for interface in psutil.net_if_addrs().values() for each in interface]
     return [a.address for a in known if a.family == socket.AF_INET and a.address[:4] != "127."]
 

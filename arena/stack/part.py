@@ -60,13 +60,16 @@ class Part:
     def is_ready(self) -> bool:
         return self.pid is not None
 
+    def said(self) -> list[str]:
+        """The lines of its log since it was started."""
+        with self.log.open("rb") as log:
+            log.seek(self._log_start)
+            return log.read().decode(errors="replace").strip().splitlines()
+
     def check_alive(self) -> None:
         """Raise, with the part's own last words, if it has ended."""
         if self.process is None or self.process.poll() is None:
             return
-        with self.log.open("rb") as log:
-            log.seek(self._log_start)
-            lines = log.read().decode(errors="replace").strip().splitlines()[-4:]
         if self.home.is_low_on_disk():
             raise ArenaError(
                 "home_disk_full",
@@ -81,7 +84,7 @@ class Part:
             part=self.name,
             ending=ending,
             log=str(self.log),
-            said=lines,
+            said=self.said()[-4:],
         )
 
     def ask_to_stop(self) -> None:

@@ -1,4 +1,4 @@
-"""Finds PostgreSQL, Redis and bubblewrap on this machine, and fetches what is missing."""
+"""Finds PostgreSQL, Redis, Caddy and bubblewrap on this machine, and fetches what is missing."""
 
 import os
 import re
@@ -56,6 +56,19 @@ def redis_program(tell: Tell) -> Path:
         return fetch("valkey-server", tell) / "valkey-server"
     except FetchError as error:
         raise _missing(error, "Redis", "redis-server", "ARENA_REDIS_URL") from None
+
+
+def caddy_program(tell: Tell) -> Path:
+    if found := shutil.which("caddy"):
+        return Path(found).absolute()
+    try:
+        return fetch("caddy", tell) / "caddy"
+    except FetchError as error:
+        raise ArenaError(
+            "caddy_missing",
+            "{cause}\nConnect to the network and try again, or run: apt install caddy",
+            cause=error.message,
+        ) from None
 
 
 def bubblewrap(tell: Tell) -> str:

@@ -14,7 +14,7 @@ from arena.words.errors import ArenaError
 
 START_SECONDS = 120
 STOP_SECONDS = 10
-OWN_PARTS = ("referee", "worker", "web")
+OWN_PARTS = ("caddy", "referee", "worker", "web")
 
 
 def wait_until_ready(parts: Sequence[Part], lagging: Callable[[], list[str]] = list) -> None:

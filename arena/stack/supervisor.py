@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 import httpx
 
@@ -18,6 +19,7 @@ from arena.server.core.doorbell import check_redis
 from arena.server.core.health import encoding_advice
 from arena.server.core.migrate import migrate
 from arena.stack import processes
+from arena.stack.caddy import Caddy
 from arena.stack.part import Part, trim_log
 from arena.stack.postgres import Postgres
 from arena.stack.programs import bubblewrap
@@ -29,9 +31,19 @@ from arena.words.errors import ArenaError
 from arena.words.terminal import note
 from referee.launch import describe_exit
 
+_LOOPBACK = "127.0.0.1"
 _WATCH_SECONDS = 0.1
 _RESTART_SECONDS = 2.0  # between starts of one part, so that one that cannot run does not spin
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class _Places(NamedTuple):
+    """Where the two servers listen, what remote bots are told, and what else the parts need."""
+
+    web: tuple[str, int]
+    referee: tuple[str, int]
+    dialled: str
+    variables: dict[str, str]
 
 
 class _Stop(BaseException):
@@ -79,40 +91,35 @@ class _Supervisor:
         self._unpublished = False
 
     def start(self) -> None:
-        wanted, running, host = self._wanted, self._running, self._wanted.host
+        wanted, running = self._wanted, self._running
         self._home.publish(running)
         processes.adopt_orphans()
         clear_leftovers(self._home)
-        port, referee_port = ports.choose_ports(host, wanted.port, wanted.referee_port)
-        scheme = "https://" if self._environment.referee_tls() else ""
-        running.url = f"http://{ports.address(ports.reachable(host), port)}"
-        running.referee = scheme + ports.address(ports.reachable(host), referee_port)
+        places = self._behind_caddy(wanted.domain) if wanted.domain else self._without_caddy()
         self._home.organiser_token()
         bubblewrap(note)
         self._start_servers()
 
         variables = {
             **os.environ,
-            "ARENA_REFEREE_ADDRESS": scheme + ports.address(host, referee_port),
             **self._environment.variables(),
+            **places.variables,
+            "ARENA_REFEREE_ADDRESS": self._environment.referee_address or places.dialled,
             "ARENA_DATABASE_URL": str(running.database_url),
             "ARENA_REDIS_URL": str(running.redis_url),
         }
         commands = {
-            "web": ["arena", "web", "--host", host, "--port", port],
+            "web": ["arena", "web", "--host", places.web[0], "--port", places.web[1]],
             "worker": ["workers.worker", wanted.workers],
-            "referee": [
-                "workers.public_referee",
-                ports.address(host, referee_port),
-                wanted.workers,
-            ],
+            "referee": ["workers.public_referee", ports.address(*places.referee), wanted.workers],
         }
         for name, arguments in commands.items():
             command = [sys.executable, "-P", "-m", *map(str, arguments)]
             self._own.append(Part(self._home, name, command, variables))
             self._own[-1].start()
-        with httpx.Client(base_url=running.url, trust_env=False, verify=False) as web:
-            wait_until_ready(self._parts, lambda: _lagging(web, host, referee_port))
+        url = running.inner_url or running.url
+        with httpx.Client(base_url=url, trust_env=False, verify=False) as web:
+            wait_until_ready(self._parts, lambda: _lagging(web, *places.referee))
         running.ready = True
         self._publish()
 
@@ -143,6 +150,39 @@ class _Supervisor:
     @property
     def _children(self) -> list[int]:
         return [part.process.pid for part in self._parts if part.process]
+
+    def _without_caddy(self) -> _Places:
+        wanted, running, host = self._wanted, self._running, self._wanted.host or _LOOPBACK
+        port, referee_port = ports.choose_ports(host, wanted.port, wanted.referee_port)
+        scheme = "https://" if self._environment.referee_tls() else ""
+        running.url = f"http://{ports.address(ports.reachable(host), port)}"
+        running.referee = scheme + ports.address(ports.reachable(host), referee_port)
+        dialled = scheme + ports.address(host, referee_port)
+        return _Places((host, port), (host, referee_port), dialled, {})
+
+    def _behind_caddy(self, domain: str) -> _Places:
+        """Caddy starts first: the referee needs its certificate, and a wrong name fails early."""
+        wanted, running = self._wanted, self._running
+        caddy = Caddy(self._home, domain, self._environment.acme_url)
+        caddy.choose_address(wanted.host, wanted.port)
+        with ports.listen(caddy.host, caddy.port, "--port"):
+            port, referee_port = ports.choose_ports(caddy.host, 0, wanted.referee_port)
+        caddy.prepare(note, port)
+        self._own.append(caddy)
+        caddy.start()
+        wait_until_ready([caddy])
+        tls = running.tls = caddy.tls()
+        assert tls
+        running.url, running.inner_url = caddy.url, f"http://{_LOOPBACK}:{port}"
+        running.referee = f"https://{ports.address(domain, referee_port)}"
+        variables = {
+            "ARENA_TRUSTED_PROXIES": _LOOPBACK,
+            "ARENA_REFEREE_CERTIFICATE": tls.certificate,
+            "ARENA_REFEREE_KEY": tls.certificate.removesuffix(".crt") + ".key",
+        }
+        if tls.authority:
+            variables["ARENA_AUTHORITY"] = tls.authority
+        return _Places((_LOOPBACK, port), (caddy.host, referee_port), running.referee, variables)
 
     def _start_servers(self) -> None:
         running, environment = self._running, self._environment

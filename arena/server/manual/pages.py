@@ -4,6 +4,7 @@ from fastapi import HTTPException, Request, Response
 from fastapi.responses import FileResponse
 
 from arena.bots.samples import SAMPLE_FOLDER
+from arena.machine.environment import Environment
 from arena.server.admin.settings import read_config
 from arena.server.manual import chapters, downloads
 from arena.server.web.rendering import page
@@ -16,7 +17,11 @@ router = page_router()
 @router.get("/learn")
 def learn_page(request: Requested) -> Response:
     wheel = f"{request.http.base_url}learn/sdk/{downloads.WHEEL_NAME}"
-    return page(request, "learn.html", starters=downloads.STARTERS, wheel=wheel)
+    file = Environment().authority
+    authority = file.read_text() if file else None
+    return page(
+        request, "learn.html", starters=downloads.STARTERS, wheel=wheel, authority=authority
+    )
 
 
 @router.get("/learn/{name}")
