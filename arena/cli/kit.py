@@ -49,7 +49,7 @@ def play(
 ) -> None:
     """Play a game against a bot, in the terminal. Forced moves are played for you."""
     from arena.kit.play import play_against
-    from arena.local.bots import local_programs, sandbox_hint
+    from arena.local.bots import is_slip, local_programs, sandbox_hint
     from referee.links.hosted import Hosted
     from referee.plan import deals
     from referee.plan.matches import MatchSpec
@@ -63,7 +63,7 @@ def play(
                 'This game starts the bot itself, so "@wait" cannot play it. Give the bot\'s path.',
             )
         faults = play_against(Hosted(program, launcher), name, spec, console())
-    if hint := sandbox_hint(launcher, (fault.kind for fault in faults)):
+    if hint := sandbox_hint(launcher, (each.kind for each in faults if not is_slip(each.cause))):
         note(hint)
 
 
