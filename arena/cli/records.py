@@ -66,8 +66,8 @@ def verify(
     except RecordError as error:
         problem = {"message": str(error)}
     checked, count = commitment is not None and not problem, verifier.count
-    if checked and count.plan and count.plan.finished and not count.is_complete:
-        games = {"games": verifier.games, "planned": count.plan.games}
+    if checked and count.planned and count.finished and not count.is_complete:
+        games = {"games": verifier.games, "planned": count.planned}
         lack = Message(
             "records_lack_games",
             "{file} has {games} of the {planned} games of a finished tournament. Export it again, "
@@ -138,12 +138,12 @@ def _findings(verifier: "Verifier") -> Message:
 
 def _completeness(verifier: "Verifier") -> Message:
     count = verifier.count
-    if count.plan is None:
+    if count.planned is None:
         return Message(
             "verified_no_plan",
             "These records do not say how many games were planned, so some could be missing.",
         )
-    games = {"games": verifier.games, "planned": count.plan.games}
+    games = {"games": verifier.games, "planned": count.planned}
     if count.is_complete:
         whole = Message("verified_complete", "All {planned} planned games are there.", **games)
     else:

@@ -2,13 +2,14 @@ from random import Random
 
 import pytest
 
+from referee.plan.deals import commitment
 from referee.plan.matches import MatchSpec, TimeControl, even_games, plan_matches
 from referee.plan.seating import plan_tables, seating
 from referee.play.live_game import LiveGame, MatchContext
 from referee.records.format import parse_record
 from referee.records.replay import InconsistentError, turn_at
 from referee.records.verify import Verifier
-from referee.records.write import Recorder
+from referee.records.write import Planned, Recorder
 from referee.rules import Rules
 from tests.variants import TABLES
 
@@ -51,3 +52,22 @@ def test_deals_are_not_shared_with_a_match_against_another_baseline():
     verifier.check(parse_record(first))
     with pytest.raises(InconsistentError, match="same baselines"):
         verifier.check(parse_record(second))
+
+
+@pytest.mark.parametrize(("kept", "complete"), [(4, True), (3, False)])
+def test_an_assignments_tournaments_are_each_counted_against_their_plan(kept, complete):
+    rules, secret, records = Rules(target=1), b"s" * 32, []
+    for tournament in (1, 2):
+        spec = MatchSpec(tournament, 0, 2, rules, TimeControl(), secret, deals_of=0)
+        table = [(f"entry {tournament}", 1), ("greedy", 1)]
+        for number in range(2):
+            game = LiveGame(MatchContext(spec), number, spec.block_of(number), seating(2, number))
+            while not game.board.over:
+                game.choose(0)
+            records += [
+                Recorder(spec, table, False, True, Planned(2, 2, True)).record(game.result())
+            ]
+    verifier = Verifier(commitment(secret))
+    for record in records[:kept]:
+        verifier.check(parse_record(record))
+    assert (verifier.count.planned, verifier.count.is_complete) == (4, complete)
