@@ -115,6 +115,11 @@ def test_a_class_through_two_overlapping_assignments(tmp_path, monkeypatch, requ
     (tmp_path / "his.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in his))
     commitment = arena.json("assignment", "show", "P1", token=ed)["commitment"]
     assert arena.json("verify", "his.jsonl", "--commitment", commitment)["complete"]
+    (tmp_path / "all.jsonl").write_text(arena.run("export", "--assignment", "P1").stdout)
+    assert "All 16 planned" in arena.run("verify", "all.jsonl", "--commitment", commitment).stdout
+    saved = arena.json("download", "--assignment", "P1", "code", token=teo)
+    assert [each["id"] for each in saved] == ["001", "003"]
+    assert len(list((tmp_path / "code").glob("00[13]_*/*.py"))) == 2
 
     (tmp_path / "book.csv").write_text(GRADEBOOK, newline="")
     into = "--into", "book.csv", "--column", "Bot 1", "--out", "filled.csv"
@@ -146,7 +151,7 @@ def test_a_class_through_two_overlapping_assignments(tmp_path, monkeypatch, requ
     arena.down()
 
     restored = request.getfixturevalue("store")
-    with open("term.backup", "rb") as file:
+    with (tmp_path / "term.backup").open("rb") as file:
         read_backup(restored, file, "term.backup")
     for name, before in (("P1", final), ("P2", second)):
         again = show_assignment_marks(ORGANISER, name).model_dump(mode="json")["marks"]

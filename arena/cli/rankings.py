@@ -3,8 +3,9 @@
 import re
 import sys
 import time
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 from typer import Argument, Option
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from arena.server.tournaments.schemas import ShownRankings
 
 app = typer.Typer()
-_Tournament = Annotated[int, Option(metavar="ID", min=1, help="From `arena tournament list`.")]
 _PLACEMENT_WAIT_SECONDS = 10
 
 
@@ -107,58 +107,73 @@ def export(
     sys.stdout.flush()
 
 
+class _Code(NamedTuple):
+    bot: str
+    version: int | None
+    owner: str | None
+
+
 @app.command(epilog="Example: arena download --tournament 7 code")
 def download(
-    tournament: _Tournament,
     folder: Annotated[Path, Argument(metavar="DIR", help="Gets ID_BOT@VERSION for each.")],
+    tournament: o.Tournament = None,
+    assignment: o.Assignment = None,
     json: o.Json = False,
 ) -> None:
-    """Save the code of the versions that played in a tournament."""
+    """Save the code that played in a tournament, or that counts in an assignment."""
     from arena.bots.archive import unpack
     from arena.cli.client import connect, segment
-    from arena.server.bots.schemas import Bot
     from arena.server.people.schemas import Caller, User
-    from arena.server.tournaments.schemas import TournamentWithRankings
 
-    client, saved = connect(), {}
-    caller = client.get(Caller, "/me")
-    if not caller.is_staff:
+    source, client = o.path_of_either(tournament, assignment), connect()
+    if not client.get(Caller, "/me").is_staff:
         raise ArenaError(
             "download_is_the_organisers", "Only the staff may download a tournament's code."
         )
     ids: dict[str | None, str | None] = {u.name: u.id for u in client.items(User, "/users")}
-    kinds = {
-        bot.name: bot.kind for bot in client.items(Bot, "/bots") if ids.keys() & set(bot.authors)
-    }
-    played = client.get(TournamentWithRankings, f"/tournaments/{tournament}")
-    for line in played.rankings:
-        if line.bot in played.samples:
-            continue
-        if line.bot not in kinds:  # a sample, an erased person's, or beyond an assistant's groups
-            continue
-        if kinds[line.bot] == "remote":
-            note(_("{bot} is remote, so the arena has no code of it.", bot=line.bot))
-        else:
-            # What Windows forbids in a name is spelled out, so that no two names become one.
-            name = "_".join(filter(None, [ids.get(line.owner), line.bot]))
-            name = re.sub(r'[<>:"|?*%/\\]', lambda char: f"%{ord(char[0]):02X}", name)
-            while (path := folder / f"{name}@{line.version}") in saved:  # a bot named ID_BOT
-                name += "_"
-            saved[path] = line
+    saved: dict[Path, _Code] = {}
+    for code in (_entered if assignment else _played)(client, source, ids):
+        # What Windows forbids in a name is spelled out, so that no two names become one.
+        name = "_".join(filter(None, [ids.get(code.owner), code.bot]))
+        name = re.sub(r'[<>:"|?*%/\\]', lambda char: f"%{ord(char[0]):02X}", name)
+        while (path := folder / f"{name}@{code.version}") in saved:  # a bot named ID_BOT
+            name += "_"
+        saved[path] = code
     if taken := [str(path) for path in saved if path.exists()]:
         raise ArenaError(
             "download_folder_exists", "{path} already exists. Name a new folder.", path=taken[0]
         )
-    for path, line in saved.items():
-        route = f"/bots/{segment(line.bot)}/versions/{line.version}/archive"
+    for path, code in saved.items():
+        route = f"/bots/{segment(code.bot)}/versions/{code.version}/archive"
         unpack(client.request("GET", route).content, path)
     if json:
-        keys = ("bot", "version", "owner")
         say_json(
-            [
-                {"path": str(p), **{k: getattr(line, k) for k in keys}, "id": ids.get(line.owner)}
-                for p, line in saved.items()
-            ]
+            [{"path": str(p), **c._asdict(), "id": ids.get(c.owner)} for p, c in saved.items()]
         )
     else:
-        say("\n".join(f"{path}  ({line.owner})" for path, line in saved.items()))
+        say("\n".join(f"{path}  ({code.owner})" for path, code in saved.items()))
+
+
+def _played(client: "Client", path: str, people: Collection[str | None]) -> Iterator[_Code]:
+    from arena.server.bots.schemas import Bot
+    from arena.server.tournaments.schemas import TournamentWithRankings
+
+    kinds = {b.name: b.kind for b in client.items(Bot, "/bots") if set(b.authors) & set(people)}
+    played = client.get(TournamentWithRankings, path)
+    for line in played.rankings:
+        if line.bot in played.samples or line.bot not in kinds:  # erased, or not an assistant's
+            continue
+        if kinds[line.bot] == "remote":
+            note(_("{bot} is remote, so the arena has no code of it.", bot=line.bot))
+        else:
+            yield _Code(line.bot, line.version, line.owner)
+
+
+def _entered(client: "Client", path: str, people: Collection[str | None]) -> Iterator[_Code]:
+    """A team's entry goes by the first of its people whom the caller serves."""
+    from arena.server.assignments.schemas import Assignment
+
+    for entry in client.get(Assignment, path).entries:
+        if entry.bot:
+            owner = next((each for each in entry.people if each in people), None)
+            yield _Code(entry.bot, entry.version, owner)
