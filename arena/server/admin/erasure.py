@@ -17,7 +17,7 @@ from arena.server.core import doorbell, locks
 from arena.server.core.database import Connection, transaction
 from arena.server.core.errors import ConflictError, InvalidError
 from arena.server.people.actions import find_member
-from arena.server.people.queries import users
+from arena.server.people.queries import teams, users
 from arena.server.people.schemas import Caller, Person
 from arena.server.tournaments import lifecycle
 from arena.server.tournaments.queries import tournaments
@@ -81,6 +81,7 @@ def _erase_all(connection: Connection, people: list[Caller], done: Erasure) -> l
 def _erase(connection: Connection, user: Caller, leaving: list[int], done: Erasure) -> None:
     person = users.find_person(connection, user.id)
     done.titles += titles_naming(connection, user.id, person)
+    teams.end_tokens_on_leaving(connection, user.id, new_team=None)
     if heir := next((each for each in user.team_ids if each not in leaving), None):
         for bot_id, name in erasure.pass_on_bots(connection, user.id, heir).items():
             if _has_any(name, _words_naming(person)):

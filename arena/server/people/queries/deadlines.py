@@ -58,6 +58,21 @@ def extend_group(connection: Connection, group: str, until: datetime | None) -> 
         connection.execute(query, [group, until])
 
 
+def keep_on_leaving(connection: Connection, user_id: int, new_groups: list[str]) -> None:
+    """Before a person's groups change: the extensions of those that they leave become their own."""
+    left = """u.id = %(user)s AND u.role = 'participant'
+              AND group_name = ANY(u.groups) AND group_name <> ALL(%(groups)s::text[])"""
+    values = {"user": user_id, "groups": new_groups}
+    query = f"""UPDATE users u SET extended_until = greatest(u.extended_until, (
+                    SELECT max(g.extended_until) FROM group_extensions g WHERE {left}))
+                WHERE id = %(user)s"""
+    connection.execute(query, values)
+    query = f"""INSERT INTO assignment_extensions
+                SELECT assignment_id, u.id, NULL, until FROM assignment_extensions, users u
+                WHERE {left}"""
+    connection.execute(query, values)
+
+
 def of_groups(connection: Connection) -> dict[str, datetime]:
     """The groups' extensions."""
     rows = connection.execute("SELECT * FROM group_extensions")

@@ -6,7 +6,7 @@ from datetime import datetime
 from arena.server.core import locks
 from arena.server.core.database import Connection
 from arena.server.core.rows import column, fetch, first, one
-from arena.server.people.queries import sign_ins
+from arena.server.people.queries import deadlines, sign_ins, teams
 from arena.server.people.queries.callers import CALLER, team_is_in
 from arena.server.people.queries.deadlines import EXTENDED_UNTIL
 from arena.server.people.schemas import Caller, MemberRole, Person, User
@@ -139,6 +139,8 @@ def add_person(connection: Connection, person: Person, token_hash: bytes) -> int
 
 def change_person(connection: Connection, user_id: int, person: Person) -> None:
     """Their role changes too, if this is a `Member`."""
+    deadlines.keep_on_leaving(connection, user_id, person.groups)
+    teams.end_tokens_on_leaving(connection, user_id, person.team)
     query = """UPDATE users SET name = %(name)s, name_key = %(key)s, student_id = %(id)s,
                                 groups = %(groups)s, email = %(email)s, team = %(team)s,
                                 role = coalesce(%(role)s, role)
