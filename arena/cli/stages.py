@@ -41,7 +41,9 @@ def print_placed(shown: ShownRankings, tournament: int | None) -> None:
         first_columns[_("Ties")] = [
             f"{scores[name]}+{later[name]}" if later[name] else scores[name] for name in names
         ]
-    print_rankings(shown, first_columns)
+    teams = {bot: {"owner": " · ".join(people)} for bot, people in shown.authors.items()}
+    credited = [line.model_copy(update=teams.get(line.bot)) for line in shown.rankings]
+    print_rankings(shown.model_copy(update={"rankings": credited}), first_columns)
     if shown.champion:
         say("")
         say(Message("champion_is", "Champion: {bot}", bot=shown.champion))

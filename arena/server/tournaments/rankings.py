@@ -60,7 +60,9 @@ def _of_ladder(now: LadderState, rivals_of: Collection[str] | None) -> ShownRank
         each[0] for each in now.active if each[0] in then.placing or each not in then.active
     ]
     placing = list(dict.fromkeys([*now.placing, *unfitted]))
-    return ShownRankings(**dict(shown), source="ladder", placing=placing)
+    with transaction() as connection:
+        authors = entrants.team_authors(connection, None)
+    return ShownRankings(**dict(shown), source="ladder", placing=placing, authors=authors)
 
 
 def rankings_within(
@@ -73,8 +75,9 @@ def rankings_within(
     row = share.tournament
     placed = placed_now(connection, row, may_lag=rivals_of is not None)
     which = {"tournament": row.id, "tournament_name": row.name, "seeded": row.seeded}
+    authors = entrants.team_authors(connection, row.id)
     if share.own is None:
-        return placed.whole(rivals_of).model_copy(update=which)
+        return placed.whole(rivals_of).model_copy(update={**which, "authors": authors})
     field = entrants.of_tournament(connection, row.id)
     own = {(field[at].bot, field[at].version) for at in share.own}
     lines = [
@@ -83,7 +86,8 @@ def rankings_within(
         if (line.bot, line.version) in own
     ]
     shown = ShownRankings(games=sum(line.games for line in lines), groups=0, rankings=lines)
-    return shown.model_copy(update=which)
+    authors = {bot: authors[bot] for bot, _ in own if bot in authors}
+    return shown.model_copy(update={**which, "authors": authors})
 
 
 def of_group(shown: ShownRankings, group: str | None) -> ShownRankings:

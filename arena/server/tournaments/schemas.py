@@ -239,6 +239,8 @@ class ShownRankings(Rankings):
     seeded: bool = False
     placing: list[str] = []
     """The bots whose placement games are still being played."""
+    authors: dict[str, list[str]] = {}
+    """Of each bot that is a team's."""
 
     champion: str | None = None
     """Null until it has finished, if first place is shared, and in a gauntlet or a placement."""

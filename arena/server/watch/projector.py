@@ -6,10 +6,12 @@ scene's number means the same to somebody who watches live and to somebody who c
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from math import ceil
 
 from arena.ratings.schemas import labels
+from arena.server.bots.queries import entrants
 from arena.server.bots.queries.entrants import EntrantRow
 from arena.server.core.database import transaction
 from arena.server.tournaments.formats.adaptive import Adaptive, Standing
@@ -34,7 +36,17 @@ def scenes_of(tournament_id: int) -> list[Scene]:
     """The scenes so far. There is always one."""
     with transaction() as connection:
         tournament = find_tournament(connection, tournament_id)
-        return _told.get(connection, tournament, may_lag=True)
+        scenes = _told.get(connection, tournament, may_lag=True)
+        authors = entrants.team_authors(connection, tournament_id)
+
+    def credited(line: Line) -> Line:
+        team = authors.get((line.bot or "").partition("@")[0])
+        return line._replace(owner=" · ".join(team)) if team else line
+
+    return [
+        replace(each, lines=[*map(credited, each.lines)]) if isinstance(each, Podium) else each
+        for each in scenes
+    ]
 
 
 def _tell(

@@ -136,6 +136,19 @@ def active_at(connection: Connection, moment: datetime) -> list[EntrantRow]:
     return _rows(connection, query, moment)
 
 
+def team_authors(connection: Connection, tournament_id: int | None) -> dict[str, list[str]]:
+    """By name, the bots that several people share: as they entered a tournament, or else now."""
+    pairs = (
+        """entrants e JOIN versions v ON v.id = e.version_id JOIN bots b ON b.id = v.bot_id
+           JOIN users u ON u.id = ANY(e.authors) WHERE e.tournament_id = %(id)s"""
+        if tournament_id
+        else "bots b JOIN users owner ON owner.id = b.owner_id JOIN users u ON u.team = owner.team"
+    )
+    query = f"""SELECT b.name, array_agg(DISTINCT u.name) AS authors FROM {pairs}
+                GROUP BY b.name HAVING count(DISTINCT u.name) > 1"""
+    return {row["name"]: row["authors"] for row in connection.execute(query, {"id": tournament_id})}
+
+
 def mark_seen(connection: Connection, bot_ids: Collection[int]) -> None:
     """Note that these remote bots are connected. A row that is being changed waits a beat."""
     query = """UPDATE bots SET seen_at = now() WHERE id IN

@@ -4,8 +4,11 @@ from datetime import UTC, datetime
 
 import pytest
 
+from arena.server.admin.erasure import erase_user
+from arena.server.admin.queries import erasure
 from arena.server.admin.settings import change_config
 from arena.server.bots import actions as bots
+from arena.server.bots.queries.bots import by_token
 from arena.server.core.database import transaction
 from arena.server.core.errors import ConflictError, ForbiddenError, NotFoundError, TooManyError
 from arena.server.grading.extensions import extend
@@ -13,12 +16,13 @@ from arena.server.grading.marks import show_marks
 from arena.server.grading.schemas import NewExtension
 from arena.server.people import actions as people
 from arena.server.people import teams
-from arena.server.people.auth import read_by
+from arena.server.people.auth import read_by, token_hash
 from arena.server.people.deadline import own_deadline
 from arena.server.people.schemas import PersonChange
 from arena.server.submissions import actions as submissions
 from arena.server.submissions.naming import name_for
 from arena.server.tournaments import actions as tournaments
+from arena.server.watch.projector import scenes_of
 from tests.stored import (
     ORGANISER,
     active_bot,
@@ -148,3 +152,32 @@ def test_a_second_trial_of_a_team_is_not_urgent():
     for name, owner in [("sota", "Ana"), ("caballo", "Bo"), ("rey", "Cy")]:
         upload(name, caller(owner), files=name + "2")
     assert [bool(take(lane="trial")) for _ in range(3)] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("change", "works"),
+    [
+        (lambda: people.change_user(ORGANISER, "Bo", PersonChange(group="A")), True),
+        (lambda: people.change_user(ORGANISER, "Cy", PersonChange(team="Sotas")), True),
+        (lambda: people.change_user(ORGANISER, "Bo", PersonChange(team="")), False),
+        (lambda: teams.remove_team(ORGANISER, "Sotas"), False),
+        (lambda: erase_user(ORGANISER, "Ana"), False),
+    ],
+)
+def test_a_remote_bots_token_ends_when_anyone_leaves_its_team(monkeypatch, change, works):
+    monkeypatch.setattr(erasure, "rewrite", lambda _: True)  # slow, and after the transaction
+    token = bots.register_remote(caller("Ana"), "lejos").token
+    change()
+    with transaction() as connection:
+        assert bool(by_token(connection, token_hash(token))) == works
+
+
+def test_rankings_name_the_team_that_played():
+    number = graded()
+    play_out(final := start("sota", "rey"))
+    teams.remove_team(ORGANISER, "Sotas")
+    with read_by(ORGANISER):
+        assert tournaments.show(number).authors == {"sota": ["Ana", "Bo"]}
+        assert {line.owner for line in scenes_of(final)[-1].lines} == {"Ana · Bo", "Cy"}
+    with read_by(caller("Cy")):
+        assert tournaments.show(number).authors == {}
