@@ -20,6 +20,10 @@ from arena.server.tournaments.starts import closing_time
 from arena.words.times import parse_time_or_never
 from referee.messages import Message, sentences
 
+_TELL_THE_ORGANISER = Message(
+    "extension_misses_private", "A grading may not wait for this extension. Tell the organiser."
+)
+
 
 def extend(caller: Caller, wanted: NewExtension) -> Extension:
     """It replaces their earlier one. Of the closing time and all extensions, the latest holds."""
@@ -31,7 +35,7 @@ def extend(caller: Caller, wanted: NewExtension) -> Extension:
         until = parse_time_or_never(wanted.until or "", config.zone)
         extension, theirs = _store(connection, caller, wanted, until)
     if until and not extension.warning:
-        extension.warning = _warning(config, until, theirs)
+        extension.warning = _warning(caller, config, until, theirs)
     doorbell.ring(doorbell.PLAN)  # a final may be waiting for the last deadline
     return extension
 
@@ -61,9 +65,8 @@ def _store(
     connection: Connection, caller: Caller, wanted: NewExtension, until: datetime | None
 ) -> tuple[Extension, list[str]]:
     """Returns it, with a warning if it brings a tournament forward, and the groups it concerns."""
-    waiting = [
-        (each, closing_time(connection, each)) for each in tournaments.awaiting_closing(connection)
-    ]
+    known = [each for each in tournaments.awaiting_closing(connection) if _knows(caller, each)]
+    waiting = [(each, closing_time(connection, each)) for each in known]
     extension = Extension(until=until)
     if wanted.name and not wanted.group:
         person = find_charge(connection, caller, wanted.name)
@@ -83,6 +86,10 @@ def _store(
     sooner = [said for each in waiting if (said := _brought_forward(connection, *each))]
     extension.warning = sentences(*sooner) if sooner else None
     return extension, theirs
+
+
+def _knows(caller: Caller, tournament: TournamentRow) -> bool:
+    return caller.is_organiser or not tournament.private
 
 
 def _brought_forward(
@@ -108,7 +115,7 @@ def _brought_forward(
     )
 
 
-def _warning(config: Config, until: datetime, theirs: list[str]) -> Message | None:
+def _warning(caller: Caller, config: Config, until: datetime, theirs: list[str]) -> Message | None:
     """Why this extension may not do what was meant."""
     with transaction() as connection:
         names = [each.name for each in assignments.listed(connection) if not each.released_at]
@@ -134,6 +141,8 @@ def _warning(config: Config, until: datetime, theirs: list[str]) -> Message | No
         return Message("extension_is_over", "That time has passed, so it gives no more time.")
     with transaction() as connection:
         for id, start in tournaments.starting_before(connection, until, theirs):
+            if not _knows(caller, tournaments.get(connection, id)):
+                return _TELL_THE_ORGANISER
             return Message(
                 "extension_outlasts_tournament",
                 "Tournament {id} starts at {at}, before this extension ends, and will not wait "
@@ -146,6 +155,8 @@ def _warning(config: Config, until: datetime, theirs: list[str]) -> Message | No
         ):
             return None
         begun = tournaments.latest_begun(connection, config.closes_at, theirs)
+    if begun and not _knows(caller, begun):
+        return _TELL_THE_ORGANISER
     return (
         Message(
             "extension_after_start",

@@ -2,6 +2,7 @@
 
 import pytest
 
+from arena.server.admin.settings import change_config
 from arena.server.bots import actions as bots
 from arena.server.core.errors import ConflictError, ForbiddenError
 from arena.server.core.schemas import Window
@@ -39,6 +40,20 @@ def test_they_extend_only_their_own_groups():
     with pytest.raises(ForbiddenError, match="B is not one of your groups"):
         extend(caller("Teo"), NewExtension(group="B", until="2099-01-01 12:00 UTC"))
     assert [bool(each.until) for each in list_groups(ORGANISER)] == [True, False]
+
+
+def test_no_warning_of_an_extension_names_a_private_tournament():
+    def warning(name, until):
+        return extend(caller(name), NewExtension(name="Ana", until=until)).warning
+
+    change_config(ORGANISER, {"closes_at": "2098-01-01 12:00 UTC"})
+    with read_by(ORGANISER):
+        for at in ("closing", "2098-06-01 12:00 UTC"):
+            start(gauntlet=["greedy"], same_deals=True, at=at)
+    assert warning("organiser", "2099-01-01").code == "extension_outlasts_tournament"
+    assert warning("organiser", None).code == "extension_starts_sooner"
+    assert warning("Teo", "2099-01-01").code == "extension_misses_private"
+    assert warning("Teo", None) is None
 
 
 def test_of_a_grading_they_get_their_peoples_part_and_no_mark_of_their_own():
