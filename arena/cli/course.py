@@ -1,6 +1,7 @@
 """Commands for running a course: extensions, names, erasure and pruning."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -98,7 +99,7 @@ def delete(
     json: o.Json = False,
 ) -> None:
     """Erase the name, id, code and logs of a person, a group or everyone. Their games stay."""
-    from arena.cli.client import connect, segment
+    from arena.cli.client import connect, read_reply, segment
     from arena.server.admin.schemas import Erased, ErasedMany
 
     if [bool(name), bool(group), everyone].count(True) != 1:
@@ -118,10 +119,12 @@ def delete(
             "it.",
             name=name,
         )
+    # With no time limit, since a term's games may have to be written anew.
+    ask, whom = partial(connect().request, timeout=None), {"group": group, "all": everyone}
     done = (
-        connect().send(Erased, "DELETE", f"/users/{segment(name)}")
+        read_reply(Erased, ask("DELETE", f"/users/{segment(name)}"))
         if name
-        else connect().post(ErasedMany, "/erasures", {"group": group, "all": everyone})
+        else read_reply(ErasedMany, ask("POST", "/erasures", json=whom))
     )
     if done.warning:
         note(_("Warning: {text}", text=done.warning))

@@ -64,6 +64,11 @@ def someone(classroom):
     return f"{PEOPLE_PAGE}/{classroom.api('POST', '/users', {'name': uuid.uuid4().hex})['name']}"
 
 
+def with_last_years_group(classroom):
+    classroom.api("POST", "/users", {"name": uuid.uuid4().hex, "group": "Last year"})
+    return PEOPLE_PAGE
+
+
 def with_a_friendly(classroom):
     friendly(classroom)
     return "/play"
@@ -167,6 +172,14 @@ FORMS = {
         "/submit", "organiser", someone, "Hand in", r"v\d", {"file": ("bot.py", LAST_MOVE)}
     ),
     "erase": Form(f"{PEOPLE_PAGE}/{{name}}/erase", "organiser", someone, "Erase", "are erased"),
+    "erase a group": Form(
+        "/organiser/erasures",
+        "organiser",
+        with_last_years_group,
+        "Erase them all",
+        "1 person is erased",
+        {"whom": ":Last year", "sure": True},
+    ),
     "team": Form(
         "/organiser/teams",
         "organiser",
