@@ -185,14 +185,17 @@ def race(store, monkeypatch):
 
 
 def snapshot(url):
-    """SQL that puts every table back as it is now."""
+    """SQL that puts every table back as it is now. A function keeps its statements' plans."""
     tables = [
         name for (name,) in sql(url, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
     ]
     copies = [f"CREATE TABLE kept.{each} AS TABLE {each}" for each in tables]
-    sql(url, ";".join(["CREATE SCHEMA kept", *copies]))
-    back = "DELETE FROM {0}; INSERT INTO {0} OVERRIDING SYSTEM VALUE TABLE kept.{0}"
-    return ";".join(["SET LOCAL session_replication_role = replica", *map(back.format, tables)])
+    back = """IF ARRAY(SELECT t::text FROM {0} t) <> ARRAY(SELECT t::text FROM kept.{0} t) THEN
+              DELETE FROM {0}; INSERT INTO {0} OVERRIDING SYSTEM VALUE TABLE kept.{0}; END IF;"""
+    function = f"""CREATE FUNCTION kept.put_back() RETURNS void LANGUAGE plpgsql
+                   AS $$ BEGIN {" ".join(map(back.format, tables))} END $$"""
+    sql(url, ";".join(["CREATE SCHEMA kept", *copies, function]))
+    return "SET LOCAL session_replication_role = replica; SELECT kept.put_back()"
 
 
 def test_no_two_writers_deadlock_or_take_locks_out_of_order(store, writers, race, caplog):
