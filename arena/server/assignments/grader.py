@@ -59,13 +59,13 @@ def settle(connection: Connection, assignment: AssignmentRow) -> list[Standing]:
         _begin(connection, assignment, entry)
 
     teams = standings(connection, assignment)
-    changed = {
-        author.id: grading_id
+    changed = [
+        (author, grading_id)
         for each in teams
         for grading_id in [each.grading.tournament_id if each.grading else None]
         for author in each.authors
         if (author.grading_id != grading_id if author.is_fixed else is_late(each.deadline, now))
-    }
+    ]
     authors.fix(connection, assignment.id, changed)
     pause = _WHILE_WAITING if any(each.waits for each in teams) else _AT_REST
     coming = [assignment.closes_at, *(each.deadline for each in teams)]

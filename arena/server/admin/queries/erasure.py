@@ -33,7 +33,8 @@ _STEPS = (
     """UPDATE entries e SET user_id = mate.user_id FROM (
            SELECT a.id, u.id AS user_id,
                   CASE WHEN own.user_id IS NULL THEN gone.team ELSE own.team END
-                  = CASE WHEN f.user_id IS NULL THEN u.team ELSE f.team END AS is_mate
+                  = CASE WHEN f.user_id IS NULL THEN u.team ELSE f.team END
+                  AND (own.user_id IS NULL) = (f.user_id IS NULL) AS is_mate
            FROM assignments a JOIN users gone ON gone.id = %(user)s JOIN users u ON u.id <> gone.id
            LEFT JOIN assignment_authors own ON (own.assignment_id, own.user_id) = (a.id, gone.id)
            LEFT JOIN assignment_authors f ON (f.assignment_id, f.user_id) = (a.id, u.id)) mate

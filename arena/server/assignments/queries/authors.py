@@ -1,6 +1,6 @@
 """Who takes part in an assignment, and in which team."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -27,11 +27,16 @@ class Author:
 def of_assignment(
     connection: Connection, assignment_id: int, team_of: int | None = None
 ) -> list[Author]:
-    """All of them, or only this person and their teammates."""
+    """All of them, or only this person and their teammates.
+
+    Nobody joins a team that is fixed: a later one with its name gets a prime, as in `Pair 1′`.
+    """
     query = """
         WITH authors AS (
             SELECT u.id, u.name, u.student_id, u.email, u.groups, u.token_hash IS NULL AS revoked,
-                   CASE WHEN f.user_id IS NULL THEN u.team ELSE f.team END AS team,
+                   CASE WHEN f.user_id IS NOT NULL THEN f.team ELSE u.team || repeat('′', (
+                       SELECT count(DISTINCT team)::int FROM assignment_authors
+                       WHERE assignment_id = a.id AND rtrim(team, '′') = u.team)) END AS team,
                    f.user_id IS NOT NULL AS is_fixed, f.grading_id,
                    (SELECT max(until) FROM assignment_extensions x
                     WHERE x.assignment_id = a.id AND (x.user_id = u.id
@@ -46,14 +51,18 @@ def of_assignment(
     return fetch(connection, Author, query, {"id": assignment_id, "user": team_of})
 
 
-def fix(connection: Connection, assignment_id: int, gradings: Mapping[int, int | None]) -> None:
-    """Keep these people's teams as they are now, unless that is done, and note their gradings."""
+def fix(
+    connection: Connection, assignment_id: int, graded: Sequence[tuple[Author, int | None]]
+) -> None:
+    """Keep these people's teams as they were read, unless that is done, and note their gradings."""
     query = """
         INSERT INTO assignment_authors
-        SELECT %s, id, team, groups, grading
-        FROM unnest(%s::bigint[], %s::bigint[]) AS each (id, grading) JOIN users USING (id)
+        SELECT %s, id, each.team, groups, grading
+        FROM unnest(%s::bigint[], %s::text[], %s::bigint[]) AS each (id, team, grading)
+        JOIN users USING (id)
         ON CONFLICT (assignment_id, user_id) DO UPDATE SET grading_id = excluded.grading_id"""
-    connection.execute(query, [assignment_id, list(gradings), list(gradings.values())])
+    ids, teams = [each.id for each, _ in graded], [each.team for each, _ in graded]
+    connection.execute(query, [assignment_id, ids, teams, [grading for _, grading in graded]])
 
 
 def unfix_unless_entered(connection: Connection, assignment_id: int) -> None:

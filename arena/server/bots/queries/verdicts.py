@@ -23,12 +23,15 @@ class SubmissionRow:
     bot: str
     owner_id: int
     unchanged: bool
+    is_entry: bool
+    """Whether it was handed in to an assignment."""
 
 
 _SUBMISSIONS = """
     SELECT s.id, s.state, s.reason, s.arrived_at, s.trial_id AS trial, s.version_id,
            v.number AS version, v.bot_id, b.name AS bot, b.owner_id,
-           EXISTS (SELECT FROM submissions WHERE version_id = v.id AND id < s.id) AS unchanged
+           EXISTS (SELECT FROM submissions WHERE version_id = v.id AND id < s.id) AS unchanged,
+           EXISTS (SELECT FROM entries WHERE submission_id = s.id) AS is_entry
     FROM submissions s JOIN versions v ON v.id = s.version_id JOIN bots b ON b.id = v.bot_id"""
 
 
@@ -56,6 +59,8 @@ def settle(connection: Connection, submission_id: int, reason: Message | None) -
 
 
 def reject_pending(connection: Connection, bot_id: int, reason: Message) -> None:
-    query = """UPDATE submissions SET state = 'rejected', reason = %s WHERE state = 'pending'
+    """But for entries to an assignment, which only their trials can reject."""
+    query = """UPDATE submissions s SET state = 'rejected', reason = %s WHERE state = 'pending'
+               AND NOT EXISTS (SELECT FROM entries WHERE submission_id = s.id)
                AND version_id IN (SELECT id FROM versions WHERE bot_id = %s)"""
     connection.execute(query, [stored(reason), bot_id])

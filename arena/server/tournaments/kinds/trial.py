@@ -6,6 +6,7 @@ A stored version that could read the coach's networks has one more, to see wheth
 from arena.server.bots.queries import bots, entrants, verdicts
 from arena.server.core.config.schemas import Config
 from arena.server.core.database import Connection
+from arena.server.people.deadline import deadline_of, is_late
 from arena.server.tournaments.field import Entries
 from arena.server.tournaments.formats.format import Format
 from arena.server.tournaments.formats.one_stage import AgainstItself
@@ -74,6 +75,9 @@ class Trial(Kind):
             could_read = tournament.coach_in_bots and tried.needs_sandbox
             bots.note_coach_use(connection, tried.version_id, "unknown" if could_read else "unused")
             bots.note_speed(connection, submission.version_id, tournament.id)
-            chosen = submission.version_id, submission.arrived_at
-            bots.activate(connection, submission.bot_id, *chosen)
+            # An assignment takes entries after closing, but the ladder and tournaments do not.
+            deadline = deadline_of(connection, submission.owner_id) if submission.is_entry else None
+            if not is_late(deadline, submission.arrived_at):
+                chosen = submission.version_id, submission.arrived_at
+                bots.activate(connection, submission.bot_id, *chosen)
         return None

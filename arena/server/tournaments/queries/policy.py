@@ -23,13 +23,16 @@ class Urgency(IntEnum):
 
 Lane = Literal["any", "urgent", "trial"]
 """What a worker has room for. Beyond its slots it takes only work of owners who have none in play:
-urgent is a trial, an awaited tournament, a challenge, or a placement's first match."""
+urgent is a trial, an awaited tournament, a challenge, or a placement's first match.
+A class's gradings would fill that lane for as long as they last, so they take only slots."""
 # Beyond its slots, a worker takes on what must not wait for a long match to end.
 SPARE_LANES: tuple[Lane, ...] = ("urgent", "trial")
 
+_IS_GRADING = f"(urgency = {Urgency.AWAITED} AND bot_id IS NOT NULL)"
 LANES: dict[Lane, str] = {
     "any": "true",
-    "urgent": f"owners_playing = 0 AND (urgency < {Urgency.BACKGROUND} OR games_played = 0)",
+    "urgent": f"""owners_playing = 0 AND NOT {_IS_GRADING}
+                  AND (urgency < {Urgency.BACKGROUND} OR games_played = 0)""",
     "trial": f"owners_playing = 0 AND urgency = {Urgency.TRIAL}",
 }
 IS_FURTHER_TRIAL = f"(urgency = {Urgency.TRIAL} AND owners_playing > 0)"

@@ -64,7 +64,7 @@ def untried_trials(connection: Connection, until: datetime, group: str | None) -
 def needless_trials(connection: Connection) -> list[int]:
     """Those that have not begun, and whose verdict could change nothing.
 
-    Either it has been given, or a later upload of the bot has passed. The earlier upload still
+    Either it has been given, or a later upload has become active. The earlier upload still
     matters to a tournament that takes its entries from between the two, and as an entry.
     """
     query = """
@@ -75,6 +75,8 @@ def needless_trials(connection: Connection) -> list[int]:
           AND (s.state <> 'pending' OR s.id NOT IN (SELECT submission_id FROM entries) AND EXISTS (
               SELECT FROM submissions later JOIN versions ON versions.id = later.version_id
               WHERE bot_id = v.bot_id AND later.state = 'active' AND later.arrived_at > s.arrived_at
+                AND EXISTS (SELECT FROM activations WHERE bot_id = v.bot_id
+                            AND version_id = later.version_id AND chosen_at > s.arrived_at)
                 AND NOT EXISTS (SELECT FROM tournaments WHERE state = 'queued'
                                 AND entries_until BETWEEN s.arrived_at AND later.arrived_at)))
         ORDER BY t.id"""

@@ -11,7 +11,9 @@ from arena.server.admin.schemas import Pruning
 from arena.server.admin.settings import change_config
 from arena.server.assignments import actions, allowances, entering
 from arena.server.assignments.schemas import NewOverride
+from arena.server.bots import actions as bots
 from arena.server.core.database import transaction
+from arena.server.gradebooks.actions import fill_gradebook
 from arena.server.people import actions as people
 from arena.server.people.auth import read_by
 from arena.server.people.schemas import PersonChange
@@ -31,7 +33,7 @@ from tests.assignments import (
     settle,
 )
 from tests.harness import sql
-from tests.stored import ORGANISER, active_bot, fail, participant, play_out, take
+from tests.stored import ORGANISER, active_bot, fail, participant, play_out, take, upload
 from tests.uploads import FIRST_MOVE
 
 
@@ -126,6 +128,60 @@ def test_a_later_upload_does_not_cost_an_entry_its_trial(ana):
     hand_in(ana, "sota", "P2", files="2")
     play_out(first.trial)
     assert marks()["Ana"].version == 1
+
+
+def test_an_entry_after_the_arenas_closing_leaves_the_active_version_as_it_is(ana):
+    assign(closes=hours(5)), change_config(ORGANISER, {"closes_at": hours(2)})
+    hand_in(ana, "sota", files="1")
+    in_time = upload("sota", ana, "2")
+    assert bots.show_bot("sota").version == 1
+    late = hand_in(ana, "sota", files="3", at=3, passes=None)
+    play_out(late.trial)
+    assert (bots.show_bot("sota").version, marks()["Ana"].version) == (1, 3)
+    play_out(in_time.trial)
+    assert bots.show_bot("sota").version == 2
+
+
+def test_retiring_a_bot_does_not_withdraw_an_entry_that_is_on_trial(ana):
+    assign()
+    entry = hand_in(ana, "sota", passes=None)
+    bots.retire(ana, "sota"), play_out(entry.trial)
+    assert (marks()["Ana"].state, bots.show_bot("sota").state) == ("entered", "retired")
+
+
+def test_gradings_leave_the_spare_lane_free(ana):
+    assign(), hand_in(ana, "sota"), change(closes="now"), settle()
+    grading = open_gradings()["sota@1"]
+    assert take(grading, lane="urgent") is None and take(grading)
+
+
+def test_a_later_team_does_not_join_a_graded_one_that_had_its_name(ana, bo):
+    place("Ana", team="1"), place("Bo", team="2")
+    assign(), extend(hours(2), name="Bo")
+    hand_in(ana, "sota"), change(closes="now"), grade()
+    place("Ana", team="2"), place("Bo", team="1")
+    hand_in(bo, "rey")
+    assert (marks()["Ana"].bot, marks()["Ana"].mark) == ("sota", 10)
+    extend("now", name="Bo")
+    assert grade(losers=["rey@1"]) == ["rey@1"]
+    assert [(each.bot, each.mark) for each in marks().values()] == [("sota", 10), ("rey", 0)]
+
+
+def test_a_gradebook_gets_no_zero_for_somebody_who_still_has_time(ana, bo):
+    place("Ana", id="1"), place("Bo", id="2")
+    assign(closes="now"), extend(hours(1), name="Bo")
+    done = fill_gradebook(ORGANISER, "P1", b"ID number,P1\n1,\n2,\n", "P1")
+    assert (done.file, done.waiting) == (b"ID number,P1\n1,0.00\n2,\n", ["Bo"])
+
+
+def test_whoever_leaves_a_group_keeps_its_extensions(ana, bo):
+    place("Ana", group="A"), place("Bo", group="A")
+    assign(), change_config(ORGANISER, {"closes_at": hours(1)})
+    until = extend(hours(2), group="A").until
+    extend(until.isoformat(), assignment=None, group="A")
+    place("Ana", group="B")
+    assert actions.show(ana, "P1").entries[0].deadline == until
+    assert people.show_self(ana).deadline == until
 
 
 def test_a_late_entry_pays_for_each_day_begun_and_nobody_else_is_graded_again(ana, bo):
