@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Annotated
+from typing import IO, TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument
@@ -19,6 +19,9 @@ from arena.i18n import _
 from arena.words.errors import ArenaError
 from arena.words.terminal import note, say
 
+if TYPE_CHECKING:
+    from arena.machine.home import Home
+
 app = typer.Typer()
 
 
@@ -27,6 +30,7 @@ def backup(
     file: Annotated[Path, Argument(help="The file to write.")], json: o.Json = False
 ) -> None:
     """Write all that the arena stores into one file. It may be up, or down."""
+    home = hosting_home()
     from arena.server.admin.queries.backup import write_backup
 
     if file.is_dir() or not file.parent.is_dir():
@@ -35,7 +39,7 @@ def backup(
             "Cannot write {file}. Name a file in a folder that exists.",
             file=str(file),
         )
-    with _database(must_exist=True) as url:
+    with _database(home, must_exist=True) as url:
         try:
             _write_whole(file, partial(write_backup, url))
         except OSError as error:
@@ -65,14 +69,15 @@ def restore(
     file: Annotated[Path, Argument(help="A file from `arena backup`.")], json: o.Json = False
 ) -> None:
     """Fill an empty arena from a backup."""
+    home = hosting_home()
     from arena.server.admin.queries.backup import read_backup
     from arena.server.core import database
     from arena.server.people.auth import set_organiser_token
 
-    with file.open("rb") as stream, _database(must_exist=False) as url:
+    with file.open("rb") as stream, _database(home, must_exist=False) as url:
         read_backup(url, stream, str(file))
         database.use(url)
-        set_organiser_token(hosting_home().organiser_token())  # not the old home's
+        set_organiser_token(home.organiser_token())  # not the old home's
         database.close()
     if json:
         say_json({"file": str(file), "restored": True})
@@ -94,8 +99,7 @@ def _write_whole(file: Path, write: Callable[[IO[bytes]], None]) -> None:
 
 
 @contextmanager
-def _database(must_exist: bool) -> Iterator[str]:
-    home = hosting_home()
+def _database(home: "Home", must_exist: bool) -> Iterator[str]:
     from arena.machine.environment import Environment
     from arena.stack.control import is_up
     from arena.stack.servers import private_database

@@ -110,6 +110,7 @@ def referee(
     workers: _Slots = None,
 ) -> None:
     """Run the public referee alone, which remote bots dial."""
+    hosting_home()
     from arena.machine.ports import address, listen
 
     with listen(host, port, "--port") as trial:
@@ -135,8 +136,10 @@ def hosting_home() -> "Home":
             "<command>`arena match`, `compare` and `play` work here, and so does an arena "
             "elsewhere, after `arena login URL`.",
         )
+    from arena.machine.extras import require_server
     from arena.machine.home import Home
 
+    require_server()
     return Home()
 
 
