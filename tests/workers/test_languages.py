@@ -82,6 +82,7 @@ def test_a_final_that_waits_for_a_failing_fetch_names_the_way_out(host, tmp_path
     create_bot(starter := tmp_path / "starter", "go")
     hand_in(starter)
     final = tournaments.start(ORGANISER, NewTournament()).id
+    assert take(final) is None
     told = word(show_progress(final).waiting_for)
     assert "a worker that has go" in told and "arena language list" in told
     tournaments.cancel(ORGANISER, int(re.search(r"tournament cancel (\d+)", told)[1]))
