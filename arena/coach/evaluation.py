@@ -48,15 +48,6 @@ def evaluate(turn: Turn, effort: float = 0) -> dict[Move, float]:
     return {move: judged[move].value for move in turn.legal_moves}
 
 
-def winning_chances(positions: list[Position], scores: Sequence[list[int]]) -> list[float]:
-    """For each position, the chance that the side to play wins, if it makes its best move.
-
-    `scores` are each game's before this round, by side. Many positions cost little more than one.
-    """
-    evaluation = Evaluation(positions, scores)
-    return [evaluation.chances[row] for row in evaluation.branches.best(evaluation.chances)]
-
-
 class Evaluation:
     """Of positions under one set of rules. It has a row for each distinct move of each."""
 

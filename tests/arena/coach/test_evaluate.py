@@ -12,7 +12,6 @@ import pytest
 from arena.coach import evaluate, is_compiled, judge
 from arena.coach import features as columns
 from arena.coach.encoding import COLUMNS, features
-from arena.coach.evaluation import winning_chances
 from arena.coach.hidden import likely_deals
 from arena.coach.network import SHIPPED, network_for
 from arena.coach.outlook import outlook
@@ -128,7 +127,6 @@ def test_moves_are_ranked_by_the_chance_of_winning_and_values_follow(rules):
         merits = [(each.chance, each.lead) for each in judged.values()]
         assert merits == sorted(merits, reverse=True)
         assert max(values, key=values.get) == next(iter(judged))
-        assert winning_chances([positions_in_hand(turn)[-1]], [[0] * rules.sides]) == [merits[0][0]]
         overruled += merits[0][1] < max(lead for _, lead in merits)
     assert overruled
 
