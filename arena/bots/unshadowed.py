@@ -7,7 +7,7 @@ import runpy
 import sys
 from pathlib import Path
 
-import arena.sdk  # noqa: F401
+import arena.sdk.dialling  # noqa: F401
 
 del sys.argv[0]
 sys.path.insert(0, str(Path(sys.argv[0]).resolve().parent))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import grpc
 
-from arena.sdk.stream import dial
+from arena.sdk.dialling import dial
 from referee.links.server import SERVICE
 from referee.links.sockets import socket_folder
 from referee.wire import METHOD

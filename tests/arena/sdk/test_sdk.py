@@ -119,7 +119,7 @@ def test_an_error_in_a_record_is_in_words_for_a_program_that_has_only_the_sdk():
 def test_the_sdk_loads_nothing_that_a_bot_does_not_need():
     code = "import sys, arena.sdk; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert "grpc" in loaded
+    assert "arena" in loaded and "grpc" not in loaded
     assert not loaded & {"google.protobuf", "numpy", "psutil", "pydantic", "rich", "typer"}
 
 
