@@ -70,6 +70,9 @@ class Player:
         self._listener: Listener | None = None
         self._clock = Clock(control, link.usage, link.allowance)
         self._answers = self._strays = 0
+        self._sent_at, self._batch_size = 0.0, 1
+        self.pace = 0.0
+        """The wall time of its last batch, for each turn."""
         self._wait_ends: float | None = None
         """The end of the wait in OVERDUE. It stands until the bot answers, so there is only one."""
 
@@ -129,7 +132,8 @@ class Player:
             connection.next_turn_id += len(turns)
             time_left = self._clock.balance if self._link.timed else inf
             response = turns_response(turns, time_left, control.move_time, control.bank)
-            self._clock.start(time.monotonic())
+            self._sent_at, self._batch_size = time.monotonic(), len(turns)
+            self._clock.start(self._sent_at)
             connection.send(response)
 
     def send_end(self, games: list[tuple[LiveGame, int]]) -> None:
@@ -202,6 +206,7 @@ class Player:
             self._conduct.tally.decisions += applied
         if not self._queue.open:
             self._clock.stop()
+            self.pace = (at - self._sent_at) / self._batch_size
         self._strays += max(len(answers), 1) - applied
         if self._link.is_reused and self._queue.bad_answer:
             self._fail(self._queue.bad_answer)

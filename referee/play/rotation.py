@@ -130,6 +130,8 @@ class Rotation:
         """Whether to wait a moment for a rival's answers, which would make this batch larger."""
         if player.turns_due >= _FULL_BATCH or not any(queue.open for queue in self._queues):
             return False
+        if player.pace > _PATIENCE_SECONDS / 2:  # it had better think meanwhile
+            return False
         now = time.monotonic()
         self._held_until = self._held_until or now + _PATIENCE_SECONDS
         return now < self._held_until
