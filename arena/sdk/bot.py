@@ -61,6 +61,8 @@ def _as_move(chosen: object) -> object:
 class BatchPlayer:
     """Reads each batch and keeps the clock. A subclass chooses the moves."""
 
+    batch_type = Batch
+
     def __init__(self, hooks: Hooks) -> None:
         self.hooks = hooks
         self.timer = Timer()
@@ -71,7 +73,7 @@ class BatchPlayer:
     def on_response(self, response: bytes, send: Send) -> None:
         kind, arrived = kind_of(response), perf_counter()
         if kind == TURNS:
-            batch = Batch(response, self.timer)
+            batch = self.batch_type(response, self.timer)
             self.timer.deadline = arrived + batch.time_left
             self.timer.budget = _SAFE_SHARE * batch.move_time
             self.play(batch, send)

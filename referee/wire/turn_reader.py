@@ -32,7 +32,7 @@ class Batch:
         fields = _message_in(response)
         while field := fields.next():
             if field == 1:
-                self._read_turn(fields.inner(), timer)
+                self.read_turn(fields.inner(), timer)
             elif field == 2:
                 self.time_left = _double(fields)
             elif field == 3:
@@ -40,7 +40,7 @@ class Batch:
             elif field == 4:
                 self.bank = _double(fields)
 
-    def _read_turn(self, fields: Scanner, timer: Timer) -> None:
+    def read_turn(self, fields: Scanner, timer: Timer) -> None:
         turn_id = seat = round = leader = hand = table = deck_size = seed = 0
         game_id, rules, moves = "", _DEFAULT_RULES, []
         last_capturer: int | None = None
@@ -56,15 +56,15 @@ class Batch:
             elif field == 3:
                 seat = fields.value
             elif field == 4:
-                rules = _rules(fields)
+                rules = read_rules(fields)
             elif field == 5:
                 round = fields.value
             elif field == 6:
                 leader = fields.value
             elif field == 7:
-                hand = _mask(fields)
+                hand = read_mask(fields)
             elif field == 8:
-                table = _mask(fields)
+                table = read_mask(fields)
             elif field == 10:
                 deck_size = fields.value
             elif field == 11:
@@ -134,7 +134,7 @@ def _double(fields: Scanner) -> float:
     return value
 
 
-def _mask(fields: Scanner) -> int:
+def read_mask(fields: Scanner) -> int:
     mask = 0
     for at in range(fields.start, fields.at):
         mask |= 1 << (fields.data[at] - 1)
@@ -149,7 +149,7 @@ def _numbers(fields: Scanner) -> dict[int, int]:
         field = fields.next()
         if not field:
             return found
-        found[field] = _mask(fields) if fields.start > before else fields.value
+        found[field] = read_mask(fields) if fields.start > before else fields.value
 
 
 def _move(fields: Scanner) -> Move:
@@ -172,7 +172,7 @@ def _play(fields: Scanner) -> Play:
     return play
 
 
-def _rules(fields: Scanner) -> Rules:
+def read_rules(fields: Scanner) -> Rules:
     key = fields.content()
     rules = _RULES.get(key)
     if rules is None:
@@ -190,7 +190,7 @@ def _read_seat(fields: Scanner, standing: Standing) -> None:
     captured = escobas = score = 0
     while field := fields.next():
         if field == 1:
-            captured = _mask(fields)
+            captured = read_mask(fields)
         elif field == 2:
             escobas = fields.value
         elif field == 3:

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from time import perf_counter
 
 from arena.bots.lines.child import Child, Ended
-from arena.bots.lines.turn_line import clock_words, move_texts, turn_line
 from arena.sdk.bot import LONGEST_HOLD, BatchPlayer
 from arena.sdk.hooks import Hooks
 from arena.sdk.stream import Send
 from referee.rules import Move, NotationError
 from referee.wire.answers import answer, answers_request, error_answer
+from referee.wire.turn_lines import LineBatch
 from referee.wire.turn_reader import Batch
 
 _POLL_SECONDS = 0.05
@@ -40,6 +40,8 @@ class Bridge(BatchPlayer):
 
     Nobody restarts a remote bot, so there the bridge restarts the program.
     """
+
+    batch_type = LineBatch
 
     def __init__(self, command: Sequence[str], hosted: bool) -> None:
         super().__init__(Hooks(None, None))
@@ -68,14 +70,15 @@ class Bridge(BatchPlayer):
         self._child.finish()
 
     def play(self, batch: Batch, send: Send) -> None:
+        assert isinstance(batch, LineBatch)
         self._batch, self._send = batch, send
         self._hold = min(LONGEST_HOLD, batch.move_time / 4)
         self._due = perf_counter() + self._hold
         self._next = 0
         try:
-            while self._next < len(batch.turns):
+            while self._next < len(batch.ids):
                 started, first = perf_counter(), self._next
-                self._play_window(min(first + self._window, len(batch.turns)))
+                self._play_window(min(first + self._window, len(batch.ids)))
                 pace = (perf_counter() - started) / max(self._next - first, 1)
                 self._window = max(min(int(self._hold / max(pace, 1e-6)), 8 * self._window), 1)
                 if perf_counter() > self._due:
@@ -87,28 +90,37 @@ class Bridge(BatchPlayer):
 
     def _play_window(self, end: int) -> None:
         """Answer the turns from `_next` to `end`, or up to a restart."""
-        child, first = self._child, self._next
-        turns = self._batch.turns[first:end]
-        legal = [move_texts(moves) for moves in self._batch.offered[first:end]]
-        clock = clock_words(turns[0])
-        child.write("".join([turn_line(t, m, clock) for t, m in zip(turns, legal, strict=True)]))
+        child, batch = self._child, self._batch
+        # A clock that is off shows as a day, since not every language reads `inf`.
+        time_left = min(self.timer.deadline - perf_counter(), 86400)
+        ending = f" budget={self.timer.budget:.4f} time_left={time_left:.4f}\n"
+        child.write(ending.join(batch.lines[self._next : end]) + ending)
         try:
-            for place, texts in enumerate(legal):
+            while self._next < end:
                 if not child.lines:
                     self._wait()
-                line = child.take_line()
+                self._accept_plain_moves(end)
+                line, texts = child.take_line(), batch.legal[self._next]
                 if line in texts:
                     self._accept(line, texts.index(line), "")
                 elif chosen := _choice(line, texts):
                     self._accept(line, *chosen)
-                elif not self._refuse(line, legal[place : place + 2]):
+                elif not self._refuse(line, batch.legal[self._next : min(self._next + 2, end)]):
                     return
                 self._last_legal = texts
         except Ended:
             self._on_crash()
 
+    def _accept_plain_moves(self, end: int) -> None:
+        """Quickly, but for the last two of them: `_accept` must remember those."""
+        if self._retried_line is None and not self._owed:
+            answers = self._batch.plain_answers(self._child.lines, self._next, end)[:-2]
+            self._child.skip_lines(len(answers))
+            self._held += answers
+            self._next += len(answers)
+
     def _accept(self, line: str, index: int, note: str) -> None:
-        game = self._batch.turns[self._next].game_id
+        game = self._batch.games[self._next]
         if self._retried_line is not None:  # this turn is sound, so the one before printed that
             # Unless one move is being printed over and over, and it is unsure for which game.
             if not (self._repeated and self._retried_line == self._last_line):

@@ -12,7 +12,7 @@ from pathlib import Path
 from queue import Empty, Full, Queue, SimpleQueue
 from threading import Thread
 
-from arena.bots.lines.turn_line import LINE_START
+from referee.wire.turn_lines import LINE_START
 
 _LONGEST_LINE = 4096
 _CHUNK = 65536
@@ -74,6 +74,11 @@ class Child:
     def take_line(self) -> str:
         self.lines_taken += 1
         return self.lines.popleft()
+
+    def skip_lines(self, count: int) -> None:
+        self.lines_taken += count
+        for _ in range(count):
+            self.lines.popleft()
 
     def may_wait_for_input(self) -> bool:
         """False if it is seen to be at something else. Only Linux shows what a thread waits for."""
