@@ -1,53 +1,38 @@
-"""A bare synchronous gRPC stream between two Python processes, one small message a round trip."""
+"""The benchmarks' own baseline: runner.cpp, which trades one line a move with two C++ bots."""
 
 import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from queue import SimpleQueue
+from pathlib import Path
 from statistics import median
 
-import grpc
+from arena.machine.cores import cores
+from referee.plan.matches import MatchSpec, TimeControl
+from referee.play.live_game import LiveGame, MatchContext
+from referee.rules import Rules
+from referee.rules.turn import Timer
+from referee.wire.turn_lines import LineBatch
+from referee.wire.turn_writer import turns_response
 
-_MESSAGE = b"x" * 16
-_ROUND_TRIPS = 3000
-
-
-def round_trips_a_second() -> float:
-    def echo(requests: Iterator[bytes], _: grpc.ServicerContext) -> Iterator[bytes]:
-        yield from requests
-
-    handler: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(echo)
-    service = grpc.method_handlers_generic_handler("bare", {"Echo": handler})
-    with tempfile.TemporaryDirectory() as folder:
-        server = grpc.server(ThreadPoolExecutor(1), handlers=[service])
-        server.add_insecure_port(f"unix:{folder}/socket")
-        server.start()
-        try:
-            return float(
-                subprocess.check_output([sys.executable, __file__, f"unix:{folder}/socket"])
-            )
-        finally:
-            server.stop(0).wait()
+_HERE = Path(__file__).parent
+_MOVES = 100_000
 
 
-def _client(address: str) -> float:
-    outbox: SimpleQueue[bytes | None] = SimpleQueue()
-    rates = []
-    with grpc.insecure_channel(address) as channel:
-        call: grpc.StreamStreamMultiCallable[bytes, bytes] = channel.stream_stream("/bare/Echo")
-        responses = call(iter(outbox.get, None))
-        for _ in range(5):
-            started = time.perf_counter()
-            for _ in range(_ROUND_TRIPS):
-                outbox.put(_MESSAGE)
-                next(responses)
-            rates.append(_ROUND_TRIPS / (time.perf_counter() - started))
-        outbox.put(None)
-    return median(rates)
+def runner_decisions_a_second() -> float:
+    """With a runner for each core, as an arena has a slot for each. The median of three runs."""
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(cores()) as threads:
+        runner, bot = f"{folder}/runner", f"{folder}/bot"
+        for program, source in ((runner, "runner.cpp"), (bot, "bots/trivial_cpp/bot.cpp")):
+            subprocess.run(["g++", "-O2", "-std=c++17", "-o", program, _HERE / source], check=True)
+        commands = [[runner, bot, str(_MOVES), _line()]] * cores()
+        return median(
+            sum(map(float, threads.map(subprocess.check_output, commands))) for _ in range(3)
+        )
 
 
-if __name__ == "__main__":
-    print(_client(sys.argv[1]))
+def _line() -> str:
+    """A turn from the middle of a round."""
+    game = LiveGame(MatchContext(MatchSpec(1, 0, 2, Rules(), TimeControl(), b"")), 0, 0, (0, 1))
+    for _ in range(10):
+        game.choose(0)
+    return LineBatch(turns_response([game.turn(1)], 1, 1, 1), Timer()).lines[0]

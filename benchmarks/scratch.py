@@ -7,8 +7,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -68,7 +68,30 @@ class Scratch:
         self.database_url = running.database_url
         self.pids = running.pids
         self._supervisor = psutil.Process(running.supervisor)
+        self._environment, self._python = environment, python
         self.command = partial(command, environment=environment, python=python)
+
+    @contextmanager
+    def more_workers(self, sizes: Sequence[int]) -> Iterator[None]:
+        """Each has so many slots. They have all reported when the block begins."""
+
+        def count() -> int:
+            return len(self.client.request("GET", "/queue").json()["workers"])
+
+        wanted = count() + len(sizes)
+        with ExitStack() as started:
+            for slots in sizes:
+                words = [self._python, "-P", "-m", "arena", "worker", "--workers", str(slots)]
+                worker = subprocess.Popen(words, env=self._environment, stderr=subprocess.DEVNULL)
+                started.enter_context(worker)
+                started.callback(worker.terminate)
+            for _ in range(600):
+                if count() == wanted:
+                    break
+                time.sleep(0.1)
+            else:
+                sys.exit("A worker did not start.")
+            yield
 
     def participant(self, name: str) -> Client:
         added = self.client.request("POST", "/users", json={"name": name})

@@ -1,4 +1,4 @@
-"""Planning and ranking a round robin of 100 bots and a million games.
+"""Planning, storing and ranking a round robin of 100 bots and a million games.
 
 Playing those would take an hour, so one real match's games are stored for every pairing, each
 with a simulated summary.
@@ -11,12 +11,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 from random import Random
+from statistics import median
 from unittest.mock import patch
 
+import psutil
 from psycopg.types.json import Jsonb
 
 from arena.cli.client import Client, UnreachableError
@@ -24,17 +27,18 @@ from arena.machine.home import Home
 from arena.machine.ports import choose_ports
 from arena.ratings import summarise
 from arena.server.bots.queries import archives, bots
-from arena.server.core import database
+from arena.server.core import database, doorbell, locks
 from arena.server.core.config.queries import save_config
-from arena.server.core.database import transaction
+from arena.server.core.database import Connection, transaction
 from arena.server.core.migrate import migrate
 from arena.server.core.rows import one
 from arena.server.people.schemas import Caller
 from arena.server.tournaments import actions as tournaments
-from arena.server.tournaments import upkeep
-from arena.server.tournaments.queries import games
+from arena.server.tournaments import attempts, cutting, upkeep
+from arena.server.tournaments.queries import games, leases, workers
 from arena.server.tournaments.schemas import NewTournament
-from arena.stack.servers import private_database
+from arena.stack.redis import Redis
+from arena.stack.servers import private_database, stop_together, wait_until_ready
 from benchmarks.scratch import own_environment, sandboxed_trivial_bot
 from referee.plan.matches import MatchSpec, TimeControl
 from referee.play.match import play_match
@@ -57,6 +61,75 @@ def rankings() -> Iterator[str]:
             database.close()
         yield f"{_BOTS} bots are planned in {planned:.2f} s"
         yield f"{stored:,} games are ranked in {_first_request(number, environment):.2f} s"
+
+
+def costs() -> Iterator[str]:
+    """What each step of a worker costs the servers, which tells how many workers they can serve."""
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as servers:
+        home = Home(Path(folder))
+        url, redis = servers.enter_context(private_database(home, print)), Redis(home)
+        redis.prepare(print)
+        servers.callback(stop_together, [redis])
+        redis.start()
+        wait_until_ready([redis])
+        environment = own_environment(folder, ARENA_DATABASE_URL=url, ARENA_REDIS_URL=redis.url)
+        servers.enter_context(patch.dict(os.environ, environment))
+        migrate(url)
+        database.use(url)
+        servers.callback(database.close)
+        yield from _costs(_plan()[0])
+
+
+def _costs(number: int) -> Iterator[str]:
+    spec = MatchSpec(number, 0, _GAMES, Rules(), TimeControl(), b"benchmark")
+    result, locked = play_match(spec, [sandboxed_trivial_bot()] * 2), [0.0]
+    with transaction() as connection:
+        connection.execute("ANALYZE")
+        workers.report(connection, "worker", "worker", 64, None, {})
+    take_lock = locks.take
+
+    def timed_lock(connection: Connection, lock: locks.Lock, key: int | str = "") -> None:
+        if lock is locks.Lock.TOURNAMENT:
+            locked[-1] -= time.perf_counter()
+        take_lock(connection, lock, key)
+
+    def lease() -> leases.Lease:
+        with transaction() as connection:
+            taken = leases.take(connection, "worker", 600, leases.Abilities(True))
+            assert taken
+            return cutting.share_out(connection, taken)
+
+    def play() -> None:
+        taken = lease()
+        locked.append(0)
+        assert attempts.save(taken, [1, 2], result, 1000)
+        locked[-1] += time.perf_counter()
+
+    def beat() -> None:
+        with transaction() as connection:
+            leases.renew(connection, held, 600, 0)
+
+    with patch.object(locks, "take", timed_lock):
+        match = _servers_cpu(play, 100)
+    held = lease()
+    yield f"a match of {_GAMES} games: {match:.1f} ms of PostgreSQL's CPU to lease and store"
+    yield f"it locks its tournament for {1000 * median(locked[1:]):.1f} ms"
+    yield f"a heartbeat: {_servers_cpu(beat, 1000):.2f} ms of PostgreSQL's CPU"
+    ring = _servers_cpu(lambda: doorbell.ring(doorbell.PLAY), 500)
+    yield f"a ring: {ring:.2f} ms of Redis's CPU"
+
+
+def _servers_cpu(step: Callable[[], None], times: int) -> float:
+    """The milliseconds that each step takes of the processes which this one has started."""
+
+    def used() -> float:
+        family = psutil.Process().children(recursive=True)
+        return sum(sum(each.cpu_times()[:4]) for each in family)
+
+    before = used()
+    for _ in range(times):
+        step()
+    return 1000 * (used() - before) / times
 
 
 def _plan() -> tuple[int, float]:

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from arena.machine.cores import cores
 from arena.server.tournaments.schemas import Tournament
-from benchmarks.baseline import round_trips_a_second
+from benchmarks.baseline import runner_decisions_a_second
 from benchmarks.scratch import Scratch, Timed, scratch_arena
 
 _GAMES = 2000
@@ -23,13 +23,13 @@ def _standard(script: str = "trivial", workers: int = 0, **settings: str) -> Tim
 
 def _against(timed: Timed, baseline: float) -> str:
     figures = f"{timed.rate:,.0f} decisions a second, {timed.seconds:.1f} s"
-    return f"{timed.rate / baseline:.1f}x ({figures})"
+    return f"{timed.rate / baseline:.2f}x ({figures})"
 
 
 def tournament() -> Iterator[str]:
-    before, timed, after = round_trips_a_second(), _standard(), round_trips_a_second()
+    before, timed, after = runner_decisions_a_second(), _standard(), runner_decisions_a_second()
     baseline = fmean([before, after])
-    yield f"{_against(timed, baseline)}; a bare stream makes {baseline:,.0f} round trips a second"
+    yield f"{_against(timed, baseline)}; the C++ runner makes {baseline:,.0f}"
 
 
 def scale() -> Iterator[str]:
@@ -43,7 +43,7 @@ def scale() -> Iterator[str]:
 
 
 def variants() -> Iterator[str]:
-    baseline = round_trips_a_second()
+    baseline = runner_decisions_a_second()
     yield f"uncompiled: {_against(_standard(ARENA_INTERPRETED='1'), baseline)}"
     yield f"reading the whole history: {_against(_standard('historian'), baseline)}"
     for workers in sorted({1, cores(), 2 * cores()}):
