@@ -16,7 +16,8 @@ from referee.rules import Rules
 
 # Each part starts its own bots. This is by the cautious estimate, about twice what it takes.
 _SHORTEST_SECONDS = 5
-_UNTRIED_MOVE_SECONDS = 0.001  # a sample has had no trial
+# A sample has had no trial, and one on a busy machine understates a bot that waits.
+_LEAST_MOVE_SECONDS = 0.0025
 
 
 def share_out(connection: Connection, lease: Lease) -> Lease:
@@ -33,7 +34,7 @@ def share_out(connection: Connection, lease: Lease) -> Lease:
     tournament = tournaments.get(connection, lease.tournament_id)
     if tournament.urgency != Urgency.AWAITED:  # a trial is judged whole, and the others are short
         return lease
-    pace = fmean(each or _UNTRIED_MOVE_SECONDS for each in parts.paces(connection, lease))
+    pace = fmean(max(each, _LEAST_MOVE_SECONDS) for each in parts.paces(connection, lease))
     games = games_to_keep(lease.games, games_left / slots, pace, tournament.rules)
     if games < lease.games:
         parts.cut(connection, lease, games)

@@ -12,7 +12,7 @@ from arena.server.tournaments.queries.leases import Lease
 
 _SAME_MATCH = "tournament_id = %(tournament_id)s AND number = %(number)s"
 _COPIED = """tournament_id, stage, number, entrants, remote_bots, needs_sandbox, runtimes,
-             attempt, failures"""
+             failures"""
 
 
 def held_by_others(connection: Connection, lease: Lease) -> int:
