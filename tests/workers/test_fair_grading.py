@@ -9,13 +9,13 @@ import pytest
 
 from tests.harness import Arena, wait_until
 
+pytestmark = pytest.mark.slow
+
 # The monotonic clock is the machine's, so the bots' times compare.
 OBSERVER = """
 import json, os, random, time
 born = time.monotonic()
 from arena.sdk import run
-
-pytestmark = pytest.mark.slow
 
 random.seed(1)
 deals = []
