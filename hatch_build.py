@@ -19,15 +19,25 @@ if TYPE_CHECKING:
     from referee.compiled import Library
 
 _SETUP = """
+import os
+import shlex
+import subprocess
 import sys
+import sysconfig
 
 from mypyc.build import mypycify
 from setuptools import setup
 
+flags = []
+if sys.platform == "linux":
+    flags.append("-fno-semantic-interposition")  # or GCC may not inline our own functions
+    compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))
+    if b"Free Software" in subprocess.check_output([*compiler, "--version"]):
+        flags.append("-flto=auto")  # on every core, and without what is never called
 modules = mypycify({sources!r}, group_name={library!r}, opt_level="3", debug_level="0")
-if sys.platform == "linux":  # or GCC may not inline one of our functions into another
-    for module in modules:
-        module.extra_compile_args.append("-fno-semantic-interposition")
+library = modules[0]  # the others only lead to it
+library.extra_compile_args = library.extra_compile_args + flags
+library.extra_link_args = flags
 setup(name="engine", packages=[], ext_modules=modules)
 """
 
@@ -45,9 +55,11 @@ class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
             runpy.run_path(str(Path(self.root, "arena", name, "compiled.py")))[name.upper()]
             for name in ("coach", "learn")
         ]
+        if os.environ.get("ARENA_BUILD_RULES_ONLY"):  # `./run demo` needs no more
+            others = []
         builds = {library: library.builds / fingerprint(library) for library in (ENGINE, *others)}
         missing = {library: build for library, build in builds.items() if not build.is_dir()}
-        with ThreadPoolExecutor() as threads:  # each is one C file, and so takes one core
+        with ThreadPoolExecutor() as threads:
             list(threads.map(self._compile, missing, missing.values()))
         for library, build in builds.items():
             if version != "editable" and build.is_dir():
