@@ -1,6 +1,5 @@
 """Commands for one's bots in an arena."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,7 +9,7 @@ from typer import Argument, Option
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
 from arena.i18n import _, pgettext, terms
-from arena.words.terminal import note, say
+from arena.words.terminal import note, quoted, say
 from referee.messages import Message, lines
 
 if TYPE_CHECKING:
@@ -169,7 +168,7 @@ def remote(name: Annotated[str, Argument(help="The bot's name.")], json: o.Json 
     )
     say(f"  REFEREE_ADDRESS={bot.referee or _('<ask the organiser>')}")
     if client.authority:
-        say(f"  REFEREE_CA_FILE={shlex.quote(str(client.authority))}")
+        say(f"  REFEREE_CA_FILE={quoted(str(client.authority))}")
     say(f"  REFEREE_TOKEN={bot.token}\n")
     say(_("The token is not shown again. Running this command again replaces it."))
 

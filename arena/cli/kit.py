@@ -1,7 +1,6 @@
 """Commands for a first bot: `new`, `play` and `connect`."""
 
 import os
-import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,7 +12,7 @@ from arena.cli.output import console, say_json
 from arena.cli.terms import TermOptions, with_terms
 from arena.i18n import _
 from arena.words.errors import UsageError
-from arena.words.terminal import note, say
+from arena.words.terminal import note, quoted, say
 
 app = typer.Typer()
 
@@ -36,7 +35,7 @@ def new(
         return
     main = str(folder / MAIN_FILES[language])
     say(_("Made {folder}. Edit {file}, then:\n", folder=str(folder), file=main))
-    say(f"  arena compare {shlex.quote(folder.as_posix())} greedy")
+    say(f"  arena compare {quoted(folder.as_posix())} greedy")
 
 
 @app.command(epilog="Example: arena play heuristic --target 11")

@@ -1,6 +1,5 @@
 """What `review` prints."""
 
-import shlex
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
@@ -19,7 +18,7 @@ from arena.replay.reviews import valued_moves
 from arena.replay.schemas import Note, Notes
 from arena.words.cards import cards_named, move_named
 from arena.words.errors import ArenaError, UsageError
-from arena.words.terminal import say
+from arena.words.terminal import quoted, say
 from referee.messages import Message, lines, verbatim
 from referee.records.format import Record
 from referee.records.replay import InconsistentError, turn_at
@@ -56,7 +55,7 @@ def commands(file: str, deep: bool) -> Locator:
 
     def command(move: Mistake) -> str:
         place = ["--game", move.game, "--at", f"r{move.round}m{move.move}"]
-        return shlex.join(["arena", "review", file, *place, *["--deep"] * deep])
+        return quoted("arena", "review", file, *place, *["--deep"] * deep)
 
     return command
 

@@ -1,5 +1,7 @@
 """Prints text that users wrote, without letting it drive the terminal."""
 
+import shlex
+import subprocess
 import sys
 import unicodedata
 
@@ -23,6 +25,11 @@ def _is_control(char: str) -> bool:
     if char in "\n\t":
         return False
     return unicodedata.category(char) in ("Cc", "Cs") or char in _DIRECTION_MARKS
+
+
+def quoted(*words: str) -> str:
+    """Words to type in this system's shell. That of Windows knows no single quotes."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def _worded(text: str | Message) -> str:
