@@ -163,9 +163,8 @@ def race(store, monkeypatch):
             with turn:
                 counts[me] += 1
                 turn.notify()
-                while not turn.wait_for(lambda: min(counts.values()) >= counts[me], 0.002):
-                    if watcher.execute(blocked).rowcount:
-                        break
+                while min(counts.values()) < counts[me] and not watcher.execute(blocked).rowcount:
+                    turn.wait(0.002)
         return execute(cursor, query, *args, **options)
 
     def run(work, both_ready):
@@ -177,7 +176,9 @@ def race(store, monkeypatch):
         except ArenaError as refusal:  # such as of a bot that the other has just renamed
             return refusal
         finally:
-            counts[threading.get_ident()] = float("inf")
+            with turn:
+                counts[threading.get_ident()] = float("inf")
+                turn.notify()
 
     monkeypatch.setattr(psycopg.Cursor, "execute", in_step)
     with watcher, ThreadPoolExecutor(2) as threads:
