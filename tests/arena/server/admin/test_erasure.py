@@ -100,10 +100,10 @@ def test_what_a_former_teammate_was_marked_for_stays_until_they_go_too(store):
     ana, _ = participant("Ana"), participant("Bo")
     team("Sotas", "Ana", "Bo"), active_bot("sota", ana, "together")
     play_out(final := start(gauntlet=["greedy"]))
-    (_, before) = show_marks(ORGANISER, final, wait=0).marks
+    (_, before) = show_marks(ORGANISER, final).marks
     remove_team(ORGANISER, "Sotas"), active_bot("sota", ana, "alone")
     erase_user(ORGANISER, "Ana")
-    (after,) = show_marks(ORGANISER, final, wait=0).marks
+    (after,) = show_marks(ORGANISER, final).marks
     assert (after.score, after.games, code(store)) == (before.score, before.games, {"together"})
     erase_user(ORGANISER, "Bo")
     assert code(store) == set()

@@ -50,21 +50,20 @@ def test_no_warning_of_an_extension_names_a_private_tournament():
     with read_by(ORGANISER):
         for at in ("closing", "2098-06-01 12:00 UTC"):
             start(gauntlet=["greedy"], same_deals=True, at=at)
-    assert warning("organiser", "2099-01-01").code == "extension_outlasts_tournament"
+    assert warning("organiser", "2099-01-01T12:00Z").code == "extension_outlasts_tournament"
     assert warning("organiser", None).code == "extension_starts_sooner"
-    assert warning("Teo", "2099-01-01").code == "extension_misses_private"
+    assert warning("Teo", "2099-01-01T12:00Z").code == "extension_misses_private"
     assert warning("Teo", None) is None
 
 
 def test_of_a_grading_they_get_their_peoples_part_and_no_mark_of_their_own():
     with read_by(ORGANISER):
         play_out(number := start(gauntlet=["greedy"], same_deals=True))
-        whole = show_marks(ORGANISER, number, wait=0).marks
+        whole = show_marks(ORGANISER, number).marks
     assert [(mark.name, mark.same_files) for mark in whole] == [("Ana", ["rey"]), ("Bo", ["sota"])]
     with read_by(teo := caller("Teo")):
         shown = (
-            show_marks(teo, number, wait=0).model_dump_json()
-            + tournaments.show(number).model_dump_json()
+            show_marks(teo, number).model_dump_json() + tournaments.show(number).model_dump_json()
         )
     assert "sota" in shown and "rey@" not in shown and '"rey"' not in shown and "Bo" not in shown
 

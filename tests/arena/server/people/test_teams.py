@@ -50,7 +50,7 @@ def own(name):
 
 def marks(tournament):
     with read_by(ORGANISER):
-        return {mark.name: mark for mark in show_marks(ORGANISER, tournament, wait=0).marks}
+        return {mark.name: mark for mark in show_marks(ORGANISER, tournament).marks}
 
 
 def graded(**options):
