@@ -29,7 +29,10 @@ class SharedArena(Arena):
         return self
 
     def emptied(self, kind=Arena):
-        """As when it was new, but that ids go on counting: its processes remember things by id."""
+        """As when it was new, but that ids go on counting: its processes remember things by id.
+
+        Named tournaments do begin at 1 again, so what is kept of one must not go by its id alone.
+        """
         wait_until(self._is_whole)
         wait_until(self._empty)
         return kind(self.home, self.env)

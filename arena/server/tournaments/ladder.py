@@ -56,6 +56,8 @@ class LadderState(NamedTuple):
     games: int
     active: tuple[tuple[str, int, str], ...]
     """Each bot's name, version and owner."""
+    version_ids: tuple[int, ...]
+    """Of those, since a name can pass to another bot."""
     placing: tuple[str, ...]
 
 
@@ -75,8 +77,10 @@ def read_state(connection: Connection) -> LadderState:
     # Read before the games: a placement that ends in between is then still said to be under way.
     placing = ladder.being_placed(connection, config.ladder_key) if config.placement_games else []
     games = ladder.games_played(connection, config.ladder_key)
-    active = tuple((row.bot, row.version, row.owner) for row in entrants.active(connection))
-    return LadderState(database.current_url(), config.ladder_key, games, active, tuple(placing))
+    rows = entrants.active(connection)
+    active = tuple((row.bot, row.version, row.owner) for row in rows)
+    url, ids = database.current_url(), tuple(row.version_id for row in rows)
+    return LadderState(url, config.ladder_key, games, active, ids, tuple(placing))
 
 
 class _Fitter:
@@ -90,7 +94,7 @@ class _Fitter:
         while True:
             with self._lock:
                 last = self._last if self._last and self._last.state[:2] == state[:2] else None
-                if last and last.state[:4] == state[:4]:
+                if last and last.state[:-1] == state[:-1]:
                     return last._replace(state=state)
                 if not self._is_large(state, last):
                     self._last = _fit(state.key)

@@ -60,3 +60,17 @@ def test_readers_of_a_large_ladder_get_the_last_fit_while_the_next_is_made(
     assert shown() == (["b"], ["c"])
     wait_until(lambda: shown() == (["b", "c"], []), interval=0.3)
     assert rankings.bot_rankings("a")[1][1].against
+
+
+def test_ratings_follow_two_bots_that_swap_names(store):
+    def rated():
+        return {row.bot for row in rankings.show_rankings().rankings if row.games}
+
+    change_config(ORGANISER, {"placement_games": 2})
+    active_bot("a"), active_bot("b")
+    play_out(None)
+    active_bot("c")
+    assert rated() == {"a", "b"}
+    for old, new in ("ax", "ca", "xc"):
+        bots.rename(ORGANISER, old, new)
+    assert rated() == {"b", "c"}
