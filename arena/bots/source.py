@@ -13,10 +13,23 @@ from arena.bots.extract import ARCHIVE_ENDINGS, extract
 from arena.bots.manifest import MANIFEST, Manifest, read_manifest
 from arena.bots.requirements import read_requirements
 from arena.bots.text import file_named
+from referee.messages import Message
 
 _DEEPEST_WRAPPING = 8
 _PROJECT_SCRIPT = re.compile(r"(setup|conftest|test_.*)\.py")
 _COMPILED_LANGUAGES = (".c", ".cc", ".cpp", ".java", ".rs", ".go")
+_IS_A_NOTEBOOK = Message(
+    "bot_is_a_notebook",
+    "{file} is a notebook. Export it as a Python script, named bot.py: in Jupyter, File > "
+    "Save and Export Notebook As > Executable Script; in Colab, File > Download > .py.",
+)
+_NEEDS_BUILDING = Message(
+    "bot_needs_building",
+    "{file} needs a bot.toml beside it, with a build and a command. Copy the one of that "
+    "language's starter, and hand in the folder. "
+    "<command>`arena new DIR --language cpp` writes one, and so do `java`, `rust` and "
+    "`go`.",
+)
 
 
 @dataclass(frozen=True)
@@ -55,21 +68,9 @@ def open_source(path: Path, limits: SizeLimits, label: str | None = None) -> Ite
             extract(path, label, Path(unpacked), limits)
             yield read_folder(Path(unpacked), label[: -len(ending)], label)
     elif label.lower().endswith(_COMPILED_LANGUAGES):
-        raise BotError(
-            "bot_needs_building",
-            "{file} needs a bot.toml beside it, with a build and a command. Copy the one of that "
-            "language's starter, and hand in the folder. "
-            "<command>`arena new DIR --language cpp` writes one, and so do `java`, `rust` and "
-            "`go`.",
-            file=label,
-        )
+        raise BotError(_NEEDS_BUILDING.having(file=label))
     elif label.lower().endswith(".ipynb"):
-        raise BotError(
-            "bot_is_a_notebook",
-            "{file} is a notebook. Export it as a Python script, named bot.py: in Jupyter, File > "
-            "Save and Export Notebook As > Executable Script; in Colab, File > Download > .py.",
-            file=label,
-        )
+        raise BotError(_IS_A_NOTEBOOK.having(file=label))
     else:
         raise BotError(
             "not_a_bot",
@@ -130,21 +131,9 @@ def _python_file(folder: Path, label: str) -> str:
         return script.relative_to(folder).as_posix()
     kinds = {path.suffix.lower(): path.name for path in found}
     if ".ipynb" in kinds and ".py" not in kinds:
-        raise BotError(
-            "bot_is_a_notebook",
-            "{file} is a notebook. Export it as a Python script, named bot.py: in Jupyter, File > "
-            "Save and Export Notebook As > Executable Script; in Colab, File > Download > .py.",
-            file=kinds[".ipynb"],
-        )
+        raise BotError(_IS_A_NOTEBOOK.having(file=kinds[".ipynb"]))
     if ".py" not in kinds and (kind := next(filter(kinds.get, _COMPILED_LANGUAGES), None)):
-        raise BotError(
-            "bot_needs_building",
-            "{file} needs a bot.toml beside it, with a build and a command. Copy the one of that "
-            "language's starter, and hand in the folder. "
-            "<command>`arena new DIR --language cpp` writes one, and so do `java`, `rust` and "
-            "`go`.",
-            file=kinds[kind],
-        )
+        raise BotError(_NEEDS_BUILDING.having(file=kinds[kind]))
     if not found:
         raise BotError(
             "bot_empty", "{file} is empty. It should hold bot.py or a bot.toml.", file=label

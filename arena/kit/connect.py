@@ -9,11 +9,11 @@ from dataclasses import replace
 
 from arena.bots.program import BRIDGE
 from arena.kit.relay import relay_to
-from arena.local.bots import local_programs
+from arena.local.bots import TRY_NO_SANDBOX, local_programs
 from arena.words.errors import ArenaError, UsageError
 from arena.words.terminal import note
 from referee.launch import Launcher, Program
-from referee.messages import Message, lines
+from referee.messages import lines
 
 _POLL_SECONDS = 0.1
 
@@ -38,32 +38,14 @@ def run_connected(bot: str, address: str, token: str, launcher: Launcher) -> int
 
 
 def _run_sandboxed(program: Program, address: str, token: str, launcher: Launcher) -> int:
-    note(
-        Message(
-            "try_no_sandbox",
-            "Bots and their builds run in a sandbox: with no network, none of your other files, "
-            "variables or virtual environments, and only /tmp to write in. If you trust them and "
-            "they need more, add --no-sandbox.",
-        )
-    )  # at once, since its faults are told only to the referee
+    note(TRY_NO_SANDBOX)  # at once, since its faults are told only to the referee
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with relay_to(address) as relay:
         process = launcher.start(program, relay, token)
         try:
             while (status := process.exit_status()) is None:
                 if breach := process.breach():
-                    raise ArenaError(
-                        lines(
-                            breach,
-                            Message(
-                                "try_no_sandbox",
-                                "Bots and their builds run in a sandbox: with no network, none of "
-                                "your other files, variables or virtual environments, and only "
-                                "/tmp to write in. If you trust them and they need more, add "
-                                "--no-sandbox.",
-                            ),
-                        )
-                    )
+                    raise ArenaError(lines(breach, TRY_NO_SANDBOX))
                 time.sleep(_POLL_SECONDS)
         finally:
             process.stop()

@@ -21,7 +21,7 @@ from referee.launch import Launcher, Program
 from referee.messages import Message, lines
 
 WAIT = "@wait"
-_TRY_NO_SANDBOX = Message(
+TRY_NO_SANDBOX = Message(
     "try_no_sandbox",
     "Bots and their builds run in a sandbox: with no network, none of your other files, "
     "variables or virtual environments, and only /tmp to write in. If you trust them and "
@@ -60,7 +60,7 @@ def local_programs(
 
 def sandbox_hint(launcher: Launcher, kinds: Iterable[str]) -> Message | None:
     """The way out, if the sandbox may be behind faults of these kinds."""
-    return _TRY_NO_SANDBOX if launcher.sandbox and set(kinds) - {"illegal", "timeout"} else None
+    return TRY_NO_SANDBOX if launcher.sandbox and set(kinds) - {"illegal", "timeout"} else None
 
 
 def is_slip(cause: Message | None) -> bool:
@@ -75,4 +75,4 @@ def _program(source: Source, name: str, launcher: Launcher) -> Program:
     except BotError as error:
         if error.message.code != "build_failed" or is_slip(error.message) or not launcher.sandbox:
             raise
-        raise BotError(lines(error.message, _TRY_NO_SANDBOX)) from None
+        raise BotError(lines(error.message, TRY_NO_SANDBOX)) from None

@@ -18,7 +18,7 @@ from arena.server.core.errors import (
     UnauthenticatedError,
 )
 from arena.server.core.schemas import Page, Window
-from arena.server.people.auth import new_token, token_hash
+from arena.server.people.auth import TOKEN_WRONG, new_token, token_hash
 from arena.server.people.deadline import deadline_of, is_late, refuse_if_late
 from arena.server.people.queries import users
 from arena.server.people.schemas import Caller
@@ -226,10 +226,7 @@ def claim(
     """Lock the caller's bot of this name, making it if need be and if the caller has room."""
     name = check_name(name)
     if not users.lock(connection, caller.id):  # revoked while the request was on its way
-        raise UnauthenticatedError(
-            "token_wrong",
-            "The token is wrong, or has been revoked. Ask the organiser for a new one.",
-        )
+        raise UnauthenticatedError(TOKEN_WRONG)
     own = bots.owned_by(connection, caller.id)
     in_play = {bot.id: bot.name for bot in own if bot.state in ("active", "pending")}
     bot = bots.lock_or_add(connection, name, name_key(name), caller.id, kind)

@@ -14,6 +14,11 @@ from referee.messages import Message
 NUMBERED = re.compile(r" \(\d+\)$")
 ROOM = LONGEST_PERSON - len(" (9999)")
 _AS_TYPED = str.maketrans("\u2018\u2019\u2013\u2014", "''--")  # undoes a word processor's changes
+_AMBIGUOUS = Message(
+    "list_name_ambiguous",
+    "{name} could be more than one person. Give each of them an id, in the list "
+    "and in the arena, or leave out the repeated row.",
+)
 
 
 def base_key(name: str) -> str:
@@ -42,15 +47,7 @@ def match(rows: Sequence[ListRow], members: Sequence[Person], choices: ImportCho
     for row, person in sure:
         is_bare = not (row.before or person.id or person.email)
         if times[identity(row, person)] > 1 or (is_bare and new_names[name_key(person.name)] > 1):
-            row.outcome, row.why = (
-                "refused",
-                Message(
-                    "list_name_ambiguous",
-                    "{name} could be more than one person. Give each of them an id, in the list "
-                    "and in the arena, or leave out the repeated row.",
-                    name=person.name,
-                ),
-            )
+            row.outcome, row.why = ("refused", _AMBIGUOUS.having(name=person.name))
 
 
 def _each_id_once(rows: Sequence[ListRow]) -> list[tuple[ListRow, Person]]:
@@ -170,12 +167,7 @@ class _Matcher:
         could_be = [each for each in namesakes if not (person.id and each.id)]
         could_be = [each for each in could_be if _agree(person, each)] or could_be
         if len(could_be) > 1 or any(_key(each.id) in self._listed_ids for each in could_be):
-            raise UsageError(
-                "list_name_ambiguous",
-                "{name} could be more than one person. Give each of them an id, in the list and "
-                "in the arena, or leave out the repeated row.",
-                name=person.name,
-            )
+            raise UsageError(_AMBIGUOUS.having(name=person.name))
         return could_be[0] if could_be else None
 
 

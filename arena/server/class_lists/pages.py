@@ -11,6 +11,7 @@ from arena.server.class_lists import actions
 from arena.server.class_lists.api import allow_class_list
 from arena.server.class_lists.columns import KINDS
 from arena.server.class_lists.schemas import Answer, ImportChoices
+from arena.server.class_lists.sheets import UNREADABLE
 from arena.server.core.errors import InvalidError
 from arena.server.web.auth import Organiser
 from arena.server.web.forms import Posted, chosen, go_to
@@ -42,11 +43,7 @@ class _Preview(Schema):
         try:
             return urlsafe_b64decode("".join(self.content))
         except ValueError:
-            raise InvalidError(
-                "list_unreadable",
-                "This is not a .csv or .xlsx file, or it is damaged or has a password. Save the "
-                "list as one of those.",
-            ) from None
+            raise InvalidError(UNREADABLE) from None
 
     def choices(self) -> ImportChoices:
         choices = ImportChoices()

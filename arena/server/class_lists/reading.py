@@ -52,6 +52,28 @@ _ERROR = re.compile(r"#(N/[AD]|[¡¿]?[A-Z/0]+[!?])")  # of a formula, in Englis
 _NO_VALUE = re.compile(r"n/[ad]|nan|null|none|-+", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"^(\d+)\.0$")  # as a program that took the ids for numbers writes one
 _NO_LONE_NAME = re.compile(r"[;|]|,\S|,.*[,\d]")  # but "Peña, Ana" is one
+_EMPTY = Message(
+    "list_empty",
+    "The list holds nobody. It needs a header, such as name,id,group, and then a row for "
+    "each person.",
+)
+_OPEN_QUOTE = Message(
+    "list_open_quote",
+    "A cell of the list opens a quote that never closes. Close it, or save the list from "
+    "a spreadsheet.",
+)
+_NEEDS_HEADER = Message(
+    "list_needs_header",
+    "The list begins “{first}”, and no header says which column holds the names. "
+    "<command>Put a row such as name,id,group above them, or add --column name=TITLE "
+    "(name=#1 for the first column). "
+    "<page>Choose it below.",
+)
+_GARBLED = Message(
+    "list_cell_garbled",
+    "The accented letters of {text} cannot be read. Check them, and save the list as "
+    "CSV UTF-8 or as .xlsx.",
+)
 
 
 class Doubt(NamedTuple):
@@ -133,11 +155,7 @@ def _sheets(content: bytes, chosen: Chosen) -> list[list[Row]]:
     if any(len(rows) >= _MOST_ROWS for rows in found):
         raise _too_long()
     if not any(found):
-        raise InvalidError(
-            "list_empty",
-            "The list holds nobody. It needs a header, such as name,id,group, and then a row for "
-            "each person.",
-        )
+        raise InvalidError(_EMPTY)
     return sorted(filter(None, found), key=lambda rows: -_header_size(rows, chosen))
 
 
@@ -161,13 +179,8 @@ def _text_rows(content: bytes, chosen: Chosen) -> list[Row]:
         if fit(ways[0])[1] or any(_NO_LONE_NAME.search(row.cells[0]) for row in lone):
             best = max(ways, key=lambda rows: sum(len(row.cells) > 1 for row in rows))
     if best and isinstance(best[-1].cells[0], Unclosed):
-        unclosed = Message(
-            "list_open_quote",
-            "A cell of the list opens a quote that never closes. Close it, or save the list from "
-            "a spreadsheet.",
-        )
         raise InvalidError(
-            "list_problem", "{place}: {problem}", place=best[-1].place, problem=unclosed
+            "list_problem", "{place}: {problem}", place=best[-1].place, problem=_OPEN_QUOTE
         )
     return best
 
@@ -175,14 +188,7 @@ def _text_rows(content: bytes, chosen: Chosen) -> list[Row]:
 def _named(table: Table, chosen: Chosen) -> Table:
     """With a column of names, or else with the problem. A lone column needs no title."""
     if garbled := [c for c in (table.header.cells if table.header else []) if type(c) is Garbled]:
-        return table._replace(
-            problem=Message(
-                "list_cell_garbled",
-                "The accented letters of {text} cannot be read. Check them, and save the list as "
-                "CSV UTF-8 or as .xlsx.",
-                text=garbled[0][:100],
-            )
-        )
+        return table._replace(problem=_GARBLED.having(text=garbled[0][:100]))
     if table.problem or table.columns.keys() & {"name", "surname"}:
         return table
     rows = [row for row in table.body if not is_total(row)] or table.body
@@ -191,16 +197,7 @@ def _named(table: Table, chosen: Chosen) -> Table:
     if len(filled) == 1 and not (table.header or are_ids) and "name" not in chosen:
         return table._replace(columns={"name": list(filled)})
     first = [cell[:40] for cell in (table.header or rows[0]).cells[:8]]
-    return table._replace(
-        problem=Message(
-            "list_needs_header",
-            "The list begins “{first}”, and no header says which column holds the names. "
-            "<command>Put a row such as name,id,group above them, or add --column name=TITLE "
-            "(name=#1 for the first column). "
-            "<page>Choose it below.",
-            first=first,
-        )
-    )
+    return table._replace(problem=_NEEDS_HEADER.having(first=first))
 
 
 def _rows(table: Table, choices: ImportChoices) -> Iterator[ListRow]:
@@ -283,18 +280,9 @@ def _person(row: Row, table: Table) -> Person:
                 text=str(cell),
             )
         if isinstance(cell, Spilt):
-            raise UsageError(
-                "list_open_quote",
-                "A cell of the list opens a quote that never closes. Close it, or save the list "
-                "from a spreadsheet.",
-            )
+            raise UsageError(_OPEN_QUOTE)
         if isinstance(cell, Garbled) or "\N{REPLACEMENT CHARACTER}" in cell:
-            raise UsageError(
-                "list_cell_garbled",
-                "The accented letters of {text} cannot be read. Check them, and save the list as "
-                "CSV UTF-8 or as .xlsx.",
-                text=cell[:100],
-            )
+            raise UsageError(_GARBLED.having(text=cell[:100]))
     if any(row.cells[len(table.titles) :]):
         raise UsageError(
             "list_row_too_wide",
@@ -304,14 +292,7 @@ def _person(row: Row, table: Table) -> Person:
     if not name:
         raise UsageError("list_no_name", "It has no name.")
     if len(table.titles) == 1 and _NO_LONE_NAME.search(name):
-        raise UsageError(
-            "list_needs_header",
-            "The list begins “{first}”, and no header says which column holds the names. "
-            "<command>Put a row such as name,id,group above them, or add --column name=TITLE "
-            "(name=#1 for the first column). "
-            "<page>Choose it below.",
-            first=name[:100],
-        )
+        raise UsageError(_NEEDS_HEADER.having(first=name[:100]))
     ids = filterfalse(_NO_VALUE.fullmatch, _cells(row, table, "id"))
     student_id = _WHOLE_NUMBER.sub(r"\1", next(ids, ""))
     if student_id.startswith("#") and _is_brightspace(table):
@@ -364,11 +345,7 @@ def _about_the_whole(found: Preview, chosen: Chosen, choices: ImportChoices) -> 
                 "Every row of the list is left out. <command>--dry-run shows why.",
             )
             if found.rows
-            else Message(
-                "list_empty",
-                "The list holds nobody. It needs a header, such as name,id,group, and then a row "
-                "for each person.",
-            )
+            else _EMPTY
         )
     names = Counter(row.text for row in found.with_outcome("added"))
     repeated = [name for name, times in names.items() if times > 1]

@@ -35,6 +35,11 @@ _MISREAD = re.compile(
     r"|[^\W\d]([\u2013\u2014\u2019\xa0][a-z]|\u0153[^ui])|[a-z][\u2013\u2014\u2019]$"  # in a word
     r"|\b([\xe7\xea\xee\xf2\xe0][a-z]{3}|\xe9[a-z]+ [A-Z])"  # in place of a capital
 )
+UNREADABLE = Message(
+    "list_unreadable",
+    "This is not a .csv or .xlsx file, or it is damaged or has a password. Save the "
+    "list as one of those.",
+)
 
 
 class Converted(str):
@@ -92,11 +97,7 @@ def too_large() -> TooLargeError:
 def is_workbook(content: bytes) -> bool:
     """Else it is text. Other kinds of file are refused."""
     if content.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf", b"<")):
-        raise InvalidError(
-            "list_unreadable",
-            "This is not a .csv or .xlsx file, or it is damaged or has a password. Save the list "
-            "as one of those.",
-        )
+        raise InvalidError(UNREADABLE)
     return content.startswith(b"PK\x03\x04")
 
 
@@ -142,11 +143,7 @@ def workbook_rows(content: bytes, most: int) -> list[list[Row]]:
     except MessageError:
         raise
     except Exception:  # openpyxl lets through whatever its zip and XML readers raise
-        raise InvalidError(
-            "list_unreadable",
-            "This is not a .csv or .xlsx file, or it is damaged or has a password. Save the list "
-            "as one of those.",
-        ) from None
+        raise InvalidError(UNREADABLE) from None
 
 
 def _without_empty_rows(content: bytes) -> bytes:

@@ -12,7 +12,7 @@ from arena.server.core.errors import (
     UnauthenticatedError,
 )
 from arena.server.core.schemas import Page, Window
-from arena.server.people.auth import new_token, token_hash
+from arena.server.people.auth import TOKEN_WRONG, new_token, token_hash
 from arena.server.people.deadline import deadline_of
 from arena.server.people.queries import sign_ins, users
 from arena.server.people.schemas import (
@@ -270,10 +270,7 @@ def _set_token(connection: Connection, user: Caller) -> str:
 
 def _set_own_token(connection: Connection, caller: Caller) -> str:
     if not _lock_participant(connection, caller):  # revoked while the request was on its way
-        raise UnauthenticatedError(
-            "token_wrong",
-            "The token is wrong, or has been revoked. Ask the organiser for a new one.",
-        )
+        raise UnauthenticatedError(TOKEN_WRONG)
     return _set_token(connection, caller)
 
 

@@ -13,9 +13,18 @@ from arena.server.core.database import transaction
 from arena.server.core.errors import UnauthenticatedError
 from arena.server.people.queries import sign_ins, users
 from arena.server.people.schemas import Caller
+from referee.messages import Message
 
 reader: ContextVar[Caller | None] = ContextVar("reader", default=None)
 """Of the request that is being answered. Unless it is set, everything is read as by a stranger."""
+MEMBERS_ONLY = Message(
+    "members_only",
+    "Only members may read this arena. Ask the organiser for a sign-in link. "
+    "<command>Then run `arena login URL`.",
+)
+TOKEN_WRONG = Message(
+    "token_wrong", "The token is wrong, or has been revoked. Ask the organiser for a new one."
+)
 
 
 def new_token(kind: Literal["user", "bot", "invitation", "link", "session"]) -> str:
@@ -49,9 +58,7 @@ def authenticate(token: str | None) -> Caller:
             "That is a sign-in link, and not a token. Open it in a browser, choose a password, "
             "and make a token under Account.",
         )
-    raise UnauthenticatedError(
-        "token_wrong", "The token is wrong, or has been revoked. Ask the organiser for a new one."
-    )
+    raise UnauthenticatedError(TOKEN_WRONG)
 
 
 def set_organiser_token(token: str) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from arena.server.core.database import transaction
 from arena.server.core.errors import NotFoundError, TooLargeError, UnauthenticatedError
+from arena.server.people.auth import MEMBERS_ONLY
 from arena.server.people.queries import users
 from arena.server.people.schemas import Caller
 from arena.server.submissions import queries
@@ -47,11 +48,7 @@ def save(caller: Caller, base: int | None, code: str) -> None:
         )
     with transaction() as connection:
         if not users.lock(connection, caller.id):  # revoked or erased while it was on its way
-            raise UnauthenticatedError(
-                "members_only",
-                "Only members may read this arena. Ask the organiser for a sign-in link. "
-                "<command>Then run `arena login URL`.",
-            )
+            raise UnauthenticatedError(MEMBERS_ONLY)
         if base is not None and not queries.owns_version(connection, caller.id, base):
             raise NotFoundError("http_404", "Nothing is at this address.")
         queries.write_draft(connection, caller.id, base, content)

@@ -9,6 +9,14 @@ from arena.server.core.errors import NotFoundError
 from arena.server.people.auth import reader, sees_private
 from arena.server.tournaments.queries import tournaments
 from arena.server.tournaments.queries.tournaments import TournamentRow
+from referee.messages import Message
+
+_NO_SUCH_TOURNAMENT = Message(
+    "no_such_tournament",
+    "There is no tournament {id}. "
+    "<command>See `arena tournament list`. "
+    "<page /tournaments>See the tournaments",
+)
 
 
 def sees(tournament: TournamentRow) -> bool:
@@ -45,13 +53,7 @@ def find_tournament(
     """One that the reader may see whole. Every read begins here or at `find_share`."""
     tournament = tournaments.find(connection, tournament_id, lock)
     if tournament is None or not sees(tournament):
-        raise NotFoundError(
-            "no_such_tournament",
-            "There is no tournament {id}. "
-            "<command>See `arena tournament list`. "
-            "<page /tournaments>See the tournaments",
-            id=tournament_id,
-        )
+        raise NotFoundError(_NO_SUCH_TOURNAMENT.having(id=tournament_id))
     return tournament
 
 
@@ -60,10 +62,4 @@ def find_share(connection: Connection, tournament_id: int) -> Share:
     tournament = tournaments.find(connection, tournament_id)
     if tournament and (share := share_of(connection, tournament)):
         return share
-    raise NotFoundError(
-        "no_such_tournament",
-        "There is no tournament {id}. "
-        "<command>See `arena tournament list`. "
-        "<page /tournaments>See the tournaments",
-        id=tournament_id,
-    )
+    raise NotFoundError(_NO_SUCH_TOURNAMENT.having(id=tournament_id))

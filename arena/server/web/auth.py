@@ -10,7 +10,7 @@ from fastapi.security.utils import get_authorization_scheme_param
 
 from arena.server.core.config.schemas import Config
 from arena.server.core.errors import UnauthenticatedError
-from arena.server.people.auth import authenticate, identify, reader
+from arena.server.people.auth import MEMBERS_ONLY, authenticate, identify, reader
 from arena.server.people.schemas import Caller
 from arena.server.play.friendlies import admit_to_game
 from arena.server.play.queries import Visitor
@@ -83,11 +83,7 @@ def _admit(http: Request) -> tuple[Caller | None, Config]:
     caller = request.caller if by_cookie else holder
     if caller is None and config.readers == "members":
         if not token:
-            raise UnauthenticatedError(
-                "members_only",
-                "Only members may read this arena. Ask the organiser for a sign-in link. "
-                "<command>Then run `arena login URL`.",
-            )
+            raise UnauthenticatedError(MEMBERS_ONLY)
         authenticate(token)  # which raises the cause
     if game := _FRIENDLY.match(path):
         guest = Visitor(None, request.browser if by_cookie else None)

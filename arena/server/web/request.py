@@ -12,7 +12,7 @@ from starlette.datastructures import URL
 
 from arena.server.core.errors import UnauthenticatedError, UnavailableError
 from arena.server.people import sign_in
-from arena.server.people.auth import token_hash
+from arena.server.people.auth import MEMBERS_ONLY, token_hash
 from arena.server.people.schemas import Caller
 from arena.server.web.envelope import first_known
 from arena.server.web.forms import Outcome, kept
@@ -77,11 +77,7 @@ class PageRequest:
             # Asked again, so that a database that is down is not taken for a sign-out.
             self.caller = sign_in.session_owner(self.session)
         if self.caller is None:
-            raise UnauthenticatedError(
-                "members_only",
-                "Only members may read this arena. Ask the organiser for a sign-in link. "
-                "<command>Then run `arena login URL`.",
-            )
+            raise UnauthenticatedError(MEMBERS_ONLY)
         return self.caller
 
     def organiser(self) -> Caller:
