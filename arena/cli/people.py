@@ -45,12 +45,7 @@ def login(
     token: Annotated[str | None, Option(help="Else ARENA_TOKEN, or it is asked for.")] = None,
     authority: Annotated[
         Path | None,
-        Option(
-            metavar="FILE",
-            exists=True,
-            dir_okay=False,
-            help="The arena's own certificate authority, if it has one.",
-        ),
+        Option(metavar="FILE", help="The arena's own certificate authority, if it has one."),
     ] = None,
     json: o.Json = False,
 ) -> None:
