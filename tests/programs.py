@@ -91,8 +91,21 @@ def _run(*command, **options):
     subprocess.run(command, check=True, timeout=FETCH_SECONDS, **options)
 
 
-def _from_debian(folder):
-    """Unpack it, and the libraries that this machine lacks, without root. Returns its command."""
+def find_pebble():
+    """The folder of this machine's Pebble, else of Debian's. conda-forge has none."""
+    if found := shutil.which("pebble"):
+        return Path(found).parent
+    folder = cache_folder() / "programs" / "pebble"
+    if not (folder / "root/usr/bin/pebble").exists():
+        try:
+            _unpack(folder, ["pebble"])
+        except (OSError, subprocess.SubprocessError):
+            raise NotToBeHad("Pebble could not be fetched. Get it: apt install pebble") from None
+    return folder / "root/usr/bin"
+
+
+def _unpack(folder, packages):
+    """Debian's packages, and the libraries that this machine lacks, without root."""
     work, root = folder / "apt", folder / "root"
     for each in ("lists", "archives"):
         (work / each / "partial").mkdir(parents=True, exist_ok=True)
@@ -100,10 +113,16 @@ def _from_debian(folder):
     apt += ["-o", f"Dir::Cache::archives={work}/archives", "-o", f"Dir::State::lists={work}/lists"]
     _run(*apt, "update")
     only_download = ("--download-only", "--reinstall", "--no-install-recommends")
-    _run(*apt, "install", *only_download, *DEBIAN_BROWSER)
+    _run(*apt, "install", *only_download, *packages)
     for package in (work / "archives").glob("*.deb"):
         _run("dpkg", "--extract", package, root)
     shutil.rmtree(work)
+    return root
+
+
+def _from_debian(folder):
+    """Returns the browser's command."""
+    root = _unpack(folder, DEBIAN_BROWSER)
     fonts = folder / "fonts.conf"
     fonts.write_text(
         f"<fontconfig><dir>{root}/usr/share/fonts</dir><cachedir>{folder}/fonts</cachedir>"

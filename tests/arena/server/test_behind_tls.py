@@ -25,6 +25,7 @@ from playwright.sync_api import expect
 
 from arena.server.people.sign_in import MOST_ATTEMPTS
 from tests.harness import Arena, free_port, processes_of, wait_until
+from tests.programs import NotToBeHad, find_pebble
 from tests.uploads import FIRST_MOVE, folder_of
 
 pytestmark = pytest.mark.slow
@@ -34,8 +35,10 @@ PASSWORD = "siete de oros"
 @pytest.fixture(scope="module")
 def pebble(tmp_path_factory):
     """It looks for whoever asks on `port`, as a public authority does on 443."""
-    if not shutil.which("pebble"):
-        pytest.skip("Pebble is missing. Get it: apt install pebble")
+    try:
+        programs = find_pebble()
+    except NotToBeHad as error:
+        pytest.skip(str(error))
     folder, own = tmp_path_factory.mktemp("pebble"), trustme.CA()
     own.cert_pem.write_to_path(folder / "ca.pem")
     own.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "own.pem")
@@ -51,7 +54,8 @@ def pebble(tmp_path_factory):
     quick = {**os.environ, "PEBBLE_VA_NOSLEEP": "1", "PEBBLE_WFE_NONCEREJECT": "0"}
     with ExitStack() as running:
         for command in commands:
-            server = subprocess.Popen(command.split(), cwd=folder, env=quick)
+            program, *arguments = command.split()
+            server = subprocess.Popen([programs / program, *arguments], cwd=folder, env=quick)
             running.callback(running.enter_context(server).kill)
         for address in (acme, managed, dns_managed):
             wait_until(lambda: listens(int(address.partition(":")[2])))  # noqa: B023
