@@ -7,7 +7,7 @@ from typing import Protocol
 
 from arena.sdk.unix_call import Gone, UnixCall
 from referee.garbage import collect_less
-from referee.wire import METHOD, PROTOCOL_VERSION
+from referee.wire import HOSTED_PREFIX, METHOD, PROTOCOL_VERSION
 from referee.wire.answers import REST_REQUEST, join_request
 from referee.wire.turn_reader import REST, WELCOME, kind_of, read_welcome
 
@@ -30,10 +30,12 @@ def play(handler: Handler) -> None:
     address = os.environ.get("REFEREE_ADDRESS", "").strip()
     if not address:
         sys.exit(_NO_ADDRESS.format(program=sys.argv[0]))
-    stream = Stream(os.environ.get("REFEREE_TOKEN", "").strip(), handler)
+    token = os.environ.get("REFEREE_TOKEN", "").strip()
+    stream = Stream(token, handler)
     collect_less()
     try:
-        if address.startswith("unix:"):
+        # The socket of a sandboxed `connect` leads to a distant referee, which may drop or refuse.
+        if address.startswith("unix:") and token.startswith(HOSTED_PREFIX):
             _play_hosted(address.removeprefix("unix:"), stream)
         else:
             from arena.sdk.dialling import play_remote  # half of a bot's start is to load grpcio

@@ -14,6 +14,7 @@ from referee.links.server import Connection, Listener, Refusal, make_server
 from referee.links.sockets import socket_folder
 from referee.messages import Message
 from referee.results import Trouble
+from referee.wire import HOSTED_PREFIX
 
 START_SECONDS = 30
 _START_WALL_FACTOR = 20  # however busy the machine is
@@ -34,7 +35,7 @@ class RunningBot:
         self.seen: set[Deals] = set()
         self.private_to: int | None = None  # the private tournament that it has played in
         self._listener: Listener | None = listener
-        self._token = secrets.token_hex(16)
+        self._token = HOSTED_PREFIX + secrets.token_hex(16)
         self._refusal: Message | None = None
         self._waited, self._polled_at = 0.0, time.monotonic()
         self._socket = ExitStack()

@@ -7,3 +7,5 @@ to the protobuf API, which still reads everything that comes from a bot.
 
 PROTOCOL_VERSION = 1
 METHOD = "/referee.v1.RefereeService/Play"
+HOSTED_PREFIX = "hosted_"
+"""Of the token of a bot that the referee itself started, whose stream is never dialled again."""
