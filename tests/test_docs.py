@@ -32,11 +32,13 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text(page), re.DOTALL | re.MULTILINE)
 
 
+# The Spanish pages under Learn, whose code test_learn.py holds to that of the English.
+TWINS = {files["es"] for files in chapters.FILES.values()}
 PYTHON = {
     f"{page}-{n}": code
     for page in PAGES
     if page != "learning.md"  # its files work together, in tests/arena/learn
-    and page != "programa-un-bot.md"  # its code is the English guide's
+    and page not in TWINS
     for n, code in enumerate(blocks(page, "python"))
 }
 
@@ -49,10 +51,6 @@ def test_python_runs(tmp_path, name):
     else:
         shutil.copy(GOLDEN, tmp_path / "games.jsonl")
         subprocess.run([sys.executable, "-c", PYTHON[name]], cwd=tmp_path, check=True)
-
-
-def test_the_spanish_guide_has_the_same_code():
-    assert blocks("programa-un-bot.md", "python") == blocks("write-a-bot.md", "python")
 
 
 @pytest.mark.needs("node")
@@ -105,7 +103,9 @@ def test_every_link_leads_somewhere():
 
 
 def test_the_readme_leads_to_every_page():
-    assert [page for page in PAGES if page not in text("README.md")] == ["README.md"]
+    """Or to the Spanish guide, which leads to the pages in its language."""
+    indexes = text("README.md") + text("programa-un-bot.md")
+    assert [page for page in PAGES if page not in indexes] == ["README.md"]
 
 
 def test_every_page_that_code_or_a_message_cites_exists():

@@ -22,14 +22,14 @@ FOLDER = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else Path(__file__).parents[3] / "d
 FILES = {
     "rules": {"en": "rules.md", "es": "reglas.md"},
     "guide": {"en": "write-a-bot.md", "es": "programa-un-bot.md"},
-    "bots": {"en": "bots.md"},
-    "library": {"en": "library.md"},
-    "lines": {"en": "lines.md"},
-    "coach": {"en": "coach.md"},
-    "learning": {"en": "learning.md"},
-    "protocol": {"en": "protocol.md"},
-    "ratings": {"en": "ratings.md"},
-    "records": {"en": "records.md"},
+    "bots": {"en": "bots.md", "es": "bots-en-detalle.md"},
+    "library": {"en": "library.md", "es": "biblioteca.md"},
+    "lines": {"en": "lines.md", "es": "lineas.md"},
+    "coach": {"en": "coach.md", "es": "entrenador.md"},
+    "learning": {"en": "learning.md", "es": "aprendizaje.md"},
+    "protocol": {"en": "protocol.md", "es": "protocolo.md"},
+    "ratings": {"en": "ratings.md", "es": "puntuaciones.md"},
+    "records": {"en": "records.md", "es": "actas.md"},
 }
 """The chapters that the site serves, each by language."""
 _PLACES = {file: (name, language) for name in FILES for language, file in FILES[name].items()}
@@ -44,7 +44,6 @@ class Heading(NamedTuple):
 
 
 class Chapter(NamedTuple):
-    language: str
     title: str
     sections: list[Heading]
     html: Markup
@@ -52,9 +51,11 @@ class Chapter(NamedTuple):
 
 @cache
 def chapter(name: str, language: str) -> Chapter:
-    """In this language if it has been translated, and else in English."""
-    file = _file(name, language)
-    tokens, headings = _parsed(file), _headings(file)
+    """A translation has the English page's anchors, so that one link serves both."""
+    file = FILES[name][language]
+    tokens = _parsed(file)
+    twins = zip(_headings(file), _headings(FILES[name]["en"]), strict=True)
+    headings = [own._replace(anchor=english.anchor) for own, english in twins]
     openings = (token for token in tokens if token.type == "heading_open")
     for opening, heading in zip(openings, headings, strict=True):
         opening.attrSet("id", heading.anchor)
@@ -69,11 +70,7 @@ def chapter(name: str, language: str) -> Chapter:
     html = html.replace("<table>", '<div class="scroll" tabindex="0"><table>')
     html = html.replace("</table>", "</table></div>")
     sections = [heading for heading in headings if heading.tag == "h2"]
-    return Chapter(_PLACES[file][1], headings[0].title, sections, Markup(html))
-
-
-def _file(name: str, language: str) -> str:
-    return FILES[name].get(language, FILES[name]["en"])
+    return Chapter(headings[0].title, sections, Markup(html))
 
 
 def _parsed(file: str) -> list[Token]:
@@ -94,19 +91,23 @@ def _headings(file: str) -> list[Heading]:
 def _relink(link: Token, name: str, language: str) -> None:
     """A link to a file of the manual leads to its page, or nowhere if it has none."""
     file, _, anchor = str(link.attrs["href"]).partition("#")
-    if not file or "://" in file:
+    if "://" in file:
         return
-    if file.endswith("referee.proto"):
+    if not file:
+        link.attrs["href"] = _in_english(FILES[name][language], anchor)
+    elif file.endswith("referee.proto"):
         link.attrs["href"] = "/referee.proto"
     elif file not in _PLACES:
         del link.attrs["href"]
     elif (target := _PLACES[file][0]) == name:  # its own translation
         link.attrs["href"] = f"/language/{_PLACES[file][1]}?back=/learn/{name}"
     else:
-        # A translation has the same headings in the same order.
-        pairs = zip(_headings(file), _headings(_file(target, language)), strict=False)
-        anchors = {written.anchor: f"#{shown.anchor}" for written, shown in pairs}
-        link.attrs["href"] = f"/learn/{target}{anchors.get(unquote(anchor), '')}"
+        link.attrs["href"] = f"/learn/{target}{_in_english(file, anchor)}"
+
+
+def _in_english(file: str, anchor: str) -> str:
+    twins = zip(_headings(file), _headings(FILES[_PLACES[file][0]]["en"]), strict=True)
+    return {own.anchor: f"#{english.anchor}" for own, english in twins}.get(unquote(anchor), "")
 
 
 def _code(fence: Token) -> str:

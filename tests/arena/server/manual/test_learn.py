@@ -5,10 +5,12 @@ import re
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 from contextvars import copy_context
 from urllib.parse import unquote
 
 import pytest
+from markdown_it import MarkdownIt
 from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, String
 from uv import find_uv_bin
@@ -33,9 +35,19 @@ def test_every_link_of_a_chapter_leads_to_a_page_and_a_heading_in_that_language(
 
 
 @pytest.mark.parametrize("name", chapters.FILES)
-def test_a_translation_has_every_heading(name):
-    english, spanish = (chapters.chapter(name, language).html for language in ("en", "es"))
-    assert re.findall(r"<h\d", spanish) == re.findall(r"<h\d", english)
+def test_twins_have_the_same_headings_rows_code_and_figures(name):
+    """Only the captions of cards, and the comments of shell lines, may be translated."""
+
+    def skeleton(language):
+        source = (chapters.FOLDER / chapters.FILES[name][language]).read_text("utf-8")
+        translated = {"cards": r"(?m)^.*: ", "sh": r" +# .*"}
+        return Counter(re.findall(r"\d", re.sub(r"\]\(.*?\)", "", source))), [
+            (token.tag, re.sub(translated.get(token.info, "^$"), "", token.content))
+            for token in MarkdownIt().enable("table").parse(source)
+            if token.type in ("heading_open", "tr_open", "fence")
+        ]
+
+    assert skeleton("es") == skeleton("en")
 
 
 @pytest.mark.parametrize("language", ["en", "es"])
