@@ -5,6 +5,8 @@ copies of their rows, which costs a second where 30 trials and 435 matches would
 """
 
 import random
+import uuid
+from datetime import UTC, datetime, timedelta
 from itertools import combinations
 
 import psycopg
@@ -29,6 +31,7 @@ BOTS = [
     for n in range(30)
 ]
 BOTS[0] = BOTS[0][: LONGEST_NAME - 3] + "-00"  # the student's own, to which tests upload
+GROUPS = ["2º Bachillerato B", "Repetidores"]
 # It forfeits at a table of three, and takes its time in a game to 99.
 _MOODY = """import time
 from arena.sdk import run
@@ -37,6 +40,8 @@ def choose(turn):
     return turn.legal_moves[-1] if turn.rules.players != 3 else 1 / 0
 run(choose)
 """
+# Its traceback is taller than a phone.
+_DEEP_FAILURE = "".join(f"def paso{n}(): return paso{n + 1}()\n" for n in range(9)) + "paso0()"
 
 
 class Classroom(Arena):
@@ -45,7 +50,7 @@ class Classroom(Arena):
     def fill(self, only_play_off=False):
         self.api("PATCH", "/config", {"placement_games": 0, "target": 3, "readers": "anyone"})
         self.tokens = {"stranger": None, "student": "user_student", "organiser": self.token}
-        self.tokens["classmate"] = "user_1"
+        self.tokens |= {"classmate": "user_1", "entrant": "user_5"}
         self.places = {"bot": BOTS[0], "rival": BOTS[1]}
         self._columns = {}
         with psycopg.connect(self.database_url, autocommit=True) as self._connection:
@@ -57,6 +62,28 @@ class Classroom(Arena):
             else:
                 self._play(real)
         return self
+
+    def assignment(self, **terms):
+        """The address of a new one that has closed, for a group of which `entrant` is the whole."""
+        self.api("PATCH", f"/users/{PEOPLE[5]}", {"groups": GROUPS})
+        name = f"Práctica {uuid.uuid4().hex[:6]} {_LINEAGE}"[:80].strip()
+        usual = {"closes": "2020-06-01T18:00Z", "against": ["random"], "games": 2}
+        self.api("POST", "/assignments", {"name": name, "group": GROUPS[0], **usual, **terms})
+        return f"/assignments/{name}"
+
+    def late_assignment(self):
+        """The address of one that takes late entries, and has two of `entrant`'s."""
+        if "late" not in self.places:
+            yesterday = datetime.now(UTC) - timedelta(days=1)
+            terms = {"closes": yesterday.isoformat(), "late_until": "2099-06-01T18:00Z"}
+            self.places["late"] = self.assignment(**terms)
+            query = {"filename": "bot.py", "name": "sota", "to": self.places["late"].split("/")[2]}
+            for code in (FIRST_MOVE, ANY_MOVE):
+                token = self.tokens["entrant"]
+                self.verdict(
+                    self.api("POST", "/submissions", token=token, params=query, content=code)
+                )
+        return self.places["late"]
 
     def copy(self, table, where, **changes):
         """Insert rows again with other values, whatever columns they have. Returns the first."""
@@ -87,7 +114,7 @@ class Classroom(Arena):
                    JOIN versions v ON v.id = s.version_id ORDER BY s.id"""
         submissions, versions, bots = zip(*run(query), strict=True)
         self.places["passed"] = submissions[0]
-        self.places["rejected"] = self.verdict(self.upload("a", "import nope", student))["id"]
+        self.places["rejected"] = self.verdict(self.upload("a", _DEEP_FAILURE, student))["id"]
         self.versions = list(versions)
         for number, name in enumerate(BOTS):
             row = {"name": name, "name_key": name_key(name), "owner_id": people[number]}

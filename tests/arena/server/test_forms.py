@@ -12,7 +12,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.arena.server.classroom import BOTS, PEOPLE
+from tests.arena.server.classroom import BOTS, PEOPLE, Classroom
 from tests.arena.server.conftest import sign_in, site_routes
 from tests.arena.server.routes import with_a_password
 from tests.friendlies import friendly
@@ -89,6 +89,10 @@ def bare_worker(classroom):
     classroom.sql("""INSERT INTO workers (name, kind, slots, runtimes, seen_at)
                      VALUES ('bare', 'worker', 0, '{}', now() + interval '1 minute')""")
     return "/organiser/languages"
+
+
+def assignments_settings(classroom):
+    return f"{classroom.assignment()}/settings"
 
 
 PEOPLE_PAGE = "/organiser/people"
@@ -231,6 +235,66 @@ FORMS = {
         "its start",
         {"gauntlet": ["greedy"], "when": "at", "starts_at": "2099-06-01T18:00"},
     ),
+    "add an assignment": Form(
+        "/assignments",
+        "organiser",
+        "/assignments",
+        "Add the assignment",
+        "Not open yet",
+        {
+            "name": "Práctica final",
+            "opens": "2099-05-01T18:00",
+            "closes": "2099-06-01T18:00",
+            "against": ["greedy"],
+        },
+    ),
+    "change an assignment": Form(
+        "/assignments/{name}/settings",
+        "organiser",
+        assignments_settings,
+        "Save",
+        "is saved",
+        {"scale": "50=5,75=10"},
+        stores=False,
+    ),
+    "remove an assignment": Form(
+        "/assignments/{name}/remove",
+        "organiser",
+        assignments_settings,
+        "Remove the assignment",
+        "is removed",
+    ),
+    "release": Form(
+        "/assignments/{name}/release",
+        "organiser",
+        Classroom.assignment,
+        "Release the marks",
+        "is released",
+    ),
+    "more time": Form(
+        "/assignments/{name}/extensions",
+        "organiser",
+        Classroom.assignment,
+        "Set the extension",
+        "until 2099-06-01 18:00",
+        {"whom": f"person:{PEOPLE[5]}", "until": "2099-06-01T18:00"},
+    ),
+    "override": Form(
+        "/assignments/{name}/overrides",
+        "organiser",
+        Classroom.assignment,
+        "Set the mark",
+        "Examen oral",
+        {"person": PEOPLE[5], "mark": "7.5", "why": "Examen oral"},
+    ),
+    "go back": Form(
+        "/assignments/{name}/entry",
+        "entrant",
+        Classroom.late_assignment,
+        "Make it count",
+        "sota@1 is your entry",
+        {"version": "sota@1"},
+    ),
     "play": Form("/play", "student", "/play", "Deal", "Against greedy"),
     "give up": Form("/play/{id}/give-up", "organiser", with_a_friendly, "Give up", "New game"),
     "retry": Form(ON_TOURNAMENT, "organiser", "/tournaments/{failed}", "Retry", "Standings"),
@@ -242,7 +306,7 @@ FORMS = {
 
 # What the workers and the servers write by themselves.
 _BUSY_TABLES = {"activations", "arrivals", "games", "logs", "matches", "sent_forms", "workers"}
-_BUSY_TABLES |= {"editor_drafts"}
+_BUSY_TABLES |= {"answers", "editor_drafts"}
 _FIELDS = """async (button) => Promise.all([...new FormData(button.form, button)].map(
     async ([name, value]) => [name, value.text ? [value.name, await value.text()] : value]))"""
 

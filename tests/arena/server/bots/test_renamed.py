@@ -15,7 +15,7 @@ send, site = test_results.send, test_results.site
     ("path", "shown"),
     [
         ("/bots/a", '<h1 translate="no">rey</h1>'),
-        ("/live/bots/a/coach", "Where it loses points"),
+        ("/live/bots/a/coach", "Where it loses games"),
         ("/play?bot=a", '<option value="rey" selected>'),
         ("/challenges?mine=a", '<option value="rey" selected>'),
         ("/challenges?rival=a", '<option value="rey" selected>'),
