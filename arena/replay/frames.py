@@ -7,7 +7,7 @@ from arena.replay.schemas import Event
 from referee.records.format import Record
 from referee.records.replay import Moment, replay
 from referee.rules import OROS, SEVENS, SIETE_DE_OROS, Cards, Move, Points, Rules
-from referee.rules.scoring import _setenta
+from referee.rules.scoring import _SETENTA, _setenta
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,16 @@ def pile_counts(frame: Frame, rules: Rules) -> list[list[int]]:
         [escobas, int(SIETE_DE_OROS in pile), sevens(pile), len(pile & OROS), len(pile)]
         for pile, escobas in zip(frame.piles, frame.escobas, strict=True)
     ]
+
+
+def setenta_cards(frame: Frame, rules: Rules) -> list[Cards]:
+    """For each side, its best card of each suit. Empty until the round is scored."""
+
+    def best(pile: Cards) -> Cards:
+        ranked = sorted(pile, key=lambda card: _SETENTA[card.number])
+        return Cards({card.suit: card for card in ranked}.values())
+
+    return [*map(best, frame.piles)] if frame.points and rules.sevens == "setenta" else []
 
 
 def _table_after(table: Cards, move: Move) -> Cards:

@@ -12,7 +12,7 @@ from arena.i18n import reader_language
 from arena.i18n.catalogues import translations
 from arena.i18n.templates import template_environment
 from arena.replay.cards import SUITS
-from arena.replay.frames import Frame, frames, pile_counts
+from arena.replay.frames import Frame, frames, pile_counts, setenta_cards
 from arena.replay.narration import Narrator, side_names
 from arena.replay.reviews import ReviewedGame, reviewed_game
 from arena.replay.schemas import Note, ShownFrame
@@ -94,6 +94,7 @@ def shown_frame(
         takes=names(frame.played.takes) if frame.played else [],
         escoba=frame.is_escoba,
         piles=pile_counts(frame, rules),
+        setenta=[names(cards) for cards in setenta_cards(frame, rules)],
         points=[list(points) for points in frame.points],
         scores=frame.scores,
         faulted=frame.faulted,

@@ -24,6 +24,8 @@ class ShownFrame(Schema):
     escoba: bool
     piles: list[list[int]]
     """By side: escobas, the 7 de oros, sevens or the setenta, oros and cards."""
+    setenta: list[list[str]] = []
+    """Once a round with a setenta is over, by side: its best card of each suit."""
     points: list[list[int]]
     """Once the round is over, by side: the points for each of those, and their total."""
     scores: list[int]

@@ -2,6 +2,7 @@
 (() => {
   const { card, element, shape } = Escoba;
   const MOST_LISTED = 4;
+  const PLAYS_IN_A_ROUND = 36;
   const RETRY_MS = 2000;
   const formatter = (options) => new Intl.NumberFormat(document.documentElement.lang, options).format;
   const signed = formatter({ minimumFractionDigits: 2, maximumFractionDigits: 2, signDisplay: "exceptZero" });
@@ -46,12 +47,14 @@
   // A line for each side, through its own plays, each as the seat that made it saw the game.
   // `at` counts the plays made so far. With `hideLater`, the lines end there. With `seat`, only
   // that seat's plays are drawn, so that nothing hints at another hand. `settled` is as at their end.
+  // Returns how many plays wide it is: with `hideLater`, only as far as the end of this round.
   function drawChances(svg, { plays, sides }, { at = plays.length, seat = null, hideLater = false, settled = [] } = {}) {
-    const width = Math.max(plays.length, 1); // a game can be forfeited before its first play
+    const roundStart = at && at - 1 - plays[at - 1].move;
+    const width = hideLater ? roundStart + PLAYS_IN_A_ROUND : Math.max(plays.length, 1); // a forfeit may come before any play
     const x = (count) => `${(100 * count) / width}%`;
     const y = (chance) => `${96 - 92 * chance}%`;
     const upright = (count, name) => shape("line", { class: name, x1: x(count), x2: x(count), y1: "0%", y2: "100%" });
-    const rounds = plays.flatMap((play, index) => (index && !play.move ? [upright(index, "grid")] : []));
+    const rounds = plays.flatMap((play, index) => (index && index < width && !play.move ? [upright(index, "grid")] : []));
     const even = shape("line", { class: "grid", x1: "0%", x2: "100%", y1: y(0.5), y2: y(0.5) });
     const known = plays
       .map((play, index) => ({ ...play, count: index + 1 }))
@@ -68,6 +71,7 @@
       .map((play) => shape("circle", { class: `side-${play.seat % sides}`, cx: x(play.count), cy: y(play.chance), r: 4 }));
     svg.classList.add("chances");
     svg.replaceChildren(even, ...rounds, ...lines, ...marks, upright(at, "now"));
+    return width;
   }
 
   Object.assign(Escoba, { alternatives, askCoach, drawChances, formatter, percent, settledChances });

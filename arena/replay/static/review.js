@@ -15,7 +15,8 @@
       byId("outlook").hidden = byId("next-mistake").hidden = false;
       byId("chances").addEventListener("click", ({ clientX }) => {
         const { left, width } = byId("chances").getBoundingClientRect();
-        jump(places[Math.round((places.length * (clientX - left)) / width) - 1] ?? 0);
+        const count = Math.min(Math.round((this.playsWide * (clientX - left)) / width), places.length);
+        jump(places[count - 1] ?? 0);
       });
     }
 
@@ -24,7 +25,7 @@
       const made = this.plays.filter((play) => play.index <= at);
       const hideLater = view !== null;
       const settled = settledChances(this.frames.at(hideLater ? at : -1));
-      drawChances(byId("chances"), review, { at: made.length, seat: view, hideLater, settled });
+      this.playsWide = drawChances(byId("chances"), review, { at: made.length, seat: view, hideLater, settled });
       const latest = Array.from({ length: review.sides }, (_, side) => {
         const play = made.findLast((each) => isSeen(each, view) && each.seat % review.sides === side);
         const chance = settledChances(this.frames[at])[side] ?? play?.chance;

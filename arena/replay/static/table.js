@@ -2,6 +2,7 @@
 // It knows no rules, and only ever sets text as text.
 globalThis.Escoba = (() => {
   const SVG = "http://www.w3.org/2000/svg";
+  const SEVENS_ROW = 2; // of the tally
 
   function element(tag, className, ...children) {
     const made = document.createElement(tag);
@@ -100,12 +101,19 @@ globalThis.Escoba = (() => {
         const isTotal = kind === counts.length;
         const won = points || (isTotal && points === 0) ? [element("b", "won", `+${points}`)] : [];
         row.cells[side + 1].replaceChildren(counts[kind] ?? "", ...won);
+        const behind = kind === SEVENS_ROW && frame.setenta[side];
+        if (behind) row.cells[side + 1].append(element("span", "setenta", ...behind.map((name) => card(name))));
       });
       table.tFoot.rows[0].cells[side + 1].textContent = frame.scores[side];
     });
   }
 
+  // Space presses a button that was reached by keyboard. One that is clicked gives the focus back,
+  // so that Space is still the page's.
+  const pressesButton = ({ key, target }) => key === " " && target.matches("button");
+  const blurIfClicked = ({ detail, target }) => detail && target.closest("button")?.blur();
+
   const lineOf = (frame) => (frame.event === "play" ? `${frame.move + 1}. ${frame.text}` : frame.text);
 
-  return { CardTable, card, cardName, drawTally, element, lineOf, shape, shortened, sideMark };
+  return { CardTable, blurIfClicked, card, cardName, drawTally, element, lineOf, pressesButton, shape, shortened, sideMark };
 })();

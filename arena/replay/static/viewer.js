@@ -1,6 +1,6 @@
 // The replay: steps through a game's frames, and keeps its place and view in the address.
 (() => {
-  const { CardTable, drawTally, element, lineOf } = Escoba;
+  const { CardTable, blurIfClicked, drawTally, element, lineOf, pressesButton } = Escoba;
   const byId = (id) => document.getElementById(id);
   const words = byId("viewer").dataset;
   const { seats, bots, frames, notes } = JSON.parse(byId("game").textContent);
@@ -110,9 +110,10 @@
   };
 
   // These keys mean the same wherever the focus is in the viewer, or a click would change them.
-  // Enter still presses a button, and up and down still choose a view.
+  // Up and down still choose a view.
   const isOurs = ({ key, target, altKey, ctrlKey, metaKey }) =>
-    KEYS[key] && !(altKey || ctrlKey || metaKey) && (target.closest("#viewer") || !target.matches("button, input, select, summary"));
+    KEYS[key] && !(altKey || ctrlKey || metaKey || pressesButton({ key, target })) &&
+    (target.closest("#viewer") || !target.matches("button, input, select, summary"));
   document.addEventListener("keydown", (event) => {
     if (!isOurs(event)) return;
     event.preventDefault();
@@ -121,6 +122,15 @@
   document.addEventListener("keyup", (event) => isOurs(event) && event.preventDefault());
 
   for (const [id, action] of Object.entries(actions)) byId(id)?.addEventListener("click", action);
+  byId("viewer").addEventListener("click", blurIfClicked);
+  // Browsers lend their clipboard only to a page with TLS, a file, or this machine.
+  let saying = null;
+  byId("position").addEventListener("click", async ({ currentTarget: { href } }) => {
+    const isCopied = await navigator.clipboard?.writeText(href).then(() => true, () => false);
+    byId("copied").textContent = isCopied ? words.copied : words.notCopied;
+    clearTimeout(saying);
+    saying = setTimeout(() => (byId("copied").textContent = ""), 4000);
+  });
   byId("slider").max = frames.length - 1;
   byId("slider").addEventListener("input", (event) => jump(+event.target.value));
   byId("view").addEventListener("change", ({ target }) => {

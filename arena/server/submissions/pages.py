@@ -146,9 +146,11 @@ def submit_page(
     """It is for one of the caller's bots, or for a new one. A retired one must be asked for."""
     caller, bot = request.signed_in(), present_name(bot)
     deadline, due = own_deadline(caller), assignments.open_to(caller)
-    own = [each for each in bots.own_bots(caller) if each.kind == "hosted"]
-    own = [each for each in own if each.state != "retired" or each.name == bot]
-    target = next((each for each in own if each.name == bot), None if new or not own else own[0])
+    hosted = [each for each in bots.own_bots(caller) if each.kind == "hosted"]
+    own = [each for each in hosted if each.state != "retired" or each.name == bot]
+    target = next((each for each in own if each.name == bot), None)
+    if own and not (target or new):  # the one that was last worked on
+        target = max(own, key=lambda each: bots.show_bot(each.name).history[0].created_at)
     opened = open_starter()
     if target:
         history = bots.show_bot(target.name).history
@@ -158,6 +160,7 @@ def submit_page(
         request,
         "submit.html",
         own=own,
+        is_first=not hosted,
         bot=target,
         opened=opened,
         line=opened.rejection and line_at_fault(opened.rejection),

@@ -32,7 +32,7 @@ KindName = Literal["trial", "named", "placement", "challenge", "grading"]
 State = Literal["queued", "running", "finished", "cancelled", "failed"]
 WorkerKind = Literal["worker", "referee"]
 _DECIDED_BY = {
-    "points": Message("tie_by_points", "on points, {sure}"),
+    "points": Message("tie_by_points", "{first}–{second} on points, {sure}"),
     "blocks": Message("tie_by_blocks", "in extra games, {sure}"),
     "seed": Message("tie_by_seed", "by seed, {sure}"),
 }
@@ -79,7 +79,8 @@ class ShownTie(Schema):
             sure = Message("tie_almost_certain", "over 99% sure")
         if self.decided_by == "wins":
             return sure
-        return _DECIDED_BY[str(self.decided_by)].having(sure=sure)
+        first, second = self.points
+        return _DECIDED_BY[str(self.decided_by)].having(sure=sure, first=first, second=second)
 
 
 class ShownStage(Schema):

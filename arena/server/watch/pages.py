@@ -14,7 +14,7 @@ from arena.server.core.errors import ForbiddenError, TooManyError
 from arena.server.tournaments import games, progress
 from arena.server.watch import reviews
 from arena.server.watch.api import GamesRecord
-from arena.server.watch.projector import scenes_of
+from arena.server.watch.projector import owners_in, scenes_of
 from arena.server.watch.scenes import DecidingGame, Scene
 from arena.server.web.parameters import Id
 from arena.server.web.rendering import json_response, page
@@ -98,6 +98,7 @@ def _scene(tournament: int, number: int, language: str) -> dict[str, Any]:
     return {
         "t": now,
         "scene": scene,
+        "owners": owners_in(tournament),
         "number": number,
         "last": len(story) - 1,
         "part_before": max((start for start in starts if start < number), default=0),

@@ -49,6 +49,14 @@ def scenes_of(tournament_id: int) -> list[Scene]:
     ]
 
 
+def owners_in(tournament_id: int) -> dict[str, str]:
+    """By a bot's name: its owner, or its team's people."""
+    with transaction() as connection:
+        owners = {row.bot: row.owner for row in entrants.of_tournament(connection, tournament_id)}
+        teams = entrants.team_authors(connection, tournament_id)
+    return owners | {bot: " · ".join(people) for bot, people in teams.items()}
+
+
 def _tell(
     tournament: TournamentRow, field: Sequence[EntrantRow], planned: list[PlannedMatch]
 ) -> list[Scene]:

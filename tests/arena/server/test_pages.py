@@ -15,7 +15,7 @@ from axe_playwright_python.base import AXE_SCRIPT
 from arena.bots.samples import SAMPLES
 from arena.replay.narration import card_name
 from referee.rules import DECK
-from tests.arena.server.classroom import BOTS, PEOPLE
+from tests.arena.server.classroom import BOTS, PEOPLE, Classroom
 from tests.arena.server.conftest import sign_in, site_routes
 from tests.arena.server.similarity.copies import NAMES, with_copies
 from tests.catalogues import translated
@@ -57,6 +57,13 @@ def with_a_challenge(classroom):
     wanted = {"mine": BOTS[0], "rival": BOTS[1], "games": 2}
     classroom.ended(classroom.api("POST", "/challenges", wanted, classroom.tokens["student"])["id"])
     return f"/challenges?rival={BOTS[1]}"
+
+
+def released(classroom):
+    address = classroom.assignment()
+    classroom.api("POST", f"{address}/overrides", {"name": PEOPLE[5], "mark": 7.5, "why": "Bien"})
+    classroom.api("POST", f"{address}/release")
+    return address
 
 
 def scene_of(kind):
@@ -129,6 +136,16 @@ PAGES = {
         "organiser",
         "/tournaments/{failed}/similar/pair?a={bot}&b=search",
     ),
+    "assignment": Page("/assignments/{name}", "organiser", lambda a: with_copies("")(a)[:-1]),
+    "late assignment": Page("/assignments/{name}", "organiser", Classroom.late_assignment),
+    "own assignment": Page("/assignments/{name}", "entrant", Classroom.late_assignment),
+    "own mark": Page("/assignments/{name}", "entrant", released),
+    "assignment's settings": Page(
+        "/assignments/{name}/settings", "organiser", lambda a: f"{a.late_assignment()}/settings"
+    ),
+    "assignments": Page("/assignments", "organiser"),
+    "assistant's assignments": Page("/assignments", "assistant"),
+    "own assignments": Page("/assignments", "entrant"),
     "gradebook": Page("/assignments/{name}/gradebook", "organiser", with_copies("gradebook")),
     "people": Page("/organiser/people", "organiser"),
     "person": Page("/organiser/people/{name}", "organiser", with_an_extension),
@@ -144,6 +161,7 @@ PAGES = {
 }
 # Downloads, redirects, and parts of the pages above.
 NOT_PAGES = {
+    "/assignments/{name}/marks.{ending}",
     "/bots/{name}/versions/{version}.zip",
     "/games/{id}/coach",
     "/live/bots/{name}/coach",
@@ -162,6 +180,7 @@ NOT_PAGES = {
 
 STILL_LOADING = "#coach[data-live], #outlook[hidden], #friendly:not([data-state])"
 WIDTHS = (390, 1024, 1920)
+NARROWEST = 320
 AXE_AT = ("es", 390)  # it costs more than all the rest, and finds the same at each
 IN_BOTH_LANGUAGES = "csv elo openapi referee proto python node numpy zip utc setenta final"
 _MISFITS = """() => {
@@ -177,6 +196,13 @@ _MISFITS = """() => {
     }
     for (const name of [...document.querySelectorAll(".list .name")].filter(shown))
         if (name.offsetWidth < 110) say("a name has no room", name);
+    for (const each of document.querySelectorAll(".verdict pre, .notice pre, .groups span"))
+        if (each.scrollHeight > each.clientHeight + 1) say("is cut", each);
+    for (const faults of document.querySelectorAll(".standings td.alarming"))
+        if (![...faults.parentNode.querySelectorAll(".alarming")].some(shown))
+            say("its faults are hidden", faults.parentNode);
+    for (const each of document.querySelectorAll("#scene :is(h1, .short, .owner, .remark, .name)"))
+        if (parseFloat(getComputedStyle(each).fontSize) < 11) say("too small", each);
     return found.slice(0, 5);
 }"""
 # What people read, without code, and without what is marked as a name or as another language.
@@ -244,6 +270,9 @@ def test_a_page_fits_and_can_be_read(classroom, page, name):
             faults += [f"{language}, {width} px: {each}" for each in found]
             if (folder := os.environ.get("SCREENSHOTS")) and language == "es" and width < 1920:
                 page.screenshot(path=Path(folder, f"{name}-{width}.png"))
+    page.set_viewport_size({"width": NARROWEST, "height": 1200})
+    if (needed := page.evaluate("document.documentElement.scrollWidth")) > NARROWEST:
+        faults.append(f"at {NARROWEST} px it is {needed} px wide")
 
     assert faults == []
     assert words(prose["es"]) & words(prose["en"]) - spanish_words() == set(), "left in English"

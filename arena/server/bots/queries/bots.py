@@ -76,12 +76,13 @@ _BOTS = f"""
                 WHEN u.erased THEN 'retired'
                 WHEN 'pending' = ANY(tried.states) THEN 'pending'
                 WHEN b.kind = 'remote' OR 'active' = ANY(tried.states) OR EXISTS (
-                    SELECT FROM activations WHERE bot_id = b.id AND version_id IS NOT NULL
+                    SELECT FROM activations WHERE bot_id = b.id
+                    AND (version_id IS NOT NULL OR chosen_at > tried.latest)
                 ) THEN 'retired'
                 ELSE 'rejected' END AS state
     FROM bots b JOIN users u ON u.id = b.owner_id
     LEFT JOIN versions v ON v.id = b.active_version_id, team_of(u.id) mates,
-    LATERAL (SELECT array_agg(DISTINCT s.state) AS states
+    LATERAL (SELECT array_agg(DISTINCT s.state) AS states, max(s.arrived_at) AS latest
              FROM submissions s JOIN versions ON versions.id = s.version_id
              WHERE bot_id = b.id) tried
     WHERE b.kind <> 'house'"""

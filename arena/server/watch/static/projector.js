@@ -107,11 +107,11 @@ const KEYS = {
 };
 const isOurs = ({ key, altKey, ctrlKey, metaKey }) => KEYS[key] && !(altKey || ctrlKey || metaKey);
 document.addEventListener("keydown", (event) => {
-  if (!isOurs(event)) return;
+  if (!isOurs(event) || Escoba.pressesButton(event)) return;
   event.preventDefault();
   actions[KEYS[event.key]]();
 });
-document.addEventListener("keyup", (event) => isOurs(event) && event.preventDefault()); // or Space presses a button too
+document.addEventListener("click", Escoba.blurIfClicked);
 for (const [id, action] of Object.entries(actions)) byId(id)?.addEventListener("click", action);
 
 begin(false);

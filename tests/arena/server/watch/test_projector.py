@@ -5,7 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.arena.server.classroom import BOTS, Classroom
+from arena.i18n import word
+from arena.server.tournaments.schemas import ShownTie
+from tests.arena.server.classroom import BOTS, PEOPLE, Classroom
 from tests.harness import wait_until
 
 SCREEN = {"width": 1280, "height": 720}
@@ -127,3 +129,27 @@ def test_space_pauses_arrows_step_and_thirty_long_names_fit(classroom, projector
     page.keyboard.press("Space")
     page.clock.fast_forward(10_000)
     expect(page.locator("#scene")).to_have_attribute("data-number", str(number + 1))
+
+
+_LETTERS_OF_ROOM = """() => Math.min(...[...document.querySelectorAll(".who .short")].map(
+    (name) => name.offsetWidth / parseFloat(getComputedStyle(name).fontSize) / 0.62))"""
+
+
+def test_every_list_and_bracket_has_owners_and_room_for_names(classroom, projector):
+    page = projector(classroom.places["play_off"], reduced_motion="reduce")
+    seen = set()
+    while (kind := press(page, "ArrowDown")["kind"]) != "podium":
+        if kind != "game":
+            seen.add(kind)
+            bot = page.locator(".who .short").first.get_attribute("title")
+            expect(page.locator(".owner").first).to_be_visible()
+            assert PEOPLE[BOTS.index(bot)] in page.locator(".owner").first.inner_text()
+            assert page.evaluate(_LETTERS_OF_ROOM) >= 16, kind
+            assert not page.evaluate(_LEAST_TYPE_AND_OVERFLOW)[2], kind
+    assert seen == {"standings", "ties", "bracket"}
+
+
+def test_a_tie_decided_on_points_says_them():
+    level = {"wins": [2, 2], "points": [41, 38], "decided_by": "points", "confidence": 0.5}
+    tie = ShownTie.unplayed(["a", "b"], [1, 2]).model_copy(update=level)
+    assert word(tie.remark(), "en") == "41–38 on points, 50% sure"

@@ -72,6 +72,38 @@ def test_space_plays_whichever_button_was_clicked_last(replay):
     expect(page.locator("#position")).to_contain_text("Round 2, move")
 
 
+def test_space_presses_a_button_that_the_keyboard_reached(replay):
+    page = replay(released("plain"))
+    page.focus("#next-round")
+    page.keyboard.press("Space")
+    expect(page.locator("#position")).to_have_text("Round 2")
+    expect(page.locator("#play")).to_have_attribute("aria-label", "Play")
+
+
+def test_a_moves_link_is_copied_and_that_is_said(replay):
+    page = replay(released("plain"), "#r0m3", permissions=["clipboard-read", "clipboard-write"])
+    page.click("#position")
+    expect(page.locator("#copied")).to_have_text("Link copied")
+    assert page.evaluate("navigator.clipboard.readText()").endswith("game.html#r0m3")
+
+
+def test_a_setenta_shows_the_cards_that_add_up_to_it(replay):
+    page = replay(released("setenta"), "#r0-points")
+    worth = {7: 21, 6: 18, 1: 16, 5: 15, 4: 14, 3: 13, 2: 12, 10: 10, 11: 10, 12: 10}
+    expect(page.locator("td:has(.setenta)")).to_have_count(3)
+    for cell in page.locator("td:has(.setenta)").all():
+        names = [each.get_attribute("href") for each in cell.locator("use").all()]
+        cards = [Card.parse(name.removeprefix("#card-")) for name in names]
+        total = sum(worth[card.number] for card in cards) if len(cards) == 4 else 0
+        assert int(cell.inner_text().split("+")[0]) == total
+
+
+def test_one_seats_graph_ends_with_the_round_in_play(replay):
+    page = replay(released("plain"), "#r0m17&seat=0")
+    expect(page.locator("#chances .now")).to_have_attribute("x1", "50%")
+    expect(page.locator("#chances .grid")).to_have_count(1)  # the line of even chances
+
+
 def test_a_forfeit_partners_and_final_counts_are_marked(replay):
     page = replay(released("forfeit of four"), "#r0m12-fault")
     expect(page.locator(".seat:has(.forfeited) .name")).to_have_text("clumsy")
@@ -166,4 +198,5 @@ def test_a_mistakes_reason_is_a_visible_sentence_on_a_phone_and_by_keyboard(repl
         expect(page.locator("#why")).to_be_empty()
         reach()
         expect(page.locator("#why")).to_have_text(word(first.why, language))
-        expect(page.locator("#why")).to_be_in_viewport(ratio=1)
+        for part in ("#why", ".felt", "#alternatives"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
