@@ -15,7 +15,7 @@ from axe_playwright_python.base import AXE_SCRIPT
 from arena.bots.samples import SAMPLES
 from arena.replay.narration import card_name
 from referee.rules import DECK
-from tests.arena.server.classroom import BOTS, PEOPLE, Classroom
+from tests.arena.server.classroom import BOTS, GROUPS, PEOPLE, Classroom
 from tests.arena.server.conftest import sign_in, site_routes
 from tests.arena.server.similarity.copies import NAMES, with_copies
 from tests.catalogues import translated
@@ -182,7 +182,7 @@ STILL_LOADING = "#coach[data-live], #outlook[hidden], #friendly:not([data-state]
 WIDTHS = (390, 1024, 1920)
 NARROWEST = 320
 AXE_AT = ("es", 390)  # it costs more than all the rest, and finds the same at each
-IN_BOTH_LANGUAGES = "csv elo openapi referee proto python node numpy zip utc setenta final"
+IN_BOTH_LANGUAGES = "csv elo openapi referee proto python node numpy zip utc setenta final jun"
 _MISFITS = """() => {
     const found = [], shown = (each) => each.checkVisibility();
     const say = (what, each) => found.push(`${what}: ${each.textContent.trim().slice(0, 60)}`);
@@ -236,9 +236,8 @@ def spanish_words():
     """Not those of the commands' help, which spells out options and their values in English."""
     entries = [form for part, _, forms, _ in translated() if part != "help" for form in forms]
     ours = re.sub(r"%\(\w+\)s|\{.*?\}|`.*?`|<.*?>|--\S+", " ", " ".join(entries))
-    return words(
-        " ".join([ours, IN_BOTH_LANGUAGES, *PEOPLE, *BOTS, *SAMPLES, *map(card_name, DECK)])
-    )
+    names = [*PEOPLE, *GROUPS, *BOTS, *SAMPLES, *map(card_name, DECK)]
+    return words(" ".join([ours, IN_BOTH_LANGUAGES, *names]))
 
 
 def test_every_route_has_a_row():
