@@ -16,10 +16,14 @@ from arena.server.app import build_app
 from arena.server.core import database
 from arena.server.core.migrate import migrate
 from arena.server.people.auth import set_organiser_token
+from arena.server.similarity import queries as questions
+from arena.server.tournaments.queries.leases import Abilities
 from arena.stack.servers import private_database
 from tests.cluster import give_empty_cluster
 from tests.harness import Arena, sql
 from tests.upgrade.answers import differences
+from workers.answering import answer
+from workers.host import Host
 
 
 def lines_of(text):
@@ -42,14 +46,14 @@ def dump(home="home-1"):
 def as_on_its_pages(shown):
     """These releases' pages gave a gauntlet's baselines no place, though their JSON did."""
     shown = copy.deepcopy(shown)
-    for path, answer in shown.items():
+    for path, said in shown.items():
         found = re.search(r"tournaments?[/=](\d+)(/marks)?$", path)
         whole = shown.get(f"/tournaments/{found[1]}", {}) if found else {}
         if whole.get("kind") == "named" and whole.get("baselines"):
             lines = whole["rankings"]
             ranks = {(line["bot"], line["version"]): line["rank"] for line in lines}
             aside = [bot for bot in ranks if "{}@{}".format(*bot) in whole["baselines"]]
-            for line in answer.get("rankings") or answer["marks"]:
+            for line in said.get("rankings") or said["marks"]:
                 if rank := ranks.get(bot := (line["bot"], line["version"])):
                     above = sum(ranks[baseline] < rank for baseline in aside)
                     line["place"] = None if bot in aside else rank - above
@@ -97,12 +101,25 @@ def api_alone(home, database_url):
         database.use(None)
 
 
+def once_compared(http, paths):
+    """Marks name a sample that a bot plays like only when a worker has asked the bot its moves."""
+    for path in paths:
+        http.get(path)
+    host = Host("worker", 1)
+    while True:
+        with database.transaction() as connection:
+            question = questions.take(connection, Abilities(True, host.runtimes), only_awaited=True)
+        if question is None:
+            return {path: http.get(path).json() for path in paths}
+        answer(question, host, lambda: False)
+
+
 def test_the_backup_of_release_2_shows_all_that_it_showed(tmp_path, database_url):
     then = json.loads((RELEASED / "release-2.json").read_text("utf-8"))
     with (RELEASED / "release-2.backup").open("rb") as backup:
         read_backup(database_url, backup, "file")
     with api_alone(tmp_path, database_url) as http:
-        shown = {path: http.get(path).json() for path in then["shown"]}
+        shown = once_compared(http, then["shown"])
         records = "".join(http.get(f"/tournaments/{n}/records").text for n in then["finished"])
         me = http.get("/me", headers={"Authorization": f"Bearer {then['token']}"}).json()
     assert differences(as_on_its_pages(then["shown"]), shown) == []
@@ -116,7 +133,7 @@ def test_the_home_of_release_3_shows_all_that_it_showed(tmp_path, database_url):
     sql(database_url, dump("release-3"))
     finished = [THIRD["tournaments"][name] for name in ("graded", "league")]
     with api_alone(tmp_path, database_url) as http:
-        shown = {path: http.get(path).json() for path in THIRD["shown"]}
+        shown = once_compared(http, THIRD["shown"])
         records = "".join(http.get(f"/tournaments/{n}/records").text for n in finished)
         token = THIRD["tokens"]["Carla Ruiz"]
         me = http.get("/me", headers={"Authorization": f"Bearer {token}"}).json()
