@@ -6,9 +6,9 @@
   const isSeen = (play, view) => view === null || play.seat === view;
 
   class Review {
-    // `jump(index)` shows a frame.
-    constructor(review, frames, jump) {
-      Object.assign(this, { review, frames, jump, words: byId("coach").dataset });
+    // `jump(index)` shows a frame, and `seats` holds the names.
+    constructor(review, frames, jump, seats) {
+      Object.assign(this, { review, frames, jump, seats, words: byId("coach").dataset });
       const places = frames.flatMap((frame, index) => (frame.event === "play" ? [index] : []));
       this.plays = review.plays.map((play, count) => ({ ...play, index: places[count] }));
       this.playOf = new Map(this.plays.map((play) => [frames[play.index], play]));
@@ -62,20 +62,21 @@
       return this.plays.filter((play) => play.mistake && isSeen(play, view));
     }
 
-    #verdict({ moves, chance_lost: lost, mistake, theme, method }) {
+    #verdict({ moves, chance_lost: lost, mistake, theme, method, seat }) {
       const { words, review } = this;
       if (!moves.length) return words.noChoice;
       const said = mistake ? words.mistake.replace("{theme}", review.themes[theme].name) : lost >= 0.0005 ? words.close : words.best;
-      return said.replace("{lost}", percent(lost)) + (method === "exact" ? ` ${words.exact}` : "");
+      const whose = mistake ? `${this.seats[seat]} · ` : "";
+      return whose + said.replace("{lost}", percent(lost)) + (method === "exact" ? ` ${words.exact}` : "");
     }
   }
 
   // The single file holds its review. The site's page asks for it, and so never waits for it.
-  Escoba.loadReview = async (frames, jump) => {
+  Escoba.loadReview = async (frames, jump, seats) => {
     if (!byId("coach")) return null;
     const { address, failed } = byId("coach").dataset;
     const review = address ? await askCoach(address) : JSON.parse(byId("review").textContent);
     if (!review) byId("verdict").textContent = failed;
-    return review && new Review(review, frames, jump);
+    return review && new Review(review, frames, jump, seats);
   };
 })();

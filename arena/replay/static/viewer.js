@@ -150,7 +150,7 @@
   }
   addEventListener("hashchange", followLink);
   followLink();
-  Escoba.loadReview(frames, jump).then((loaded) => {
+  Escoba.loadReview(frames, jump, seats).then((loaded) => {
     coach = loaded;
     if (coach) show(at);
   });

@@ -223,7 +223,11 @@ def _what_counts(connection: Connection, standing: Standing) -> Message:
         return sentences(none, due)
     bot = f"{entry.bot}@{entry.version}"
     counts = Message(
-        "entry_counts", "{bot} is your entry in {name}.", bot=bot, name=assignment.name
+        "entry_counts",
+        "{bot} is your entry in {name}, in the name of {who}.",
+        bot=bot,
+        name=assignment.name,
+        who=" · ".join(author.name for author in standing.authors),
     )
     if not (days := standing.days_late(config.zone)):
         return sentences(counts, due)

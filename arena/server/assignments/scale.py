@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from arena.i18n import written_number
 from arena.words.errors import UsageError
 
 DEFAULT_SCALE = "100=10"
@@ -58,6 +59,13 @@ class Scale(NamedTuple):
             if percent < end:
                 return round(low + (high - low) * (percent - start) / (end - start), 2)
         return self.top
+
+    def in_words(self) -> str:
+        """Not as it is typed: where a comma is the decimal mark, 50=5,75=10 reads as 50 = 5.75."""
+        return "; ".join(
+            f"{written_number(score, '.12g')}% = {written_number(mark, '.12g')}"
+            for score, mark in self.points
+        )
 
     def __str__(self) -> str:
         return ",".join(f"{score:.12g}={mark:.12g}" for score, mark in self.points)

@@ -1,13 +1,13 @@
 """Assignments, and how each team stands in one."""
 
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import Annotated, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
 from arena.i18n import pgettext, terms
 from arena.schema import Schema, Worded
-from arena.server.assignments.scale import DEFAULT_SCALE
+from arena.server.assignments.scale import DEFAULT_SCALE, Scale
 from arena.server.bots.schemas import Bot, SubmissionState
 from arena.server.core.config.schemas import Terms
 from referee.messages import Message
@@ -19,7 +19,9 @@ terms("assignment", "upcoming", "open", "late", "closed", "released")
 ENTRY_WORDS = dict(
     zip(
         get_args(EntryState),
-        terms("entry", "nothing yet", "in its trial", "rejected", "handed in", "grading", "graded"),
+        terms(
+            "entry", "not handed in", "in its trial", "rejected", "handed in", "grading", "graded"
+        ),
         strict=True,
     )
 )
@@ -145,14 +147,7 @@ class Assignment(Schema):
             else None,
             Message("assignment_opens", "It opens at {at}.", at=opens) if opens else None,
             Message("assignment_closes", "It closes at {at}.", at=closes),
-            Message(
-                "assignment_takes_late",
-                "Late entries are taken until {at}, and lose {penalty:g} for each day begun.",
-                at=late,
-                penalty=self.penalty,
-            )
-            if late
-            else None,
+            self._about_late_entries(late) if late else None,
             Message(
                 "assignment_play",
                 "Each entry plays {games:,} games against each of: {baselines}.",
@@ -163,7 +158,7 @@ class Assignment(Schema):
                 "assignment_scale",
                 "Its score in percent becomes a mark by the scale {scale}. The pass mark is "
                 "{pass_mark:g}.",
-                scale=self.scale,
+                scale=Scale.parse(self.scale).in_words(),
                 pass_mark=self.pass_mark,
             ),
             Message("assignment_allows_coach", "Entries may use the coach's networks.")
@@ -171,6 +166,22 @@ class Assignment(Schema):
             else None,
         ]
         return [each for each in said if each]
+
+    def _about_late_entries(self, until: datetime) -> Message:
+        if self.released_at or until < datetime.now(UTC):
+            return Message(
+                "assignment_took_late",
+                "Late entries were taken until {at}. Each day begun takes {penalty:g} off the "
+                "mark.",
+                at=until,
+                penalty=self.penalty,
+            )
+        return Message(
+            "assignment_takes_late",
+            "Late entries are taken until {at}. Each day begun takes {penalty:g} off the mark.",
+            at=until,
+            penalty=self.penalty,
+        )
 
 
 class RemovedAssignment(Schema):

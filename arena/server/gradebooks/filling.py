@@ -57,8 +57,9 @@ def fill(content: bytes, title: str, people: Sequence[Marked], top: float) -> Gr
                 (done.excused if held == _EXCUSED else done.waiting).append(name)
                 continue
             marks[Cell(row.sheet, row.number, at)] = mark
-            if number_in(held) not in (None, mark):
+            if (old := number_in(held)) is not None and old != mark:
                 done.replaced.append(name)
+                done.old_marks[name] = old
     if not found:
         raise InvalidError(
             "gradebook_matches_nobody",

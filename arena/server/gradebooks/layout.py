@@ -126,4 +126,5 @@ def _short_titles(title: str) -> set[str]:
     found = {title}
     while (shorter := _ENDING.sub("", title)) != title:
         found.add(title := shorter)
-    return (found | {each.partition(": ")[2] for each in found}) - {""}  # Moodle's "Assignment: "
+    # Moodle puts "Assignment:" first, with a space after it or without.
+    return (found | {each.partition(end)[2] for each in found for end in (": ", ":")}) - {""}

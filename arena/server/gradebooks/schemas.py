@@ -2,6 +2,7 @@
 
 from base64 import b64decode
 
+from arena.i18n import written_number
 from arena.schema import Schema, Worded
 from referee.messages import Message
 
@@ -12,6 +13,8 @@ class Gradebook(Schema):
     filled: int = 0
     replaced: list[str] = []
     """Those whose cell held another mark."""
+    old_marks: dict[str, float] = {}
+    """What it held, by name."""
     not_in_arena: list[str] = []
     """The rows that match nobody with a mark. They are left as they were, as are the next two."""
     waiting: list[str] = []
@@ -36,6 +39,7 @@ class Gradebook(Schema):
         )
 
     def remarks(self) -> list[Message]:
+        replaced = [f"{name} ({written_number(mark)})" for name, mark in self.old_marks.items()]
         told = [
             self.warning,
             self.not_in_gradebook
@@ -62,11 +66,11 @@ class Gradebook(Schema):
                 "Left as they were, since the gradebook excuses them: {names}.",
                 names="; ".join(self.excused),
             ),
-            self.replaced
+            replaced
             and Message(
                 "gradebook_replaced",
                 "These had another mark in that column: {names}.",
-                names="; ".join(self.replaced),
+                names="; ".join(replaced),
             ),
         ]
         return [each for each in told if isinstance(each, Message)]

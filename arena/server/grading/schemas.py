@@ -5,6 +5,7 @@ from datetime import datetime, tzinfo
 from arena.ratings import Against
 from arena.ratings.schemas import SecondLegs
 from arena.schema import Schema, Worded
+from arena.server.assignments.scale import Scale
 from arena.server.assignments.schemas import EntryState
 from arena.server.people.schemas import InGroups
 from arena.server.similarity.schemas import still_comparing
@@ -160,7 +161,7 @@ class AssignmentMark(Mark):
                     score=self.score,
                     games=self.games,
                     earned=self.earned,
-                    scale=scale,
+                    scale=Scale.parse(scale).in_words(),
                 )
             )
         if self.days_late:

@@ -100,6 +100,7 @@ class Compared:
         answers = collect_answers(ids, field.terms, until - time.monotonic())
         with transaction() as connection:
             people = queries.author_names(connection)
+            times = queries.upload_times(connection, ids)
         bots = [
             Work(
                 name,
@@ -115,6 +116,7 @@ class Compared:
         seen = [at for at, row in enumerate(rows) if any(map(caller.may_act_for, row.authors))]
         self._hidden = set(range(len(rows))) - set(seen)
         self._bots = [bots[at] for at in seen]
+        self.uploads = {names[at]: (rows[at].version, times[ids[at]]) for at in seen}
         self._waiting = {names[at] for at in seen if ids[at] in answers.waiting}
 
     def listed(self) -> Similar:

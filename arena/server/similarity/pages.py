@@ -72,13 +72,14 @@ def _pairs(
     # Earlier work is not stored, so no later page could show it.
     earlier = [pair for pair in found.pairs if pair.b_is == "folder" and pair.flagged]
     opened = {(p.a, p.b): compared.evidence(p.a, p.b) for p in earlier[:_MOST_OPENED]}
-    return page(request, "similar.html", found=found, opened=opened, **_about(field))
+    return page(request, "similar.html", found=found, opened=opened, **_about(field, compared))
 
 
 def _pair(request: PageRequest, caller: Caller, field: Field, a: str, b: str) -> Response:
-    pair = Compared(caller, field).evidence(a, b)
-    return page(request, "similar_pair.html", pair=pair, **_about(field))
+    compared = Compared(caller, field)
+    pair = compared.evidence(a, b)
+    return page(request, "similar_pair.html", pair=pair, **_about(field, compared))
 
 
-def _about(field: Field) -> dict[str, Any]:
-    return {"name": field.name, "address": quote(field.path)}
+def _about(field: Field, compared: Compared) -> dict[str, Any]:
+    return {"name": field.name, "address": quote(field.path), "uploads": compared.uploads}

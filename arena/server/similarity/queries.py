@@ -5,6 +5,7 @@ Asking twice does no harm, so a question needs no heartbeat: it falls due again 
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
 from psycopg.rows import tuple_row
@@ -103,6 +104,12 @@ def put_back(connection: Connection, question: Question, failed: bool) -> None:
     query = """UPDATE answers SET due_at = now(), attempts = attempts - %s
                WHERE version_id = %s AND rules = %s"""
     connection.execute(query, [int(not failed), question.version_id, _key(question.rules)])
+
+
+def upload_times(connection: Connection, version_ids: Collection[int]) -> dict[int, datetime]:
+    query = "SELECT id, created_at FROM versions WHERE id = ANY(%s)"
+    cursor = connection.cursor(row_factory=tuple_row)
+    return dict(cursor.execute(query, [list(version_ids)]).fetchall())
 
 
 def author_names(connection: Connection) -> dict[int, str]:

@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from arena.i18n import reader_language
 from arena.server.assignments.scale import Scale
 from arena.server.assignments.standing import days_begun
 from arena.words.errors import UsageError
@@ -39,6 +40,17 @@ def test_a_scale_runs_in_straight_lines_from_zero_and_is_level_after_its_last_po
 )
 def test_a_scale_is_the_same_however_it_is_typed(typed):
     assert str(Scale.parse(typed)) == "50=4.5,75=10"
+
+
+@pytest.mark.parametrize(
+    ("language", "shown"), [("en", "50% = 4.5; 75% = 10"), ("es", "50% = 4,5; 75% = 10")]
+)
+def test_a_scale_is_shown_with_no_comma_between_its_points(language, shown):
+    before = reader_language.set(language)
+    try:
+        assert Scale.parse("50=4.5,75=10").in_words() == shown
+    finally:
+        reader_language.reset(before)
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,8 @@ def test_only_the_marks_change_and_whoever_is_left_out_is_named(text, encoding):
     done = fill(text.format(a="", b="1").encode(encoding), "p1", PEOPLE, 10)
     assert done.file == text.format(a="7.50", b="0.00").encode(encoding)
     assert (done.filled, done.waiting, done.replaced, done.warning) == (2, ["Cy"], ["Bo"], None)
+    assert done.old_marks == {"Bo": 1}
+    assert done.remarks()[-1].arguments == {"names": "Bo (1)"}
     assert done.not_in_gradebook == ["Di"]
     [stranger] = done.not_in_arena
     assert "Ríos" in stranger and "(E5)" in stranger
@@ -62,6 +64,7 @@ def test_only_the_marks_change_and_whoever_is_left_out_is_named(text, encoding):
     [
         ("id;P1;P2\n0042;-;6,5\n", "id;P1;P2\n0042;7,50;6,5\n"),
         ("id;P1;P2\n0042;-;6.5\n", "id;P1;P2\n0042;7.50;6.5\n"),
+        ("id;Tarea:P1 (Real)\n0042;\n", "id;Tarea:P1 (Real)\n0042;7,50\n"),
         ("id;P1\n0042;\n", "id;P1\n0042;7,50\n"),
         ('id,P1,P2\n0042,,"6,5"\n', 'id,P1,P2\n0042,"7,50","6,5"\n'),
         ('"id"\t"P1"\r"0042"\t""\r', '"id"\t"P1"\r"0042"\t"7.50"\r'),
