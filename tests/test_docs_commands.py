@@ -130,6 +130,7 @@ def test_the_teachers_guide_leads_to_marks(arena):
             marks = arena.json("marks", "--assignment", "P1")["marks"]
         arena.run(*shortened(words))
 
-    assert [(each["games"], each["mark"]) for each in marks] == [(4, 7.5), (0, 0)]
+    listed = {each["id"]: (each["games"], each["mark"]) for each in marks if each["id"]}
+    assert listed == {"0042": (4, 7.5), "0043": (0, 0)}
     for kept in ("links.html", "marks.xlsx", "term.backup"):
         assert Path(kept).exists()

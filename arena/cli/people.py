@@ -92,7 +92,7 @@ def logout(json: o.Json = False) -> None:
 @app.command(rich_help_panel="Compete", epilog="Example: arena new-link")
 def new_link(json: o.Json = False) -> None:
     """Make yourself a sign-in link, to choose a new password. A participant's token changes too."""
-    from arena.cli.client import connect, is_logged_in, remember
+    from arena.cli.client import Client, connect, is_logged_in, remember
     from arena.server.people.schemas import Access, Caller, Link
 
     client = connect()
