@@ -30,9 +30,8 @@ class Usage(NamedTuple):
     def delay(self) -> float:
         """How much of a round trip may be the machine's doing.
 
-        A turn and its answer also wake about twice as many of the referee's threads as of the
-        bot's, and each waits as long for a core. Erring high gives away no CPU, which is always
-        charged.
+        The bot's wait counts thrice, since a thread that is waiting now has not yet been counted.
+        Erring high gives away no CPU, which is always charged.
         """
         return 3 * self.wait + self.referee
 
@@ -41,7 +40,8 @@ class ProcessTree:
     def __init__(self, root: int) -> None:
         self._root = root
         self._threads: dict[str, tuple[int, int]] = {}
-        self._cpu = self._wait = 0
+        self._own_waits: dict[str, int] = {}
+        self._cpu = self._wait = self._own_wait = 0
 
     def pids(self) -> list[int]:
         if not _HAS_PROC:  # psutil reads every process of the machine, which is ten times slower
@@ -68,9 +68,17 @@ class ProcessTree:
                     self._cpu += max(cpu - cpu_before, 0)
                     self._wait += max(wait - wait_before, 0)
         self._threads = threads
-        own = _read("/proc/thread-self/schedstat").split()
-        referee = time.process_time() + int(own[1]) / 1e9 if own else 0
-        return Usage(self._cpu / 1e9, self._wait / 1e9, referee)
+        return Usage(self._cpu / 1e9, self._wait / 1e9, self._referees_time())
+
+    def _referees_time(self) -> float:
+        """Every thread counts, since gRPC's own carry a turn and its answer."""
+        waits = {}
+        for thread in _threads_of(os.getpid()):
+            if stats := _read(f"{thread}/schedstat").split():
+                waits[thread] = int(stats[1])
+                self._own_wait += max(waits[thread] - self._own_waits.get(thread, 0), 0)
+        self._own_waits = waits
+        return time.process_time() + self._own_wait / 1e9 if waits else 0
 
     def private_memory(self) -> int:
         """The bytes that ending it would free: resident, less the files that others may share."""
