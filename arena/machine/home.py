@@ -173,7 +173,8 @@ class Home:
 
     def publish(self, running: Running) -> None:
         """Tell other processes about the arena that this one supervises."""
-        self.write(self._running_file, json.dumps(asdict(running)))
+        known = {key: value for key, value in asdict(running).items() if value is not None}
+        self.write(self._running_file, json.dumps(known))
 
     def running(self) -> Running | None:
         """The arena that a supervisor runs here now."""
