@@ -77,7 +77,11 @@ class Classroom(Arena):
             yesterday = datetime.now(UTC) - timedelta(days=1)
             terms = {"closes": yesterday.isoformat(), "late_until": "2099-06-01T18:00Z"}
             self.places["late"] = self.assignment(**terms)
-            query = {"filename": "bot.py", "name": "sota", "to": self.places["late"].split("/")[2]}
+            query = {
+                "filename": "bot.py",
+                "name": "tardio",
+                "to": self.places["late"].split("/")[2],
+            }
             for code in (FIRST_MOVE, ANY_MOVE):
                 token = self.tokens["entrant"]
                 self.verdict(

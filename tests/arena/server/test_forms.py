@@ -255,7 +255,6 @@ FORMS = {
         "Save",
         "is saved",
         {"scale": "50=5,75=10"},
-        stores=False,
     ),
     "remove an assignment": Form(
         "/assignments/{name}/remove",
@@ -292,8 +291,8 @@ FORMS = {
         "entrant",
         Classroom.late_assignment,
         "Make it count",
-        "sota@1 is your entry",
-        {"version": "sota@1"},
+        "tardio@1 is your entry",
+        {"version": "tardio@1"},
     ),
     "play": Form("/play", "student", "/play", "Deal", "Against greedy"),
     "give up": Form("/play/{id}/give-up", "organiser", with_a_friendly, "Give up", "New game"),
@@ -306,7 +305,7 @@ FORMS = {
 
 # What the workers and the servers write by themselves.
 _BUSY_TABLES = {"activations", "arrivals", "games", "logs", "matches", "sent_forms", "workers"}
-_BUSY_TABLES |= {"answers", "editor_drafts"}
+_BUSY_TABLES |= {"answers", "assignment_authors", "editor_drafts"}
 _FIELDS = """async (button) => Promise.all([...new FormData(button.form, button)].map(
     async ([name, value]) => [name, value.text ? [value.name, await value.text()] : value]))"""
 
@@ -314,7 +313,8 @@ _FIELDS = """async (button) => Promise.all([...new FormData(button.form, button)
 @pytest.fixture(scope="module")
 def classroom(classroom):
     classroom.api("PATCH", "/config", {"coach": False})  # it would review every bot that is opened
-    return classroom
+    yield classroom
+    classroom.sql("DELETE FROM workers WHERE name = 'bare'")
 
 
 def tables(classroom):
@@ -331,6 +331,7 @@ def stored(classroom):
     ]
     queries.append("SELECT count(*) FROM tournaments WHERE state = 'failed'")
     queries.append("SELECT count(*) FROM tournaments WHERE state = 'cancelled'")
+    queries.append("SELECT array_agg((scale, released_at)::text ORDER BY id) FROM assignments")
     queries.append("SELECT array_agg(name ORDER BY name) FROM bots")
     # The copied bots, which have no trial that could end meanwhile.
     copied = f"SELECT bot_id FROM versions WHERE id IN {tuple(classroom.versions[3:])}"

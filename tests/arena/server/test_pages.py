@@ -236,7 +236,17 @@ def spanish_words():
     """Not those of the commands' help, which spells out options and their values in English."""
     entries = [form for part, _, forms, _ in translated() if part != "help" for form in forms]
     ours = re.sub(r"%\(\w+\)s|\{.*?\}|`.*?`|<.*?>|--\S+", " ", " ".join(entries))
-    names = [*PEOPLE, "Teo", *GROUPS, *BOTS, *NAMES, *SAMPLES, *map(card_name, DECK)]
+    names = [
+        *PEOPLE,
+        "Teo",
+        "Sotas",
+        "tardio",
+        *GROUPS,
+        *BOTS,
+        *NAMES,
+        *SAMPLES,
+        *map(card_name, DECK),
+    ]
     return words(" ".join([ours, IN_BOTH_LANGUAGES, *names]))
 
 

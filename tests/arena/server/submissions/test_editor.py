@@ -91,7 +91,7 @@ def test_after_closing_the_keys_hand_in_no_more_than_the_button(arena, open_page
         page, code, _ = editor_of(open_page, arena, "Di")
     finally:
         arena.api("PATCH", "/config", {"closes_at": None})
-    page.get_by_label("Name of the new bot").fill("as")
+    expect(page.locator("input:invalid")).to_have_count(0)  # or the browser would stop it anyway
     page.evaluate(
         "addEventListener('submit', () => (window.sent = true), true); window.sent = false"
     )
