@@ -115,9 +115,6 @@ def _web(environment: dict[str, str]) -> Iterator[tuple[httpx.Client, int]]:
     port, _ = choose_ports("127.0.0.1", 0, 0)
     command = [sys.executable, "-m", "arena", "web", "--port", str(port)]
     session = secrets.token_hex()
-    with transaction() as connection:
-        signed_in = "INSERT INTO sessions VALUES (1, %s, %s)"
-        connection.execute(signed_in, [secrets.token_hex(), token_hash(session)])
     cookies = {f"arena_session_{port}": session}
     client = httpx.Client(base_url=f"http://127.0.0.1:{port}", cookies=cookies, timeout=300)
     with client, subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as web:
@@ -128,6 +125,9 @@ def _web(environment: dict[str, str]) -> Iterator[tuple[httpx.Client, int]]:
                     break
                 except httpx.ConnectError:
                     time.sleep(0.1)
+            with transaction() as connection:  # only now, since a first start ends sessions
+                signed_in = "INSERT INTO sessions VALUES (1, %s, %s)"
+                connection.execute(signed_in, [secrets.token_hex(), token_hash(session)])
             yield client, web.pid
         finally:
             web.terminate()
