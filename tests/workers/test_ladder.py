@@ -16,6 +16,7 @@ def lines(arena):
     return {line["bot"]: line for line in arena.settled_ladder()["rankings"]}
 
 
+@pytest.mark.slow
 def test_the_ladder_places_each_new_version_and_lists_only_the_active(arena):
     arena.api("PATCH", "/config", {"placement_games": 40})
     arena.add_bots({"a": FIRST_MOVE}, place=True)

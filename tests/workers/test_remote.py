@@ -112,6 +112,7 @@ def attempts(arena, tournament):
     return {record["deal"]["attempt"] for record in arena.records(tournament)}
 
 
+@pytest.mark.slow
 def test_a_remote_bot_that_is_cut_off_in_mid_match_finishes_it_with_no_fault(arena, tmp_path):
     with (
         relay(port_of(arena)) as (port, cut),

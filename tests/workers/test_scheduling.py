@@ -19,6 +19,7 @@ def playing(arena):
     return arena.sql("SELECT tournament_id FROM matches WHERE state = 'leased'")
 
 
+@pytest.mark.slow
 def test_small_work_overtakes_a_long_tournament_which_hides_its_decks_and_can_be_cancelled(arena):
     started = arena.run(
         "tournament", "run", "a", "b", "slow", "--target", 30, "--no-wait", "--json"

@@ -83,6 +83,7 @@ def outcome(response):
     return "done" if response.status_code < 400 else response.status_code
 
 
+@pytest.mark.slow
 def test_every_route_works_for_those_who_may_use_it_and_refuses_the_rest(arena):
     tokens = {"stranger": None, "wrong token": "wrong", "revoked": arena.tokens["Cy"]}
     tokens |= {name: arena.tokens[name] for name in PEOPLE if name != "Cy"}

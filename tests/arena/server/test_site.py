@@ -20,6 +20,7 @@ def arena(arena):
     return arena
 
 
+@pytest.mark.slow
 def test_a_newcomer_goes_from_an_invitation_to_a_ranked_bot_in_spanish(arena, open_page):
     teacher = open_page(arena.url)
     expect(teacher.get_by_text("No bots yet")).to_be_visible()

@@ -199,6 +199,7 @@ def snapshot(url):
     return "SET LOCAL session_replication_role = replica; SELECT kept.put_back()"
 
 
+@pytest.mark.slow
 def test_no_two_writers_deadlock_or_take_locks_out_of_order(store, writers, race, caplog):
     put_back = snapshot(store)
     for pair in combinations_with_replacement(writers, 2):
