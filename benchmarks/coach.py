@@ -35,6 +35,7 @@ class Part(NamedTuple):
     lead: float
     seconds: float
     decisions: int
+    longest: float
 
 
 def learned() -> Iterator[str]:
@@ -42,13 +43,14 @@ def learned() -> Iterator[str]:
 
 
 def champion() -> Iterator[str]:
-    yield _contest("champion", "search", Rules(), 2000)
+    yield _contest("champion", "search", Rules(), 4000)
 
 
 def champion_at_larger_tables() -> Iterator[str]:
     """In games to one point, which are about a round each, since rounds are slow."""
-    for name, players, teams in (("three", 3, False), ("four", 4, False), ("teams", 4, True)):
-        yield f"{name}: {_contest('champion', 'search', Rules(players, teams, target=1), 720)}"
+    yield f"three: {_contest('champion', 'search', Rules(3, target=1), 1500)}"
+    yield f"four: {_contest('champion', 'search', Rules(4, target=1), 3000)}"
+    yield f"teams: {_contest('champion', 'search', Rules(4, teams=True, target=1), 2400)}"
 
 
 def points_lost() -> Iterator[str]:
@@ -103,7 +105,7 @@ def _play_part(bot: str, rival: str, rules: Rules, number: int) -> Part:
 
     rivals = [_sample(rival)] * (rules.sides - 1)
     result = play([timed, *rivals], _PART, rules, f"benchmark-{number}")
-    return Part(result.games, result.score[0], result.lead[0], sum(times), len(times))
+    return Part(result.games, result.score[0], result.lead[0], sum(times), len(times), max(times))
 
 
 def _review_part(better: str, worse: str, number: int) -> tuple[float, float]:
@@ -123,11 +125,12 @@ def _sample(name: str) -> Chooser:
 
 
 def _summed(parts: list[Part]) -> str:
-    games, scores, leads, seconds, decisions = zip(*parts, strict=True)
+    games, scores, leads, seconds, decisions, longest = zip(*parts, strict=True)
     return (
         f"{fmean(scores):.1%} ±{100 * _margin(scores):.1f} in {sum(games):,} games, "
         f"lead {fmean(leads):+.3f} ±{_margin(leads):.3f} a round, "
-        f"at {1000 * sum(seconds) / sum(decisions):.2f} ms a decision"
+        f"at {1000 * sum(seconds) / sum(decisions):.2f} ms a decision, "
+        f"and {1000 * max(longest):.0f} ms at most"
         f"{'' if is_compiled() else ' (the coach is not compiled)'}"
     )
 

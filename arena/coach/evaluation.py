@@ -109,7 +109,7 @@ class Evaluation:
 
     def _solve(self) -> None:
         for number, position in enumerate(self.positions):
-            if PLAYS - position.played > position.plays_left_in_hand():
+            if not position.is_last_hand():
                 continue
             span, scores = self.branches.span(number), self._scores[number]
             if ends := endings(position, self.branches.codes[span.start : span.stop], scores):

@@ -14,7 +14,7 @@ from referee.rules import Turn, masks
 
 # Others are taken to choose among moves with odds that fall by e for each `_SLIP` points lost,
 # and now and then at random.
-_SLIP = 0.12
+_SLIP, _LAST_SLIP = 0.12, 0.3  # the network, which judges that loss, errs more in a last hand
 _AT_RANDOM = 0.1
 _SPARE = 3  # deals that are weighed for each that is kept
 
@@ -98,7 +98,8 @@ def _likelihoods(
     distinct = deals._replace(hands=[deals.hands[at] for at in examples.tolist()])
     branches = Branches(dealt(position, distinct))
     values = leads(network.forecast(rows_of(branches.outcomes), variant.sides))
-    odds = np.exp((values - values.max()).astype(float) / _SLIP)
+    slip = _LAST_SLIP if position.is_last_hand() else _SLIP
+    odds = np.exp((values - values.max()).astype(float) / slip)
     likeness = variant.move_likeness(code)
     made = np.array([variant.move_likeness(each) == likeness for each in branches.codes])
     choices = np.diff(branches.starts, append=len(odds))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from os import environ
 from pathlib import Path
 from typing import TypeAlias
@@ -65,8 +66,10 @@ def escobas_in(rows: Rows, sides: int) -> Rows:
 
 def final_points(endings: Sequence[Position], side: int) -> Forecasts:
     """The points of rounds that are over, with sides counted from `side`."""
-    points = [round_points(end.final_piles(), end.escobas, end.variant.rules) for end in endings]
-    return np.array([each[side:] + each[:side] for each in points], np.float32)[:, :, :-1]
+    rules = endings[0].variant.rules
+    by_side = chain.from_iterable(round_points(e.final_piles(), e.escobas, rules) for e in endings)
+    points = np.fromiter(chain.from_iterable(by_side), np.float32)
+    return np.roll(points.reshape(len(endings), rules.sides, -1)[:, :, :-1], -side, axis=1)
 
 
 def leads(forecasts: Forecasts) -> Floats:

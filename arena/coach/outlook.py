@@ -32,9 +32,9 @@ class Outlook(NamedTuple):
         chances: Floats = odds / odds.sum(axis=1, keepdims=True)
         return chances
 
-    def chances(self) -> Floats:
-        """The mover's chance of winning: with several rivals, the mean against each."""
-        margins = self.totals[:, :1] - self.totals[:, 1:]
+    def chances(self, side: int = 0) -> Floats:
+        """A side's chance of winning: with several rivals, the mean against each."""
+        margins = self.totals[:, side, None] - np.delete(self.totals, side, axis=1)
         against = 0.5 + 0.5 * np.tanh(_LOGISTIC / 2 * margins / self.spread[:, None])
         chances: Floats = against.mean(axis=1)
         return chances

@@ -120,6 +120,9 @@ class Position:
         wait = (seat - self.to_play) % players
         return (self.plays_left_in_hand() - wait + players - 1) // players
 
+    def is_last_hand(self) -> bool:
+        return self.plays_left_in_hand() == PLAYS - self.played
+
     def between_hands(self) -> bool:
         return self.played % (HAND_SIZE * self.variant.players) == 0
 

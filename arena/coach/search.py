@@ -8,16 +8,8 @@ from numpy.typing import NDArray
 
 from arena.coach import last_deal
 from arena.coach.hidden import dealt, likely_deals
-from arena.coach.network import (
-    KINDS,
-    Floats,
-    Forecasts,
-    Network,
-    final_points,
-    leads,
-    network_for,
-    rows_of,
-)
+from arena.coach.last_hand import expected
+from arena.coach.network import KINDS, Floats, Forecasts, Network, leads, network_for, rows_of
 from arena.coach.outlook import from_seat, outlook
 from arena.coach.position import HAND_SIZE, PLAYS, Branches, Position
 from arena.coach.turns import positions_in_hand
@@ -34,6 +26,7 @@ _NETWORK_DEALS = 20  # against a sample, the network's own forecast counts as th
 _FIRST_SHARE = 4  # one deal in so many is tried first, and the rest only on moves still in doubt
 _LEAST_FIRST = 20  # deals
 _DOUBT = 2.0  # standard errors
+_LAST_HAND_SHARE = 5  # a last hand gets one deal in so many, since each is played in every way
 
 
 class Estimates(NamedTuple):
@@ -63,10 +56,12 @@ def searched(
 
     network = network_for(turn.rules)
     count = max(round(min(effort * DEALS_PER_EFFORT, _MOST_DEALS)), 1)
+    if now.is_last_hand():
+        count = -(-count // _LAST_HAND_SHARE)
     deals = likely_deals(turn, positions, network, count)
     race = _Race(network, from_seat(turn.seat, scores), dealt(now, deals), deals.weights)
     found = race.means([codes[at] for at in contenders])
-    trust = 1 if deals.complete else count / (count + _NETWORK_DEALS)
+    trust = 1 if deals.complete or now.is_last_hand() else count / (count + _NETWORK_DEALS)
     before = _packed(first)
     changes = trust * (found - before[contenders])
     sharper = before + changes.mean(axis=0)  # the rest keep their distance
@@ -116,17 +111,18 @@ class _Race:
         """By [move, deal]. Each seat plays by the network from its own view, and all in step."""
         positions = [start.after(code) for code in codes for start in starts]
         plays = starts[0].plays_left_in_hand() - 1
-        for _ in range(plays):
-            positions = _after_best_moves(positions, self._network)
-        return self._at_end_of_hand(positions, plays).reshape(len(codes), len(starts), -1)
+        if starts[0].is_last_hand():
+            results = _packed(Estimates(*expected(positions, self._scores)))
+        else:
+            for _ in range(plays):
+                positions = _after_best_moves(positions, self._network)
+            results = self._at_end_of_hand(positions, plays)
+        return results.reshape(len(codes), len(starts), -1)
 
     def _at_end_of_hand(self, positions: list[Position], plays: int) -> Floats:
         """With sides counted from the searcher's, which moved so many plays before the last."""
-        first, sides = positions[0], len(self._scores)
-        if first.played == PLAYS:
-            forecasts = final_points(positions, (first.to_play - 1) % sides)
-        else:
-            forecasts = self._network.forecast(rows_of(positions), sides)
+        first = positions[0]
+        forecasts = self._network.forecast(rows_of(positions), len(self._scores))
         results = self._with_chances(np.roll(forecasts, plays, axis=1), 1 - first.played / PLAYS)
         if first.played == PLAYS - 2 * HAND_SIZE and first.variant.players == 2:
             solvable = [last_deal.is_solvable(each) for each in positions]
@@ -170,9 +166,5 @@ def _after_best_moves(positions: list[Position], network: Network) -> list[Posit
     values = np.zeros(len(outcomes), np.float32)
     if is_choice.any():
         chosen_from = list(compress(outcomes, is_choice.tolist()))
-        if outcomes[0].played == PLAYS:
-            forecasts = final_points(chosen_from, positions[0].to_play % sides)
-        else:
-            forecasts = network.forecast(rows_of(chosen_from), sides)
-        values[is_choice] = leads(forecasts)
+        values[is_choice] = leads(network.forecast(rows_of(chosen_from), sides))
     return [outcomes[at] for at in branches.best(values.tolist())]

@@ -1,6 +1,7 @@
 """Infers the other hands from their plays, and plays this hand out with the coach's network.
 
-It plays for the game, and with one rival looks through every last deal.
+It plays for the game. With one rival it looks through every last deal, and with more it plays the
+last hand out in every way.
 
 python bot.py [EFFORT]     more is stronger and slower
 """
