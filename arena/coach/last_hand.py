@@ -1,4 +1,4 @@
-"""A last hand with cards still hidden, played out in every way on each deal.
+"""A last hand with cards still hidden, with every seat's moves tried on each deal.
 
 A few cards decide it, which the network judges badly. Here each seat sees how its moves would end,
 and only leans to the better ones, since the real seat cannot see the other hands.
@@ -13,15 +13,16 @@ from referee.rules.greedy import greedy_code
 
 _SLIP = 0.3  # a move's odds fall by e for so many points lost
 _GAME = 3.0  # the points that a seat would give to turn a lost game into a won one
-_MOST_LINES = 4000  # a crowded table has more, and then the last plays are made greedily
+_LINES_EACH = 40  # for a position, on average; past that, the remaining plays are made greedily
 
 
 def expected(positions: list[Position], scores: list[int]) -> tuple[Forecasts, Floats]:
     """Each position's points and chance of winning. Sides count from that which has just moved."""
     variant, sides = positions[0].variant, len(scores)
     own, forks = (positions[0].to_play - 1) % sides, []
+    most = _LINES_EACH * len(positions)
     while positions[0].played < PLAYS:
-        if len(positions) > _MOST_LINES:
+        if len(positions) > most:
             positions = [
                 each.after(greedy_code(each.legal_codes(), each.table)) for each in positions
             ]

@@ -26,7 +26,7 @@ _NETWORK_DEALS = 20  # against a sample, the network's own forecast counts as th
 _FIRST_SHARE = 4  # one deal in so many is tried first, and the rest only on moves still in doubt
 _LEAST_FIRST = 20  # deals
 _DOUBT = 2.0  # standard errors
-_LAST_HAND_SHARE = 5  # a last hand gets one deal in so many, since each is played in every way
+_LAST_HAND_SHARE = 5  # a last hand gets one deal in so many, since each has many lines
 
 
 class Estimates(NamedTuple):

@@ -1,7 +1,7 @@
 """Infers the other hands from their plays, and plays this hand out with the coach's network.
 
-It plays for the game. With one rival it looks through every last deal, and with more it plays the
-last hand out in every way.
+It plays for the game. With one rival it looks through every last deal, and with more it tries the
+others' moves in the last hand.
 
 python bot.py [EFFORT]     more is stronger and slower
 """

@@ -35,6 +35,7 @@ def last_hand_dealt(rules, seed, late):
 @pytest.mark.parametrize("rules", TABLES[1:], ids=["three", "four", "teams"])
 def test_each_seat_leans_to_its_better_moves(rules, monkeypatch):
     monkeypatch.setattr(last_hand, "_GAME", 0)
+    monkeypatch.setattr(last_hand, "_LINES_EACH", 10**6)
     for seed in range(12):
         side, round, position = last_hand_dealt(rules, seed, late=seed % 4)
         points, _ = last_hand.expected([position], [0] * rules.sides)
@@ -49,7 +50,7 @@ def test_the_chance_is_that_of_the_side_that_has_just_moved(scores, chance):
 
 
 def test_too_many_lines_are_still_played_to_the_end(monkeypatch):
-    monkeypatch.setattr(last_hand, "_MOST_LINES", 0)
+    monkeypatch.setattr(last_hand, "_LINES_EACH", 0)
     side, round, position = last_hand_dealt(Rules(4), 2, late=0)
     points, _ = last_hand.expected([position], [0] * 4)
     assert points[0].sum(axis=1).tolist() == np.roll(round.playout(Random(), True), -side).tolist()
