@@ -8,6 +8,7 @@ from referee.links.link import POLL_SECONDS
 from referee.plan.matches import TimeControl
 
 _QUICK_SECONDS = 0.02
+_FRESH_SECONDS = 0.5
 _LONGEST_GAP = 2 * POLL_SECONDS  # a longer one means that the referee itself stalled
 _WALL_FACTOR = 5
 _LEAST_WALL_SECONDS = 5  # a busy machine can hold any process up for seconds
@@ -66,15 +67,17 @@ class Clock:
         """The bot holds no turn."""
         self._charged_to = None
 
-    def charge(self, now: float) -> None:
-        """Bring the balance up to date."""
+    def charge(self, now: float, answered: bool = False) -> None:
+        """Bring the balance up to date. If the bot has `answered`, `credit` follows."""
         if self._charged_to is None or now <= self._charged_to:
             return
         cost = wall = min(now - self._charged_to, _LONGEST_GAP)
         self._charged_to = now
         self._silence += wall
         self._held += wall
-        if wall < min(_QUICK_SECONDS, self._move_time / 2):  # not worth a reading
+        refilled = answered and self.balance - wall >= max(self._cap - self._move_time, 0)
+        is_quick = wall < min(_QUICK_SECONDS, self._move_time / 2)
+        if is_quick or (refilled and now - self._read_at < _FRESH_SECONDS):  # not worth a reading
             self._charged_unread += wall
         else:
             before, charged = self._reading, self._charged_unread

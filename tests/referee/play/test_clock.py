@@ -79,3 +79,13 @@ def test_answers_add_time_up_to_the_cap_and_a_stopped_clock_stands_still():
     assert clock.balance == pytest.approx(2.05)
     clock.credit(30)
     assert clock.balance == 2.1
+
+
+def test_an_answer_that_refills_the_balance_needs_no_reading_but_a_slower_one_does():
+    readings = []
+    clock = Clock(TimeControl(0.1, 2), lambda: readings.append(1) or Usage(), 0)
+    clock.start(0)
+    clock.charge(0.09, answered=True), clock.credit(1)
+    assert (len(readings), clock.balance) == (1, 2.1)
+    clock.charge(0.2, answered=True), clock.credit(1)
+    assert (len(readings), clock.balance) == (2, pytest.approx(2.09))
