@@ -11,7 +11,7 @@ from referee.plan.matches import MatchSpec, TimeControl
 from referee.play.live_game import LiveGame, MatchContext
 from referee.rules import Rules
 from referee.rules.turn import Timer
-from referee.wire.turn_lines import LineBatch
+from referee.wire.line_reader import LineBatch
 from referee.wire.turn_writer import turns_response
 
 _HERE = Path(__file__).parent
@@ -35,4 +35,4 @@ def _line() -> str:
     game = LiveGame(MatchContext(MatchSpec(1, 0, 2, Rules(), TimeControl(), b"")), 0, 0, (0, 1))
     for _ in range(10):
         game.choose(0)
-    return LineBatch(turns_response([game.turn(1)], 1, 1, 1), Timer()).lines[0]
+    return LineBatch(turns_response([game.line()], 1, 1, 1), Timer()).lines[0].decode()

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import harmonic_mean
 
 from arena.bots.contents import SizeLimits
 from arena.bots.program import program_of
@@ -15,7 +16,7 @@ from referee.rules import Rules
 
 _BOTS = Path(__file__).with_name("bots")
 _GAMES = 1000
-_REPEATS = 2
+_REPEATS = 5
 
 
 def _games_a_second(path: Path) -> float:
@@ -29,8 +30,8 @@ def _games_a_second(path: Path) -> float:
 
 
 def lines() -> Iterator[str]:
-    """Each plays itself in a local match, start-up included. The best of a few runs counts."""
+    """Each plays itself in a local match, start-up included. They take turns, five times."""
     paths = _BOTS / "trivial.py", _BOTS / "trivial_cpp"
     runs = [[_games_a_second(path) for path in paths] for _ in range(_REPEATS)]
-    sdk, by_lines = map(max, zip(*runs, strict=True))
+    sdk, by_lines = map(harmonic_mean, zip(*runs, strict=True))
     yield f"{by_lines / sdk:.2f}x the SDK's games a second ({by_lines:,.0f} against {sdk:,.0f})"

@@ -20,7 +20,7 @@ MODULES = (
     *("rules/scoreboard", "rules/sampling", "rules/turn", "rules/chance", "rules/game"),
     "rules/loop",
     *("wire/fields", "wire/turn_writer", "wire/turn_reader", "wire/answers"),
-    "wire/turn_lines",
+    *("wire/line_writer", "wire/line_reader"),
     *("plan/deals", "records/packing", "play/live_game", "play/turn_queue"),
 )
 # Compiled code holds assumptions about these too.

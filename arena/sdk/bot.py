@@ -61,7 +61,7 @@ def _as_move(chosen: object) -> object:
 class BatchPlayer:
     """Reads each batch and keeps the clock. A subclass chooses the moves."""
 
-    batch_type = Batch
+    batch_type, as_lines = Batch, False
 
     def __init__(self, hooks: Hooks) -> None:
         self.hooks = hooks

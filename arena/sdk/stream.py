@@ -20,6 +20,8 @@ Send = Callable[[bytes], None]
 
 
 class Handler(Protocol):
+    as_lines: bool
+
     def on_join(self) -> None: ...
 
     def on_response(self, response: bytes, send: Send) -> None: ...
@@ -55,7 +57,7 @@ class Stream:
     def converse(self, responses: Iterable[bytes], send: Send) -> None:
         """Join, and play until the responses end."""
         self.joined = False
-        send(join_request(PROTOCOL_VERSION, self._token, MAX_TURNS, answers_rest=True))
+        send(join_request(PROTOCOL_VERSION, self._token, MAX_TURNS, True, self._handler.as_lines))
         for response in responses:
             if kind_of(response) == WELCOME:
                 self._on_welcome(*read_welcome(response))

@@ -40,7 +40,7 @@ class Connection:
 
     def __init__(self) -> None:
         self.max_turns = 1
-        self.answers_rest = False
+        self.answers_rest = self.as_lines = False
         self.next_turn_id = 1
         self.closed = False
         self.listener: Listener | None = None
@@ -102,6 +102,7 @@ class Connection:
         try:
             join = _join_in(next(requests, b""))
             self.max_turns, self.answers_rest = join.max_turns or 1, join.answers_rest
+            self.as_lines = join.as_lines
             admit(join.token, self)
             self._relay(requests)
         except Refusal as refusal:

@@ -11,6 +11,7 @@ from referee.records.packing import pack_end
 from referee.results import POINT_KINDS, Fault, FaultKind, Note, PlayedGame
 from referee.rules.loop import GameLoop
 from referee.rules.scoring import prize_winners
+from referee.wire.line_writer import LineWriter, rules_words
 from referee.wire.turn_writer import TurnWriter, move_bytes, rules_field
 
 _KINDS: Final = len(POINT_KINDS)
@@ -22,6 +23,7 @@ class MatchContext:
     def __init__(self, spec: MatchSpec) -> None:
         self.rules: Final = spec.rules
         self.rules_field: Final = rules_field(spec.rules)
+        self.rules_words: Final = rules_words(spec.rules)
         self.key: Final = spec.key
         self.id: Final = spec.id
 
@@ -46,11 +48,18 @@ class LiveGame:
         self.codes: list[int] = []
         self._match: Final = match
         self._packed: Final[list[bytes]] = []
+        self._lines: LineWriter | None = None  # of this round, once a bot asks for a line
         self._writer = self._begin_round()
         self._play_forced_moves()
 
     def turn(self, turn_id: int) -> bytes:
         return self._writer.write(turn_id, self.codes)
+
+    def line(self) -> bytes:
+        if self._lines is None:
+            board, words, seeds = self.board, self._match.rules_words, self._writer.seeds
+            self._lines = LineWriter(self.id, words, self.round, board.rounds, board.scores, seeds)
+        return self._lines.write(self._writer.plays, self.codes)
 
     def choose(self, index: int) -> None:
         self._play(self.codes[index])
@@ -58,12 +67,14 @@ class LiveGame:
 
     def note(self, text: str) -> None:
         """Keep a remark with the move that is about to be made."""
-        self.notes.append(Note(self.round.to_play, self.board.rounds, self._writer.plays, text))
+        self.notes.append(
+            Note(self.round.to_play, self.board.rounds, len(self._writer.plays), text)
+        )
 
     def forfeit(self, kind: FaultKind, cause: Message) -> None:
         """The seat to play forfeits, and its side with it."""
         seat, position = self.round.to_play, causes.position(self.round)
-        fault = Fault(seat, kind, self.board.rounds, self._writer.plays, cause, position)
+        fault = Fault(seat, kind, self.board.rounds, len(self._writer.plays), cause, position)
         self.faults.append(fault)
         self._loop.forfeit()
         self._play_forced_moves()
@@ -89,14 +100,14 @@ class LiveGame:
 
     def _play(self, code: int) -> None:
         move = move_bytes(code)
-        self._writer.add_play(self.round.to_play, move)
+        self._writer.add_play(self.round.to_play, code, move)
         self._packed.append(move.packed)
         self.round.play_code(code)
         if self.round.over:
             self._loop.end_round(self._score_round())
             if not self.board.over:
                 self.round = self._loop.round
-                self._writer = self._begin_round()
+                self._writer, self._lines = self._begin_round(), None
 
     def _score_round(self) -> list[int]:
         totals = self.round.escobas.copy()

@@ -128,10 +128,13 @@ class Player:
         if self._given_up_for:
             queue.forfeit_unsent(*self._given_up_for)
         elif connection and self.turns_due:
-            turns = queue.open_batch(connection.next_turn_id, connection.max_turns)
+            first_id, as_lines = connection.next_turn_id, connection.as_lines
+            turns = queue.open_batch(first_id, connection.max_turns, as_lines)
             connection.next_turn_id += len(turns)
             time_left = self._clock.balance if self._link.timed else inf
-            response = turns_response(turns, time_left, control.move_time, control.bank)
+            response = turns_response(
+                turns, time_left, control.move_time, control.bank, first_id if as_lines else 0
+            )
             self._sent_at, self._batch_size = time.monotonic(), len(turns)
             self._clock.start(self._sent_at)
             connection.send(response)

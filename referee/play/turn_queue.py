@@ -41,7 +41,7 @@ class TurnQueue:
     def __bool__(self) -> bool:
         return bool(self.waiting or self.suspects or self.open)
 
-    def open_batch(self, first_id: int, max_turns: int) -> list[bytes]:
+    def open_batch(self, first_id: int, max_turns: int, as_lines: bool = False) -> list[bytes]:
         """Give the next turns their ids, and return them written."""
         source, most = (self.suspects, 1) if self.suspects else (self.waiting, max_turns)
         turns: list[bytes] = []
@@ -51,7 +51,7 @@ class TurnQueue:
                 break
             turn_id = first_id + len(turns)
             self.open[turn_id] = game
-            turn = game.turn(turn_id)
+            turn = game.line() if as_lines else game.turn(turn_id)
             turns.append(turn)
             size += len(turn)
         del source[: len(turns)]

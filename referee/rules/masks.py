@@ -66,6 +66,11 @@ def takes_of(code: i64) -> i64:
     return code >> 6
 
 
+def key_of(code: i64) -> i64:
+    """As distinct as the code, but a dict finds it at once: codes mostly share their low bits."""
+    return code ^ code >> 16 ^ code >> 32
+
+
 def capturers(table: i64) -> i64:
     """Every card of the deck that would capture if it were played on this table."""
     sums = _sums(table)

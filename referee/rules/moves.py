@@ -63,9 +63,10 @@ _MOVES: Final[dict[int, Move]] = {}
 
 def move_of(code: int) -> Move:
     """The shared object for a legal move's code. There are few enough to keep them all."""
-    move = _MOVES.get(code)
+    key: int = masks.key_of(code)
+    move = _MOVES.get(key)
     if move is None:
-        move = _MOVES[code] = Move(CARDS[masks.card_of(code)], Cards(masks.takes_of(code)))
+        move = _MOVES[key] = Move(CARDS[masks.card_of(code)], Cards(masks.takes_of(code)))
     return move
 
 

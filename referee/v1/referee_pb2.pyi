@@ -317,6 +317,7 @@ class Join(_message.Message):
     TOKEN_FIELD_NUMBER: _builtins.int
     MAX_TURNS_FIELD_NUMBER: _builtins.int
     ANSWERS_REST_FIELD_NUMBER: _builtins.int
+    AS_LINES_FIELD_NUMBER: _builtins.int
     protocol_version: _builtins.int
     """Send 1."""
     token: _builtins.str
@@ -327,6 +328,8 @@ class Join(_message.Message):
     """
     answers_rest: _builtins.bool
     """Optional: the bot replies to Rest. Few bots need to."""
+    as_lines: _builtins.bool
+    """For the arena's own bridge to bots by lines: turns come in Turns.lines."""
     def __init__(
         self,
         *,
@@ -334,10 +337,11 @@ class Join(_message.Message):
         token: _builtins.str = ...,
         max_turns: _builtins.int = ...,
         answers_rest: _builtins.bool = ...,
+        as_lines: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_rest", b"answers_rest", "max_turns", b"max_turns", "protocol_version", b"protocol_version", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers_rest", b"answers_rest", "as_lines", b"as_lines", "max_turns", b"max_turns", "protocol_version", b"protocol_version", "token", b"token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -407,15 +411,23 @@ class Turns(_message.Message):
     TIME_LEFT_FIELD_NUMBER: _builtins.int
     MOVE_TIME_FIELD_NUMBER: _builtins.int
     BANK_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    FIRST_ID_FIELD_NUMBER: _builtins.int
     time_left: _builtins.float
     """Seconds on the clock as this was sent. Infinity while the clock is off, as for a debugger."""
     move_time: _builtins.float
     """Seconds that each answer adds."""
     bank: _builtins.float
     """Seconds that can be saved up beyond move_time."""
+    first_id: _builtins.int
+    """The id of the first of those. The others' follow it."""
     @_builtins.property
     def turns(self) -> _containers.RepeatedCompositeFieldContainer[Global___Turn]:
-        """At least one, and at most Join.max_turns."""
+        """At least one, and at most Join.max_turns. None if Join.as_lines was set."""
+
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only if Join.as_lines was set: the turns as a bot by lines reads them, less the clock."""
 
     def __init__(
         self,
@@ -424,10 +436,12 @@ class Turns(_message.Message):
         time_left: _builtins.float = ...,
         move_time: _builtins.float = ...,
         bank: _builtins.float = ...,
+        lines: _abc.Iterable[_builtins.str] | None = ...,
+        first_id: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "move_time", b"move_time", "time_left", b"time_left", "turns", b"turns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank", b"bank", "first_id", b"first_id", "lines", b"lines", "move_time", b"move_time", "time_left", b"time_left", "turns", b"turns"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

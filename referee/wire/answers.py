@@ -10,9 +10,11 @@ NOTE_BYTES: Final = 400
 REST_REQUEST: Final = sized(3, b"")
 
 
-def join_request(version: int, token: str, max_turns: int, answers_rest: bool = False) -> bytes:
+def join_request(
+    version: int, token: str, max_turns: int, answers_rest: bool = False, as_lines: bool = False
+) -> bytes:
     fields = number(1, version) + sized(2, _text(token)) + number(3, max_turns)
-    return sized(1, fields + number(4, int(answers_rest)))
+    return sized(1, fields + number(4, int(answers_rest)) + number(5, int(as_lines)))
 
 
 def answers_request(answers: list[bytes]) -> bytes:
@@ -24,9 +26,13 @@ def answer(turn_id: int, offered: list[Move], chosen: object, note: str = "") ->
     if isinstance(chosen, Move):
         for index, move in enumerate(offered):
             if move.code == chosen.code:
-                return sized(1, number(1, turn_id) + number(2, index) + _note(note))
+                return legal_answer(turn_id, index, note)
     what = str(chosen) if isinstance(chosen, Move) else f"{repr(chosen)[:200]} (not a Move)"
     return sized(1, number(1, turn_id) + sized(4, _text(what)) + _note(note))
+
+
+def legal_answer(turn_id: int, index: int, note: str = "") -> bytes:
+    return sized(1, number(1, turn_id) + number(2, index) + _note(note))
 
 
 def error_answer(turn_id: int, error: str, note: str = "") -> bytes:

@@ -39,6 +39,11 @@ class Batch:
                 self.move_time = _double(fields)
             elif field == 4:
                 self.bank = _double(fields)
+            else:
+                self.read_other(field, fields)
+
+    def read_other(self, field: int, fields: Scanner) -> None:
+        """For a subclass."""
 
     def read_turn(self, fields: Scanner, timer: Timer) -> None:
         turn_id = seat = round = leader = hand = table = deck_size = seed = 0

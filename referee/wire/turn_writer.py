@@ -41,9 +41,10 @@ _MOVES: Final[dict[int, MoveBytes]] = {}
 
 
 def move_bytes(code: int) -> MoveBytes:
-    found = _MOVES.get(code)
+    key: int = masks.key_of(code)
+    found = _MOVES.get(key)
     if found is None:
-        found = _MOVES[code] = MoveBytes(code)
+        found = _MOVES[key] = MoveBytes(code)
     return found
 
 
@@ -69,15 +70,15 @@ class TurnWriter:
         self._starts: Final = [game + number(3, s) + place for s in range(len(round.hand_masks))]
         self._round: Final = round
         self._scores: Final = scores
-        self._seeds: Final = seeds
+        self.seeds: Final = seeds
         self._piles: Final = [-1] * len(scores)  # those that `_sides` were written for
         self._sides: Final = [b""] * len(scores)
         self._history = b""
-        self.plays = 0
+        self.plays: Final[list[int]] = []  # their codes
 
-    def add_play(self, seat: int, move: MoveBytes) -> None:
+    def add_play(self, seat: int, code: int, move: MoveBytes) -> None:
         self._history = self._history + move.as_play[seat]
-        self.plays += 1
+        self.plays.append(code)
 
     def write(self, turn_id: int, codes: list[int]) -> bytes:
         """The turn of the seat to play, as a field of `Turns`."""
@@ -94,7 +95,8 @@ class TurnWriter:
         if round.last_capturer is not None:
             parts.append(_LAST_CAPTURERS[round.last_capturer])
         parts.append(_SEED_START)
-        parts.append(self._seeds[SEED_BYTES * self.plays : SEED_BYTES * (self.plays + 1)])
+        seed_at = SEED_BYTES * len(self.plays)
+        parts.append(self.seeds[seed_at : seed_at + SEED_BYTES])
         parts.append(_SEED_END)
         for seat in range(len(self._starts)):
             parts.append(self._side(seat % len(self._sides)))
@@ -110,9 +112,12 @@ class TurnWriter:
         return self._sides[side]
 
 
-def turns_response(turns: list[bytes], time_left: float, move_time: float, bank: float) -> bytes:
+def turns_response(
+    turns: list[bytes], time_left: float, move_time: float, bank: float, first_id: int = 0
+) -> bytes:
+    """`first_id` goes with lines, which have no ids."""
     clock = [fixed64(2 + at, pack("<d", s)) for at, s in enumerate([time_left, move_time, bank])]
-    return sized(2, b"".join(turns + clock))
+    return sized(2, b"".join([*turns, *clock, number(6, first_id) if first_id else b""]))
 
 
 def _cards(field: i64, mask: i64) -> bytes:

@@ -16,6 +16,7 @@ from referee.rules.options import OPTIONS
 from referee.rules.turn import Timer, turn_in
 from referee.v1 import referee_pb2 as pb
 from referee.wire import answers, fields
+from referee.wire.line_reader import LineBatch
 from referee.wire.turn_reader import Batch
 from referee.wire.turn_writer import turns_response
 from tests.variants import EVERY_VARIANT, label
@@ -90,11 +91,40 @@ def test_turns_are_written_and_read_as_the_protobuf_api_would(rules):
                 assert getattr(read, name) == getattr(truth, name), name
 
 
+def expected_line(turn, seed):
+    def listed(items, between=","):
+        return between.join(map(str, items))
+
+    words = {"game": "7-3-12", "seat": turn.seat, "hand": listed(turn.hand)}
+    words |= {"table": listed(turn.table), "legal": listed(turn.legal_moves)}
+    words |= {key: getattr(turn, key) for key in ("side", "round", "leader", "deck_size")}
+    words["last_capturer"] = "" if turn.last_capturer is None else turn.last_capturer
+    words |= {"scores": listed(turn.scores), "escobas": listed(turn.escobas)}
+    words["captured"] = listed(listed(pile, "+") for pile in turn.captured)
+    words["history"] = listed(play.move for play in turn.history)
+    words |= {"unseen": listed(turn.unseen), "seed": seed}
+    words |= {k: v if isinstance(v, str) else int(v) for k, v in turn.rules.as_dict().items()}
+    return " ".join(f"{key}={value}" for key, value in words.items())
+
+
+@pytest.mark.parametrize("rules", SOME_VARIANTS, ids=label)
+def test_a_line_holds_what_its_turn_does_however_many_were_left_out(rules):
+    rng = Random(3)
+    for game, truth in decisions(rules):
+        if rng.random() < 0.6:
+            seed = Batch(turns_response([game.turn(1)], 1, 1, 1), Timer()).turns[0].seed
+            written = turns_response([game.line()], 1.5, 0.1, 2.0, first_id=300)
+            parsed, batch = pb.PlayResponse.FromString(written).turns, LineBatch(written, Timer())
+            assert (parsed.lines, parsed.first_id) == ([expected_line(truth, seed)], 300)
+            assert (batch.lines, batch.first_id) == ([parsed.lines[0].encode()], 300)
+            assert batch.legal(0) == [str(move) for move in truth.legal_moves]
+
+
 @pytest.mark.parametrize("rules", SOME_VARIANTS, ids=label)
 def test_reshuffling_what_a_seat_cannot_see_leaves_its_turn_unchanged(rules):
     rng, changed = Random(2), 0
     for game, _ in decisions(rules):
-        round, before = game.round, game.turn(1)
+        round, before = game.round, (game.turn(1), game.line())
         hands, stock = round.hand_masks.copy(), round.stock
         others = [seat for seat in range(rules.players) if seat != round.to_play]
         hidden = [*stock, *(card for seat in others for card in masks.indexes(hands[seat]))]
@@ -103,7 +133,7 @@ def test_reshuffling_what_a_seat_cannot_see_leaves_its_turn_unchanged(rules):
             round.hand_masks[seat] = sum(1 << hidden.pop() for _ in masks.indexes(hands[seat]))
         round.stock = bytes(hidden)
         changed += round.hand_masks != hands
-        assert game.turn(1) == before
+        assert (game.turn(1), game.line()) == before
         round.hand_masks, round.stock = hands, stock
     assert changed > 20
 

@@ -14,8 +14,8 @@ from arena.sdk.bot import LONGEST_HOLD, BatchPlayer
 from arena.sdk.hooks import Hooks
 from arena.sdk.stream import Send
 from referee.rules import Move, NotationError
-from referee.wire.answers import answer, answers_request, error_answer
-from referee.wire.turn_lines import LineBatch
+from referee.wire.answers import answer, answers_request, error_answer, legal_answer
+from referee.wire.line_reader import LineBatch
 from referee.wire.turn_reader import Batch
 
 _POLL_SECONDS = 0.05
@@ -41,7 +41,7 @@ class Bridge(BatchPlayer):
     Nobody restarts a remote bot, so there the bridge restarts the program.
     """
 
-    batch_type = LineBatch
+    batch_type, as_lines = LineBatch, True
 
     def __init__(self, command: Sequence[str], hosted: bool) -> None:
         super().__init__(Hooks(None, None))
@@ -50,11 +50,11 @@ class Bridge(BatchPlayer):
         self._child = Child(command)
         self._window = 1  # turns sent at once; a program that thinks gets one, with a true clock
         self._held: list[bytes] = []
-        self._last_line = self._last_game = ""
+        self._last_line, self._last_game = "", b""
         self._last_legal: list[str] = []
         self._repeated = False  # whether the last line was the same as the one before
         self._retried_line: str | None = None
-        self._owed: dict[str, str] = {}  # by game, a line that came after its move
+        self._owed: dict[bytes, str] = {}  # by game, a line that came after its move
         self._remarks: set[str] = set()
         self._has_answered = False
 
@@ -71,14 +71,16 @@ class Bridge(BatchPlayer):
 
     def play(self, batch: Batch, send: Send) -> None:
         assert isinstance(batch, LineBatch)
+        if not batch.lines:
+            sys.exit("This arena is older than the command. Install the one on its Learn page.")
         self._batch, self._send = batch, send
         self._hold = min(LONGEST_HOLD, batch.move_time / 4)
         self._due = perf_counter() + self._hold
         self._next = 0
         try:
-            while self._next < len(batch.ids):
+            while self._next < len(batch.lines):
                 started, first = perf_counter(), self._next
-                self._play_window(min(first + self._window, len(batch.ids)))
+                self._play_window(min(first + self._window, len(batch.lines)))
                 pace = (perf_counter() - started) / max(self._next - first, 1)
                 self._window = max(min(int(self._hold / max(pace, 1e-6)), 8 * self._window), 1)
                 if perf_counter() > self._due:
@@ -93,19 +95,19 @@ class Bridge(BatchPlayer):
         child, batch = self._child, self._batch
         # A clock that is off shows as a day, since not every language reads `inf`.
         time_left = min(self.timer.deadline - perf_counter(), 86400)
-        ending = f" budget={self.timer.budget:.4f} time_left={time_left:.4f}\n"
+        ending = f" budget={self.timer.budget:.4f} time_left={time_left:.4f}\n".encode()
         child.write(ending.join(batch.lines[self._next : end]) + ending)
         try:
             while self._next < end:
                 if not child.lines:
                     self._wait()
                 self._accept_plain_moves(end)
-                line, texts = child.take_line(), batch.legal[self._next]
+                line, texts = child.take_line(), batch.legal(self._next)
                 if line in texts:
                     self._accept(line, texts.index(line), "")
                 elif chosen := _choice(line, texts):
                     self._accept(line, *chosen)
-                elif not self._refuse(line, batch.legal[self._next : min(self._next + 2, end)]):
+                elif not self._refuse(line, [*map(batch.legal, range(self._next, end)[:2])]):
                     return
                 self._last_legal = texts
         except Ended:
@@ -120,7 +122,7 @@ class Bridge(BatchPlayer):
             self._next += len(answers)
 
     def _accept(self, line: str, index: int, note: str) -> None:
-        game = self._batch.games[self._next]
+        game = self._batch.game(self._next)
         if self._retried_line is not None:  # this turn is sound, so the one before printed that
             # Unless one move is being printed over and over, and it is unsure for which game.
             if not (self._repeated and self._retried_line == self._last_line):
@@ -129,9 +131,10 @@ class Bridge(BatchPlayer):
         self._repeated, self._last_line, self._last_game = line == self._last_line, line, game
         self._has_answered = True
         if game in self._owed:
-            self._answer(_Printed(self._owed.pop(game)))
+            self._answer_illegally(_Printed(self._owed.pop(game)))
         else:
-            self._answer(self._batch.offered[self._next][index], note)
+            self._held.append(legal_answer(self._batch.first_id + self._next, index, note))
+            self._next += 1
 
     def _refuse(self, line: str, legal: list[list[str]]) -> bool:
         """Deal with a line that is no legal move. Returns whether the program may go on.
@@ -146,7 +149,7 @@ class Bridge(BatchPlayer):
         # A move of the turn before is more likely a second answer to that than a wrong one here.
         if in_step or is_first or (move and str(move) not in self._last_legal):
             self._retried_line = None
-            self._answer(move or _Printed(line.strip()))
+            self._answer_illegally(move or _Printed(line.strip()))
         else:  # the first line of a fresh program will tell
             self._retried_line = line
         return in_step
@@ -160,9 +163,8 @@ class Bridge(BatchPlayer):
         line = self._child.lines[0]
         return line != unlike and bool(_choice(line, following)) and not _choice(line, this)
 
-    def _answer(self, chosen: object, note: str = "") -> None:
-        batch, at = self._batch, self._next
-        self._held.append(answer(batch.ids[at], batch.offered[at], chosen, note))
+    def _answer_illegally(self, chosen: object) -> None:
+        self._held.append(answer(self._batch.first_id + self._next, [], chosen))
         self._next += 1
 
     def _wait(self) -> None:
@@ -192,7 +194,7 @@ class Bridge(BatchPlayer):
         self._restart()
         cause = f"The program ended with status {status}."
         self._remark(cause)
-        self._held.append(error_answer(self._batch.ids[self._next], cause))
+        self._held.append(error_answer(self._batch.first_id + self._next, cause))
         self._next += 1
 
     def _restart(self) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from queue import Empty, Full, Queue, SimpleQueue
 from threading import Thread
 
-from referee.wire.turn_lines import LINE_START
+from referee.wire.line_reader import LINE_START
 
 _LONGEST_LINE = 4096
 _CHUNK = 65536
@@ -39,7 +39,7 @@ class Child:
         self._asked = self._stopped = self._ended = False
         self._written: SimpleQueue[bytes | None] = SimpleQueue()
         self._printed: Queue[bytes] = Queue(32)  # so that a flood blocks, and fills no memory
-        os.write(self._input, LINE_START.encode())
+        os.write(self._input, LINE_START)
         Thread(target=self._write_all, daemon=True).start()
         Thread(target=self._read_all, daemon=True).start()
         # A program that reads has finished loading. It is given the start that every line has, so
@@ -48,9 +48,9 @@ class Child:
             time.sleep(0.002)
         os.close(its_input)
 
-    def write(self, lines: str) -> None:
+    def write(self, lines: bytes) -> None:
         """Never blocks."""
-        self._written.put((lines if self._asked else lines.removeprefix(LINE_START)).encode())
+        self._written.put(lines if self._asked else lines.removeprefix(LINE_START))
         self._asked = True
 
     def wait_for_line(self, seconds: float) -> bool:
