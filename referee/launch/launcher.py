@@ -80,7 +80,9 @@ class Launcher:
                 raise LaunchError(cause) from None
         share_priority(process.pid)
         echo = self.echo and partial(self.echo, program.name)
-        return BotProcess(process, self.limits, echo, status)
+        return BotProcess(
+            process, self.limits, echo, status, self.sandbox.wrappers if self.sandbox else 0
+        )
 
     def _bare_environment(self, limits: Limits) -> dict[str, str]:
         home = "/tmp" if self.sandbox else tempfile.gettempdir()

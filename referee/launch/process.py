@@ -46,12 +46,13 @@ class BotProcess:
         limits: Limits | None,
         echo: Callable[[str], None] | None,
         sandbox_status: IO[bytes] | None,
+        wrappers: int,
     ) -> None:
         assert process.stdout
         self._process = process
-        self._limits = limits
+        self._limits, self._wrappers = limits, wrappers
         self._sandbox_status = sandbox_status
-        self.tree = ProcessTree(process.pid)
+        self.tree = ProcessTree(process.pid, wrappers)
         self.freezer = Freezer(self.tree, dies_with_referee=sandbox_status is not None)
         self.output = Output(process.stdout, (limits or Limits()).log_kb * 1024, echo)
 
@@ -76,7 +77,7 @@ class BotProcess:
         """The limit that it has passed, if any."""
         if self._limits is None:
             return None
-        pids = self.tree.pids()
+        pids = self.tree.inner_pids()
         if exceeds_memory(pids, self._limits.memory_mb << 20):
             if 2 * largest_stack(pids) > self._limits.memory_mb << 20:
                 return Message(
@@ -92,7 +93,7 @@ class BotProcess:
                 megabytes=self._limits.memory_mb,
             )
         # The kernel refuses it more, and a runtime that is refused a thread tends to hang.
-        if count_threads(pids) >= self._limits.processes:
+        if count_threads(pids) + self._wrappers >= self._limits.processes:
             return Message(
                 "stopped_for_threads",
                 "It was stopped for having {threads} processes and threads.",

@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from referee.launch.program import Limits, Program
@@ -68,6 +69,11 @@ class Sandbox:
     bwrap: str = "bwrap"
     hidden: Sequence[Path] = ()
     """Folders to blank out, should they lie inside one that bots may read."""
+
+    @property
+    def wrappers(self) -> int:
+        """The processes of bubblewrap that stay outside, where a bot cannot reach them."""
+        return 3 if os.geteuid() == 0 else 1
 
     def problem(self, trial: Program) -> Message | None:
         """Why a program that ought to work cannot run in the sandbox, and how to fix that."""
@@ -211,7 +217,8 @@ def _system() -> list[Path]:
     return [path for path in paths if path.exists()]
 
 
-def _outermost(paths: Sequence[Path]) -> list[Path]:
+@lru_cache(256)  # pathlib takes longer over this than bubblewrap does to start
+def _outermost(paths: tuple[Path, ...]) -> list[Path]:
     kept: list[Path] = []
     for path in sorted(set(paths)):
         if not any(path.is_relative_to(other) for other in kept):
@@ -221,17 +228,19 @@ def _outermost(paths: Sequence[Path]) -> list[Path]:
 
 def _show(paths: Sequence[Path]) -> Iterator[str]:
     """Options that show each path, read-only, in its own place."""
-    for path in _outermost(paths):
+    for path in _outermost(tuple(paths)):
         # Left to make the parents itself, bubblewrap would let only their owner in.
         yield from ("--dir", str(path.parent), "--ro-bind", str(path), str(path))
 
 
 def _places_of(paths: Sequence[Path], shown: Sequence[Path]) -> Iterator[Path]:
     """Wherever a sandbox would see them. /lib may be a link to /usr/lib, and both are shown."""
-    for root in _outermost(shown) if paths else ():
-        for real in {path.resolve() for path in paths}:
-            if real.is_relative_to(root.resolve()) and real.exists():
-                yield root / real.relative_to(root.resolve())
+    reals = {path.resolve() for path in paths if path.exists()}
+    for root in _outermost(tuple(shown)) if reals else ():
+        real_root = root.resolve()
+        for real in reals:
+            if real.is_relative_to(real_root):
+                yield root / real.relative_to(real_root)
 
 
 def _bind(sources: Mapping[str, str], writable: bool) -> Iterator[str]:

@@ -37,22 +37,23 @@ class Usage(NamedTuple):
 
 
 class ProcessTree:
-    def __init__(self, root: int) -> None:
-        self._root = root
+    def __init__(self, root: int, wrappers: int = 0) -> None:
+        """`wrappers` processes, from the root down, only wait for their one child."""
+        self._root = self._inner_root = root
+        self._wrappers_left = wrappers
         self._threads: dict[str, tuple[int, int]] = {}
         self._own_waits: dict[str, int] = {}
         self._cpu = self._wait = self._own_wait = 0
 
     def pids(self) -> list[int]:
-        if not _HAS_PROC:  # psutil reads every process of the machine, which is ten times slower
-            with suppress(psutil.Error):
-                family = psutil.Process(self._root).children(recursive=True)
-                return [self._root, *(child.pid for child in family)]
-            return []
-        pids = [self._root]
-        for pid in pids:
-            for thread in _threads_of(pid):
-                pids.extend(map(int, _read(f"{thread}/children").split()))
+        return _family_of(self._root)
+
+    def inner_pids(self) -> list[int]:
+        """Without the wrappers, which would be most of what is read ten times a second."""
+        pids = _family_of(self._inner_root)
+        if _HAS_PROC and 0 < self._wrappers_left < len(pids):
+            pids = pids[self._wrappers_left :]
+            self._inner_root, self._wrappers_left = pids[0], 0
         return pids
 
     def usage(self) -> Usage:
@@ -60,7 +61,7 @@ class ProcessTree:
         if sys.platform != "linux":
             return Usage()
         threads = {}
-        for pid in self.pids():
+        for pid in self.inner_pids():
             for thread in _threads_of(pid):
                 if stats := _read(f"{thread}/schedstat").split():
                     cpu, wait = threads[thread] = int(stats[0]), int(stats[1])
@@ -88,6 +89,19 @@ class ProcessTree:
         """Whether no thread is running or waiting for a core. Only Linux can say that one is."""
         stats = (_read(f"{thread}/stat") for pid in self.pids() for thread in _threads_of(pid))
         return not any(stat.rpartition(b") ")[2].startswith((b"R", b"D")) for stat in stats)
+
+
+def _family_of(root: int) -> list[int]:
+    """Each process comes before its children."""
+    if not _HAS_PROC:  # psutil reads every process of the machine, which is ten times slower
+        with suppress(psutil.Error):
+            return [root, *(child.pid for child in psutil.Process(root).children(recursive=True))]
+        return []
+    pids = [root]
+    for pid in pids:
+        for thread in _threads_of(pid):
+            pids.extend(map(int, _read(f"{thread}/children").split()))
+    return pids
 
 
 def count_threads(pids: list[int]) -> int:
