@@ -57,7 +57,9 @@ class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
         ]
         if os.environ.get("ARENA_BUILD_RULES_ONLY"):  # `./run demo` needs no more
             others = []
-        builds = {library: library.builds / fingerprint(library) for library in (ENGINE, *others)}
+        builds = {
+            library: Path(library.builds, fingerprint(library)) for library in (ENGINE, *others)
+        }
         missing = {library: build for library, build in builds.items() if not build.is_dir()}
         with ThreadPoolExecutor() as threads:
             list(threads.map(self._compile, missing, missing.values()))

@@ -115,12 +115,12 @@ class Scratch:
                 sys.exit(submission["reason"])
         return names
 
-    def tournament(self, bots: list[str], games: int, *options: str) -> Timed:
-        """From the command to its printed rankings."""
+    def tournament(self, bots: list[str], games: int, *options: str, memory: bool = False) -> Timed:
+        """From the command to its printed rankings. To watch its `memory` slows it."""
         peak, done = [0], threading.Event()
 
         def watch_memory() -> None:
-            while not done.wait(0.5):
+            while memory and not done.wait(0.5):
                 peak[0] = max(peak[0], self._private_memory())
 
         threading.Thread(target=watch_memory, daemon=True).start()

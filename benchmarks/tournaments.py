@@ -35,7 +35,7 @@ def tournament() -> Iterator[str]:
 def scale() -> Iterator[str]:
     with scratch_arena() as arena:
         bots = arena.add_bots("trivial", 4)
-        small, large = arena.tournament(bots, _GAMES), arena.tournament(bots, 10 * _GAMES)
+        small, large = (arena.tournament(bots, n * _GAMES, memory=True) for n in (1, 10))
     yield (
         f"ten times the games: {large.seconds / small.seconds:.1f}x the time, "
         f"{large.peak_bytes / small.peak_bytes:.2f}x the peak memory ({large.peak_bytes >> 20} MB)"

@@ -1,20 +1,21 @@
 """Imports the mypyc build of the hot modules, if there is one for exactly this source.
 
-A build lives in a folder named after a hash of the source that it was made from. So an edited
+A build lives in a folder named after a checksum of the source that it was made from. So an edited
 module is interpreted until the next install, and a stale build is never used.
 """
 
-import hashlib
+# Every bot loads this, and pathlib and hashlib would be a sixth of its start.
+# ruff: noqa: PTH110, PTH112, PTH118, PTH120, PTH123
+
 import os
 import sys
+import zlib
 from collections.abc import Sequence
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
 from importlib.util import spec_from_file_location
-from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-PACKAGE = Path(__file__).parent
 MODULES = (
     *("rules/masks", "rules/cards", "rules/moves", "rules/scoring", "rules/greedy", "rules/round"),
     *("rules/scoreboard", "rules/sampling", "rules/turn", "rules/chance", "rules/game"),
@@ -31,7 +32,7 @@ class Library(NamedTuple):
     """Modules of one package that are compiled together. Their paths are from its folder."""
 
     package: str
-    folder: Path
+    folder: str
     modules: tuple[str, ...]
     imported: tuple[str, ...]
 
@@ -41,25 +42,26 @@ class Library(NamedTuple):
         return f"{self.package}._engine"
 
     @property
-    def builds(self) -> Path:
-        return self.folder / "_compiled"
+    def builds(self) -> str:
+        return os.path.join(self.folder, "_compiled")
 
 
-ENGINE = Library("referee", PACKAGE, MODULES, _IMPORTED)
+ENGINE = Library("referee", os.path.dirname(__file__), MODULES, _IMPORTED)
 
 
 def fingerprint(library: Library = ENGINE) -> str:
     """The name of the build for this source and this Python."""
-    digest = hashlib.sha256()
+    checksum = 0
     for module in (*library.modules, *library.imported):
-        digest.update((library.folder / f"{module}.py").read_bytes())
-    return f"{digest.hexdigest()[:16]}-{sys.implementation.cache_tag}"
+        with open(os.path.join(library.folder, f"{module}.py"), "rb") as source:
+            checksum = zlib.crc32(source.read(), checksum)
+    return f"{checksum:08x}-{sys.implementation.cache_tag}"
 
 
 class _Finder:
     def __init__(self, library: Library) -> None:
         self.library = library
-        self._build = library.builds / fingerprint(library)
+        self._build = os.path.join(library.builds, fingerprint(library))
         self._names = {f"{library.package}.{each.replace('/', '.')}" for each in library.modules}
         self._names.add(f"{library.name}__mypyc")
 
@@ -70,14 +72,14 @@ class _Finder:
 
     def file(self, name: str) -> str:
         parts = name.removeprefix(f"{self.library.package}.").split(".")
-        return f"{self._build.joinpath(*parts)}{EXTENSION_SUFFIXES[0]}"
+        return f"{os.path.join(self._build, *parts)}{EXTENSION_SUFFIXES[0]}"
 
 
 def install(library: Library = ENGINE) -> None:
     """From now on, import the library's modules from its build, if it has one."""
-    if library.builds.is_dir() and not os.environ.get("ARENA_INTERPRETED"):
+    if os.path.isdir(library.builds) and not os.environ.get("ARENA_INTERPRETED"):
         finder = _Finder(library)
-        if Path(finder.file(f"{library.name}__mypyc")).exists():
+        if os.path.exists(finder.file(f"{library.name}__mypyc")):
             sys.meta_path.insert(0, finder)
 
 

@@ -6,7 +6,7 @@ from referee.compiled import Library
 
 COACH = Library(
     "arena.coach",
-    Path(__file__).parent,
+    str(Path(__file__).parent),
     modules=("position", "features", "endgame", "last_deal"),
     imported=("../../referee/rules/masks",),
 )

@@ -6,7 +6,7 @@ from referee.compiled import Library
 
 LEARN = Library(
     "arena.learn",
-    Path(__file__).parent,
+    str(Path(__file__).parent),
     modules=("choice", "episode"),
     imported=tuple(f"../../referee/rules/{name}" for name in ("cards", "game", "moves", "turn")),
 )

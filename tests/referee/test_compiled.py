@@ -2,12 +2,13 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from referee import compiled
 
-ROOT = compiled.PACKAGE.parent
+ROOT = Path(compiled.ENGINE.folder).parent
 
 
 @pytest.mark.slow
@@ -24,7 +25,7 @@ def test_the_rules_and_the_wire_pass_their_tests_uncompiled():
 
 @pytest.mark.skipif(not compiled.in_use(), reason="this machine has no C compiler")
 def test_an_edit_is_never_shadowed_by_a_stale_build(tmp_path):
-    shutil.copytree(compiled.PACKAGE, tmp_path / "referee")
+    shutil.copytree(compiled.ENGINE.folder, tmp_path / "referee")
     check = "import referee.compiled as c, referee.rules as r; print(c.in_use(), r.Card(0))"
 
     def run():

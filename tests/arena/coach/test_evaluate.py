@@ -4,6 +4,7 @@ import sys
 from dataclasses import replace
 from itertools import permutations
 from operator import ge
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -46,7 +47,9 @@ def perfect_lead(round, side):
 def python(code, **variables):
     command = [sys.executable, "-c", code]
     environment = os.environ | variables
-    return subprocess.check_output(command, text=True, env=environment, cwd=compiled.PACKAGE.parent)
+    return subprocess.check_output(
+        command, text=True, env=environment, cwd=Path(compiled.ENGINE.folder).parent
+    )
 
 
 @pytest.mark.parametrize("rules", EVERY_VARIANT, ids=label)
