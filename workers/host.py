@@ -15,7 +15,7 @@ from arena.bots.packages import packages_folder
 from arena.bots.program import program_of
 from arena.bots.runtimes import available_runtimes
 from arena.bots.source import read_folder
-from arena.bots.toolchains import fetched_toolchains
+from arena.bots.toolchains import toolchain_programs
 from arena.bots.withheld import shipped_players
 from arena.machine.disks import full_folder
 from arena.machine.environment import Environment
@@ -50,7 +50,7 @@ class Host:
         self.lease_seconds = environment.lease_seconds
         self.copies = Copies(environment.home / "bots", environment.cache)
         self._folders = environment.home, environment.cache
-        self._toolchains, self._runtimes = fetched_toolchains(), available_runtimes()
+        self._toolchains, self._runtimes = toolchain_programs(), available_runtimes()
         self._fetcher = Fetcher(self.name)
         # A sandboxed bot cannot write .pyc files, and starts much sooner with them.
         for folder in (*referee.__path__, *arena.sdk.__path__, *arena.bots.__path__):
@@ -63,8 +63,8 @@ class Host:
 
     @property
     def runtimes(self) -> dict[str, str]:
-        """Each of a worker's processes sees for itself that a toolchain has been fetched."""
-        if (toolchains := fetched_toolchains()) != self._toolchains:
+        """Each of a worker's processes sees for itself that a language has come."""
+        if (toolchains := toolchain_programs()) != self._toolchains:
             self._runtimes, self._toolchains = available_runtimes(), toolchains
         return self._runtimes
 

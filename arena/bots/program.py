@@ -44,8 +44,10 @@ def program_of(
     folder, command = source.folder, real(source.command)
     is_python = _PYTHON.fullmatch(source.command[0])
     if source.build:
+        tool = runtimes.get(source.build[0])
+        variables = environment | (tool.environment if tool else {})
         build = Program(
-            name, folder, real(source.build), environment, shown, withheld=allowance.withheld
+            name, folder, real(source.build), variables, shown, withheld=allowance.withheld
         )
         folder = built_copy(folder, build, allowance, tell)
     elif not is_python and needs_mending(folder, source.command):

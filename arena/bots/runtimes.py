@@ -3,7 +3,6 @@
 import os
 import platform
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -29,6 +28,7 @@ class Runtime(NamedTuple):
     program: Path
     shown: list[Path]
     environment: dict[str, str]
+    """What a build that begins with it needs."""
 
 
 def needed_runtimes(source: Source) -> list[str]:
@@ -57,8 +57,8 @@ def find_runtime(name: str) -> Runtime:
     ):
         homes.append(home)
     environment = {"GOTOOLCHAIN": "local"} if name == "go" else {}  # or it would try to download
-    if homes and found != shutil.which(name):  # off the PATH, where it looks for its linker
-        folders = link.parent, Path(sys.executable).parent, "/usr/local/bin", os.defpath
+    if homes:  # cargo looks on the PATH for rustc, and that for its linker
+        folders = link.parent, Path(sys.executable).parent, os.environ.get("PATH", ""), os.defpath
         environment["PATH"] = os.pathsep.join(map(str, folders))
     return Runtime(program, [program, *homes], environment)
 
@@ -66,7 +66,7 @@ def find_runtime(name: str) -> Runtime:
 def fetch_runtimes(source: Source, tell: Callable[[str], None]) -> None:
     """Those that a bot needs and this machine lacks, if they can be fetched."""
     for name in needed_runtimes(source):
-        if name in LANGUAGE_OF and not which(name):
+        if name in LANGUAGE_OF and not which(name) and sys.platform != "win32":
             TOOLCHAINS[LANGUAGE_OF[name]].fetch(tell, lambda progress: tell(word(progress)))
 
 

@@ -40,8 +40,9 @@ TOOLCHAINS = {
 LANGUAGE_OF = {program: name for name, each in TOOLCHAINS.items() for program in each.programs}
 
 
-def fetched_toolchains() -> list[str]:
-    return [name for name, toolchain in TOOLCHAINS.items() if toolchain.fetched()]
+def toolchain_programs() -> list[str | None]:
+    """Where each is now. That changes when a language is fetched, installed or removed."""
+    return [which(name) for name in LANGUAGE_OF]
 
 
 def which(name: str) -> str | None:

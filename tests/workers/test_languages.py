@@ -69,6 +69,22 @@ def verdict(host, submission):
     return submissions.show_submission(ORGANISER, submission)
 
 
+def as_crate(starter):
+    """Its build fails unless the linker too is the fetched one, as on a machine with no other."""
+    crate = shutil.copytree(starter, starter.with_name("crate"))
+    package = 'package = {name = "bot", version = "0.1.0", edition = "2021"}'
+    binary = f'bin = [{{name = "bot", path = "{MAIN_FILES["rust"]}"}}]'
+    (crate / "Cargo.toml").write_text(f"{package}\n{binary}\n")
+    (crate / "build.rs").write_text(
+        'fn main() { let path = std::env::var("PATH").unwrap();'
+        "let first = std::env::split_paths(&path).next().unwrap();"
+        'assert!(first.join("cc").exists()) }'
+    )
+    build = 'build = ["cargo", "build", "--offline"]\ncommand = ["target/debug/bot"]'
+    (crate / "bot.toml").write_text(f'name = "crate"\nprotocol = "lines"\n{build}\n')
+    return crate
+
+
 def fail_to_fetch(host, name, tmp_path):
     with pytest.MonkeyPatch.context() as broken:
         broken.setenv("ARENA_CONDA_CHANNEL", (tmp_path / "no-channel").as_uri())
@@ -112,9 +128,18 @@ def test_a_starter_waits_out_a_failed_fetch_and_then_passes(host, tmp_path, monk
     passed = verdict(host, submission)
     assert passed.state == "active", word(passed.reason)
 
+    if name == "rust":
+        assert verdict(host, hand_in(as_crate(starter))).state == "active"
     source = starter / MAIN_FILES[name]
     source.write_text(f"\n\n???\n{source.read_text()}")
     assert f"{source.name}:3:" in word(verdict(host, hand_in(starter)).reason)
+
+
+def test_a_language_that_is_installed_by_hand_is_noticed(host, tmp_path):
+    fail_to_fetch(host, "go", tmp_path)
+    (go := tmp_path / "bin/go").write_text("#!/bin/sh\necho go version go1.24.1\n")
+    go.chmod(0o755)
+    assert shown(host, "go").state == "ready"
 
 
 def test_a_language_waits_for_a_worker_and_an_unknown_one_is_told_the_choices(store):
