@@ -44,7 +44,9 @@ class _Choice:
         """With any card that the next player may hold."""
         after = self._after
         held = after.unseen(self._seat) & ~after.ruled_out[after.to_play]
-        codes = masks.legal_codes(held, after.table, True) if after.played < PLAYS else []
+        idle = masks.count(held & ~masks.capturers(after.table))
+        may_discard = after.variant.any_card or idle >= after.hand_size(after.to_play)
+        codes = masks.legal_codes(held, after.table, may_discard) if after.played < PLAYS else []
         return [move_of(code) for code in codes]
 
     @property
@@ -90,7 +92,7 @@ def reason(evaluation: Evaluation, number: int, played: Move, best: Move) -> Rea
         results = [game_result(each, 0, position.variant.rules.target) for each in totals]
         if results[0] < results[1] or not found:
             why = _how_it_ends(played, best, totals, results)
-    if PLAYS - position.played == position.plays_left_in_hand():
+    if position.is_last_hand():
         theme = "last_hand"
     return Reason(theme, why)
 
@@ -173,8 +175,8 @@ def _of_prizes(worse: _Choice, better: _Choice, prizes: Cards) -> Iterator[Messa
         prize = next(card for card in risked if card not in anyway)
         yield Message(
             "why_exposed",
-            "After {played}, the next player may win {prize} by {reply}, and has no way to win it "
-            "after {best}.",
+            "After {played}, the next player may win {prize} by {reply}, which no reply to {best} "
+            "captures.",
             prize=card_name(prize),
             reply=move_named(risked[prize]),
             **_both(worse, better),

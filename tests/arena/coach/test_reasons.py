@@ -62,7 +62,12 @@ def may_hold(turn):
 
 def replies(turn, first):
     table = left(turn.table, first)
-    return [each for card in may_hold(turn) for each in moves_with(card, table)]
+    found = [each for card in may_hold(turn) for each in moves_with(card, table)]
+    players = turn.rules.players
+    hand_size = 3 - (len(turn.history) + 1) % (3 * players) // players
+    if turn.rules.capture == "hand" and sum(not each.takes for each in found) < hand_size:
+        return [each for each in found if each.takes]  # no hand that it may hold can discard
+    return found
 
 
 def sweepers(turn, first):

@@ -6,7 +6,7 @@ import pytest
 
 from arena.i18n import word
 from arena.local.verdict import figures, verdict
-from arena.ratings import PointsTest
+from arena.ratings import PointsTest, SequentialTest
 from arena.ratings.scale import expected_score
 from arena.sdk import Rules
 from benchmarks.comparing import pairs_between
@@ -95,6 +95,30 @@ def test_wins_keep_their_own_figures_and_a_disagreement_is_told():
     shown = figures(test)
     assert shown["verdict"] == "better" and shown["elo_gain"] < 0 < shown["points"]["elo_gain"]
     assert "--by points" in word(verdict(test, "new", "old", interrupted=False), "es")
+
+
+@pytest.mark.parametrize(("sign", "by_wins"), [(-1, "better"), (1, "not_better")])
+def test_the_default_verdict_follows_the_wins_where_the_points_say_otherwise(sign, by_wins):
+    rng, tests = Random(2), (SequentialTest(), PointsTest())
+    for test in tests:
+        while test.verdict == "undecided":
+            margin = sign * (10 if rng.random() < 0.453 else -2)
+            test.add(pair(margin, margin))
+    assert tests[0].verdict == by_wins != tests[1].verdict
+
+
+def test_between_real_equal_bots_the_default_verdict_errs_no_more_often_than_it_states():
+    def at_random(turn):
+        return turn.rng.choice(turn.legal_moves)
+
+    played, wrong = list(pairs_between(at_random, at_random, 300, Rules(target=1))), 0
+    played += [[g._replace(seating=g.seating[::-1]) for g in each[::-1]] for each in played]
+    for seed in range(200):
+        rng, test = Random(seed), SequentialTest()
+        while test.verdict == "undecided":
+            test.add(rng.choice(played))
+        wrong += test.verdict == "better"
+    assert 0 < wrong <= 15, "5% of 200, give or take chance"
 
 
 @pytest.mark.parametrize("second", [-1, 5])
