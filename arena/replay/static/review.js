@@ -23,7 +23,8 @@
     draw(at, view) {
       const { review, words } = this;
       const made = this.plays.filter((play) => play.index <= at);
-      const hideLater = view !== null;
+      this.hasSeenTheEnd ||= at === this.frames.length - 1;
+      const hideLater = view !== null || !this.hasSeenTheEnd;
       const settled = settledChances(this.frames.at(hideLater ? at : -1));
       this.playsWide = drawChances(byId("chances"), review, { at: made.length, seat: view, hideLater, settled });
       const latest = Array.from({ length: review.sides }, (_, side) => {

@@ -98,8 +98,9 @@ def test_a_setenta_shows_the_cards_that_add_up_to_it(replay):
         assert int(cell.inner_text().split("+")[0]) == total
 
 
-def test_one_seats_graph_ends_with_the_round_in_play(replay):
-    page = replay(released("plain"), "#r0m17&seat=0")
+@pytest.mark.parametrize("view", ["", "&seat=0"])
+def test_the_graph_ends_with_the_round_in_play(replay, view):
+    page = replay(released("plain"), f"#r0m17{view}")
     expect(page.locator("#chances .now")).to_have_attribute("x1", "50%")
     expect(page.locator("#chances .grid")).to_have_count(1)  # the line of even chances
 
@@ -163,7 +164,7 @@ def test_the_replay_asks_a_busy_coach_until_it_answers(open_page):
     page.route("**/game", lambda route: route.fulfill(body=html, content_type="text/html"))
     page.route("**/coach", lambda route: route.fulfill(**answers.pop(0)))
     page.goto("http://localhost/game")
-    expect(page.locator("#chances circle").first).to_be_visible()
+    expect(page.locator("#chances")).to_be_visible()
     assert len(open_page.errors) == 2, "the browser logs each refusal"
     open_page.errors.clear()
 
@@ -172,6 +173,7 @@ def test_the_coach_marks_mistakes_and_a_key_goes_to_each(replay):
     record = released("plain")
     mistakes = [play for play in review_game(record).plays if play.is_mistake]
     page = replay(record)
+    page.keyboard.press("End"), page.keyboard.press("Home")  # the whole graph is then no surprise
     expect(page.locator("#chances circle")).to_have_count(len(mistakes))
     for key, play in zip(["m", "m", "M"], [mistakes[0], mistakes[1], mistakes[0]], strict=True):
         page.keyboard.press(key)
