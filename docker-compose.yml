@@ -50,14 +50,14 @@ services:
 
   referee:
     <<: *arena
-    command: [arena, referee, --host, 0.0.0.0]
+    command: [arena, referee, --host, 0.0.0.0, --no-tls]
     environment:
       <<: *servers
       ARENA_REFEREE_CERTIFICATE:
       ARENA_REFEREE_KEY:
     volumes: ["./tls:/home/arena/tls:ro"]
     security_opt: *sandbox
-    ports: ["${REFEREE_PORT:-50051}:50051"]
+    ports: ["${REFEREE_HOST:-127.0.0.1}:${REFEREE_PORT:-50051}:50051"]
     healthcheck:
       <<: *check
       test: [CMD, python, -m, workers.alive, referee]
@@ -72,13 +72,13 @@ services:
 
   web:
     <<: *arena
-    command: [arena, web, --host, 0.0.0.0]
+    command: [arena, web, --host, 0.0.0.0, --no-tls]
     environment:
       <<: *servers
       ARENA_ORGANISER_TOKEN: ${ARENA_ORGANISER_TOKEN:?set it in .env}
       ARENA_REFEREE_ADDRESS: ${ARENA_REFEREE_ADDRESS:-0.0.0.0:${REFEREE_PORT:-50051}}
       ARENA_TRUSTED_PROXIES:
-    ports: ["${WEB_PORT:-8000}:8000"]
+    ports: ["${WEB_PORT:-127.0.0.1:8000}:8000"]
     healthcheck:
       <<: *check
       test:

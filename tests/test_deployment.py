@@ -50,6 +50,7 @@ def test_compose_has_health_checks_no_fixed_password_and_only_two_open_ports(ser
     assert set(services) == {"postgres", "redis", "referee", "worker", "web"}
     assert all("healthcheck" in service for service in services.values())
     assert {name for name, service in services.items() if "ports" in service} == {"web", "referee"}
+    assert {services[name]["ports"][0]["host_ip"] for name in ("web", "referee")} == {"127.0.0.1"}
     assert b"set it in .env" in compose_config({}).stderr
 
 
@@ -59,13 +60,13 @@ def test_the_manuals_variables_reach_the_containers_that_read_them(tmp_path):
         "referee": {"ARENA_REFEREE_CERTIFICATE": "tls/a.pem", "ARENA_REFEREE_KEY": "tls/b.pem"},
         "worker": {"ARENA_LEASE_SECONDS": "9", "UV_DEFAULT_INDEX": "https://index.test"},
     }
-    values = dict.fromkeys(SECRETS, "x") | {"WEB_PORT": "127.0.0.1:8000"}
+    values = dict.fromkeys(SECRETS, "x") | {"WEB_PORT": "0.0.0.0:8000", "REFEREE_HOST": "0.0.0.0"}
     values |= {name: value for each in wanted.values() for name, value in each.items()}
     (tmp_path / "env").write_text("".join(f"{name}={value}\n" for name, value in values.items()))
     services = json.loads(compose_config({}, tmp_path / "env").stdout)["services"]
     for name, variables in wanted.items():
         assert variables.items() <= services[name]["environment"].items()
-    assert services["web"]["ports"][0]["host_ip"] == "127.0.0.1"
+    assert {services[name]["ports"][0]["host_ip"] for name in ("web", "referee")} == {"0.0.0.0"}
     (folder,) = re.findall(r"WORKDIR (.*)", (ROOT / "Dockerfile").read_text())
     assert services["referee"]["volumes"][0]["target"] == f"{folder}/tls"
 

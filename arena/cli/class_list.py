@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.cli.output import say_json, show_table
-from arena.cli.people import say_who_reads
+from arena.cli.people import say_who_reads, warn_if_local
 from arena.i18n import _, pgettext, terms
 from arena.words.errors import ArenaError
 from arena.words.terminal import note, say
@@ -84,14 +84,9 @@ def import_users(
         known = [person.name, person.id or "-", ", ".join(person.groups) or "-"]
         say(f"{'  '.join(known)}  {person.link}")
     note(done.summary)
-    if done.people and not url:
-        note(
-            _(
-                "These links are not shown again. They begin with {url}: for other machines, give "
-                "the address by which they reach this arena.",
-                url=address,
-            )
-        )
+    if done.people:
+        note(_("These links are not shown again."))
+        warn_if_local(address)
 
 
 def _preview(client: "Client", content: bytes, choices: "ImportChoices") -> "Preview":

@@ -143,7 +143,8 @@ class Client:
                 ) from None
             refused = Message(
                 "no_arena_answers",
-                "No arena answers at {url} ({cause}). Check the address, and that it is up.",
+                "No arena answers at {url} ({cause}). Check that it is up, and the address, "
+                "which begins with https:// if the arena uses TLS.",
                 url=self.url,
                 cause=str(error),
             )
@@ -202,7 +203,8 @@ class Client:
             )
         raise ArenaError(
             "not_an_arena",
-            "{url} answers, but not as an Escoba arena. Check the address.",
+            "{url} answers, but not as an Escoba arena. Check the address, which begins with "
+            "https:// if the arena uses TLS.",
             url=self.url,
         )
 

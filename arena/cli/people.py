@@ -207,7 +207,7 @@ def invite(
         say_json({"token": token, "link": link})
     elif link:
         say(link, end="\n\n")
-        say(_("For other machines, put in the address by which they reach this arena."))
+        warn_if_local(client.url)
     else:
         say(_("The invitation is withdrawn."))
     if link:
@@ -227,6 +227,21 @@ def links(json: o.Json = False) -> None:
     else:
         lines = [f"{each['name']}  {each['id'] or '-'}  {each['link']}" for each in cards]
         say("\n".join(lines) or Message("no_unused_links", "Everyone has chosen a password."))
+
+
+def warn_if_local(url: str) -> None:
+    from urllib.parse import urlsplit
+
+    from arena.machine.ports import is_loopback
+
+    if is_loopback(urlsplit(url).hostname or ""):
+        note(
+            _(
+                "Links to {url} open only on this machine. For others, start the arena with "
+                "`arena up --domain NAME`, and make them again.",
+                url=url,
+            )
+        )
 
 
 def say_who_reads(client: "Client") -> None:

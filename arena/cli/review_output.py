@@ -186,7 +186,9 @@ def _details(bot: ShownFindings, worst: int | None) -> list[Message]:
     return [
         *themes,
         Message("review_start_here", "Start with the first. {advice}", advice=advice),
-        Message("review_worst_by_theme", "Its worst move of each theme:"),
+        Message(
+            "review_worst_by_theme", "Its worst moves, one for each theme, from the costliest:"
+        ),
         *map(_mistake, examples),
     ]
 

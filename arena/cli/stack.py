@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 _Host = Annotated[str, Option(help="Listen here; 0.0.0.0 lets other machines in.")]
+_NoTls = Annotated[bool, Option("--no-tls", help="Let --host serve other machines in the clear.")]
 _Slots = Annotated[
     int | None, Option("--workers", min=1, max=512, help="Matches at once; by default, the cores.")
 ]
@@ -39,9 +40,7 @@ def up(
     host: Annotated[
         str | None, Option(help="Listen here; by default on loopback, or with --domain on all.")
     ] = None,
-    no_tls: Annotated[
-        bool, Option("--no-tls", help="Let --host serve other machines in the clear.")
-    ] = False,
+    no_tls: _NoTls = False,
     port: Annotated[int | None, _port("the web site, by default 8000, or 443 with TLS")] = None,
     referee_port: Annotated[int | None, _port("remote bots, by default 50051")] = None,
     json: o.Json = False,
@@ -53,13 +52,23 @@ def up(
     from arena.stack.wanted import Wanted
 
     domain = None if domain is None else read_domain(domain)
-    _check_tls(domain, host, no_tls)
+    if domain and no_tls:
+        raise UsageError("domain_without_tls", "--domain serves TLS. Give either it or --no-tls.")
+    _refuse_clear(host, unless=domain or no_tls)
     wanted = Wanted(workers or cores(), host, port, referee_port, domain=domain)
     if control.is_up(home):
         if not detach:
             raise ArenaError(
                 "already_up",
                 "This arena is already up. <command>See `arena status`, or run `arena down`.",
+            )
+        running = home.running()
+        if domain and not (running and running.tls and running.tls.domain == domain):
+            raise ArenaError(
+                "up_without_domain",
+                "This arena is already up, and not at {domain}. Run `arena down`, and then this "
+                "again.",
+                domain=domain,
             )
         note(_("This arena was already up. To change its options, run `arena down` first."))
     elif detach:
@@ -103,26 +112,34 @@ def worker(workers: _Slots = None) -> None:
     _become("workers.worker", workers or cores())
 
 
-@app.command(epilog="Example: arena referee --host 0.0.0.0")
+@app.command(epilog="Example: arena referee --host 0.0.0.0 --no-tls")
 def referee(
     host: _Host = "127.0.0.1",
     port: Annotated[int, _port("remote bots")] = 50051,
     workers: _Slots = None,
+    no_tls: _NoTls = False,
 ) -> None:
     """Run the public referee alone, which remote bots dial."""
     hosting_home()
+    from arena.machine.environment import Environment
     from arena.machine.ports import address, listen
 
+    _refuse_clear(host, unless=no_tls or Environment().referee_tls())
     with listen(host, port, "--port") as trial:
         port = trial.getsockname()[1]
     note(_("The referee listens on {address}.", address=address(host, port)))
     _become("workers.public_referee", address(host, port), workers or cores())
 
 
-@app.command(epilog="Example: arena web --host 0.0.0.0")
-def web(host: _Host = "127.0.0.1", port: Annotated[int, _port("the web site")] = 8000) -> None:
+@app.command(epilog="Example: arena web --host 0.0.0.0 --no-tls")
+def web(
+    host: _Host = "127.0.0.1",
+    port: Annotated[int, _port("the web site")] = 8000,
+    no_tls: _NoTls = False,
+) -> None:
     """Run the web site and the API alone."""
     hosting_home()
+    _refuse_clear(host, unless=no_tls)
     from arena.server.app import serve
 
     serve(host, port)
@@ -143,17 +160,15 @@ def hosting_home() -> "Home":
     return Home()
 
 
-def _check_tls(domain: str | None, host: str | None, no_tls: bool) -> None:
+def _refuse_clear(host: str | None, unless: object) -> None:
     from arena.machine.ports import is_loopback
 
-    if domain and no_tls:
-        raise UsageError("domain_without_tls", "--domain serves TLS. Give either it or --no-tls.")
-    if host and not (domain or no_tls or is_loopback(host)):
+    if host and not (unless or is_loopback(host)):
         raise UsageError(
             "host_in_the_clear",
             "With --host {host}, passwords and tokens would cross the network in the clear. Use "
-            "--domain, with this machine's name or IP address, to serve them over TLS. On a "
-            "network that you trust, or behind your own proxy, add --no-tls.",
+            "`arena up --domain`, with this machine's name or IP address, to serve them over "
+            "TLS. On a network that you trust, or behind your own proxy, add --no-tls.",
             host=host,
         )
 

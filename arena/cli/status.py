@@ -21,6 +21,8 @@ from referee.messages import Message, lines
 
 terms("part", "referee", "worker")
 
+_OVERDUE_SHARE = 0.25  # of a certificate's life; Caddy renews it with a third left
+
 
 class Status(Schema):
     """How an arena's parts are doing. Process ids are known only for the home's own."""
@@ -96,7 +98,18 @@ def read_status(home_only: bool = False) -> Status:
         "web": web_answers,
     }
     if running and running.tls:
-        answers["caddy"] = running.tls.is_served()
+        answers["caddy"] = bool(life_left := running.tls.life_left())
+        if life_left < _OVERDUE_SHARE:
+            problem = lines(
+                problem,
+                Message(
+                    "certificate_not_renewed",
+                    "The certificate of {domain} is not served, or its renewal is overdue. A "
+                    "public name needs port 443 open to the internet. The cause is in "
+                    "logs/caddy.log, in the arena's home.",
+                    domain=running.tls.domain,
+                ),
+            )
     if left:
         problem = lines(
             problem,

@@ -41,19 +41,24 @@ class Tls(NamedTuple):
     authority: str | None
     """The file of the arena's own authority, if that signed it."""
 
-    def is_served(self) -> bool:
-        """Whether the port answers with this certificate, and it has not expired."""
+    def life_left(self) -> float:
+        """The share of its certificate's life. 0 unless the port answers with that certificate."""
         import socket
         import ssl
+        import time
 
         try:
             context = ssl.create_default_context(cafile=self.certificate)
             context.verify_flags = ssl.VERIFY_X509_PARTIAL_CHAIN
-            with socket.create_connection((reachable(self.host), self.port), timeout=5) as plain:
-                context.wrap_socket(plain, server_hostname=self.domain).close()
+            with (
+                socket.create_connection((reachable(self.host), self.port), timeout=5) as plain,
+                context.wrap_socket(plain, server_hostname=self.domain) as secure,
+            ):
+                dates = secure.getpeercert() or {}
         except OSError:
-            return False
-        return True
+            return 0
+        first, last = (ssl.cert_time_to_seconds(str(dates[k])) for k in ("notBefore", "notAfter"))
+        return (last - time.time()) / (last - first)
 
 
 @dataclass
@@ -173,6 +178,7 @@ class Home:
 
     def publish(self, running: Running) -> None:
         """Tell other processes about the arena that this one supervises."""
+        # Without what is unset, so that an earlier release's command can still read it.
         known = {key: value for key, value in asdict(running).items() if value is not None}
         self.write(self._running_file, json.dumps(known))
 

@@ -12,6 +12,8 @@ import grpc
 
 from referee.wire import METHOD
 
+os.environ.setdefault("GRPC_DNS_RESOLVER", "native")  # gRPC's own skips .local names
+
 _FIRST_CONTACT_SECONDS = 10
 _RETRY_SECONDS = 0.5
 # Without pings, a connection that a router dropped in silence would be waited on for ever.
@@ -37,7 +39,6 @@ class Conversation(Protocol):
 
 
 def play_remote(address: str, stream: Conversation) -> None:
-    os.environ.setdefault("GRPC_DNS_RESOLVER", "native")  # gRPC's own skips .local names
     give_up_at = time.monotonic() + _FIRST_CONTACT_SECONDS
     while error := _hold(address, stream):
         if error.code() not in _TRANSIENT:

@@ -40,8 +40,12 @@ class Caddy(Part):
 
     def choose_address(self, host: str | None, port: int | None) -> None:
         """A port that is taken does not give way, since the address is printed on cards."""
-        default_host = host_for(self.domain, must_be_here=not (self._by_acme or host))
-        self.host = host or default_host
+        try:
+            self.host = host or host_for(self.domain, must_be_here=not self._by_acme)
+        except ArenaError as error:
+            if error.message.code != "domain_unknown" or not self._certificate():
+                raise
+            self.host = "0.0.0.0"  # it has served here before, and at boot DNS may not be ready
         try:
             self.port = self._free(_HTTPS_PORT if port is None else port)
         except ArenaError as error:
@@ -111,7 +115,7 @@ class Caddy(Part):
 
     def is_ready(self) -> bool:
         """Raises if the certificate was refused. Caddy itself would keep asking for a month."""
-        if (tls := self.tls()) and tls.is_served():
+        if (tls := self.tls()) and tls.life_left():
             return True
         for line in self.said():
             with suppress(ValueError, LookupError, TypeError):

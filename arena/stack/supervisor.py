@@ -109,7 +109,7 @@ class _Supervisor:
             "ARENA_REDIS_URL": str(running.redis_url),
         }
         commands = {
-            "web": ["arena", "web", "--host", places.web[0], "--port", places.web[1]],
+            "web": ["arena", "web", "--host", places.web[0], "--port", places.web[1], "--no-tls"],
             "worker": ["workers.worker", wanted.workers],
             "referee": ["workers.public_referee", ports.address(*places.referee), wanted.workers],
         }
@@ -166,7 +166,9 @@ class _Supervisor:
         caddy = Caddy(self._home, domain, self._environment.acme_url)
         caddy.choose_address(wanted.host, wanted.port)
         with ports.listen(caddy.host, caddy.port, "--port"):
-            port, referee_port = ports.choose_ports(caddy.host, 0, wanted.referee_port)
+            # A firewall has that one open, so it does not give way.
+            asked = ports.REFEREE_PORT if wanted.referee_port is None else wanted.referee_port
+            port, referee_port = ports.choose_ports(caddy.host, 0, asked)
         caddy.prepare(note, port)
         self._own.append(caddy)
         caddy.start()

@@ -23,6 +23,7 @@ import pytest
 import trustme
 from playwright.sync_api import expect
 
+from arena.machine.home import Tls
 from arena.server.people.sign_in import MOST_ATTEMPTS
 from tests.harness import Arena, free_port, processes_of, wait_until
 from tests.programs import NotToBeHad, find_pebble
@@ -147,7 +148,7 @@ def test_a_student_signs_in_uploads_and_connects_a_remote_bot(arena, pebble, ope
         arena.sql("UPDATE tournaments SET entries_until = now() WHERE id = %s", [played["id"]])
         played = arena.json("tournament", "show", played["id"], "--wait")
     assert played["games"] == 2 and not any(line["faults"] for line in played["rankings"])
-    expect(page.locator("main")).to_contain_text(re.compile("finished", re.I))  # with no reload
+    expect(page.locator("main .badge.finished")).to_be_visible()  # with no reload
 
 
 def test_wrong_passwords_count_against_the_true_address(arena, pebble):
@@ -195,8 +196,14 @@ def test_a_killed_caddy_returns_and_the_referee_takes_up_a_new_certificate(arena
     first = served_at(before.referee)
     shutil.rmtree(Path(before.tls.certificate).parent)
     os.kill(before.pids["caddy"], signal.SIGKILL)
-    wait_until(lambda: arena.running.restarts == {"caddy": 1} and before.tls.is_served())
+    wait_until(lambda: arena.running.restarts == {"caddy": 1} and before.tls.life_left())
     assert served_at(before.referee) == served_at(before.url) != first
+
+
+def test_status_says_when_a_renewal_is_overdue(arena, monkeypatch):
+    assert arena.running.tls.life_left() > 0.9 and not arena.json("status")["problem"]
+    monkeypatch.setattr(Tls, "life_left", lambda self: 0.2)
+    assert "renewal is overdue" in arena.json("status")["problem"]
 
 
 def test_with_the_arenas_own_authority_one_file_lets_a_student_in(open_page, tmp_path):

@@ -131,7 +131,7 @@ def test_up_names_the_port_that_is_taken(option, tmp_path):
 @pytest.mark.parametrize(
     ("options", "status", "said"),
     [
-        ("--host 0.0.0.0", 2, "Use --domain"),
+        ("--host 0.0.0.0", 2, "Use `arena up --domain`"),
         ("--host ::", 2, "add --no-tls"),
         ("--domain localhost --no-tls", 2, "either it or --no-tls"),
         (f"--host {ELSEWHERE} --no-tls", 1, "is not an address of this machine"),
@@ -163,3 +163,29 @@ def test_an_authority_is_read_however_it_was_saved_and_trusted_for_its_arena_alo
         file.write_bytes(content)
         with pytest.raises(UsageError, match="holds no authority's certificate"):
             Client("https://arena.lan", "token", file)
+
+
+@pytest.mark.parametrize("part", ["web", "referee"])
+def test_a_part_alone_does_not_serve_other_machines_in_the_clear(part, tmp_path):
+    done = Arena(tmp_path).run(part, "--host", "0.0.0.0", "--port", 0, check=False)
+    assert done.returncode == 2 and "add --no-tls" in done.stderr
+
+
+def test_a_domain_is_refused_while_the_arena_is_up_without_it(arena):
+    done = arena.run("up", "--detach", "--domain", "localhost", check=False)
+    assert done.returncode == 1 and "Run `arena down`" in done.stderr
+
+
+def test_a_name_that_has_a_certificate_starts_while_dns_is_not_ready(tmp_path, monkeypatch):
+    def no_answer(*_):
+        raise socket.gaierror
+
+    monkeypatch.setattr(socket, "getaddrinfo", no_answer)
+    monkeypatch.setattr(Caddy, "_free", lambda self, port: port)
+    caddy = Caddy(Home(tmp_path), "aula.lan")
+    with pytest.raises(ArenaError, match="it has no address"):
+        caddy.choose_address(None, None)
+    (folder := caddy.folder / "certificates/local/aula.lan").mkdir(parents=True)
+    (folder / "aula.lan.crt").touch()
+    caddy.choose_address(None, None)
+    assert caddy.host == "0.0.0.0"
