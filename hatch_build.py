@@ -18,6 +18,9 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 if TYPE_CHECKING:
     from referee.compiled import Library
 
+# `./run demo` needs only the rules, and optimising them would take longer than it saves.
+_IS_HASTY = bool(os.environ.get("ARENA_BUILD_HASTILY"))
+_HASTY_MARK = "unoptimised"
 _SETUP = """
 import os
 import shlex
@@ -29,17 +32,21 @@ from mypyc.build import mypycify
 from setuptools import setup
 
 flags = []
-if sys.platform == "linux":
+if sys.platform == "linux" and {level}:
     flags.append("-fno-semantic-interposition")  # or GCC may not inline our own functions
     compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))
     if b"Free Software" in subprocess.check_output([*compiler, "--version"]):
         flags.append("-flto=auto")  # on every core, and without what is never called
-modules = mypycify({sources!r}, group_name={library!r}, opt_level="3", debug_level="0")
+modules = mypycify({sources!r}, group_name={library!r}, opt_level="{level}", debug_level="0")
 library = modules[0]  # the others only lead to it
 library.extra_compile_args = library.extra_compile_args + flags
 library.extra_link_args = flags
 setup(name="engine", packages=[], ext_modules=modules)
 """
+
+
+def _is_wanted(build: Path) -> bool:
+    return not build.is_dir() or ((build / _HASTY_MARK).exists() and not _IS_HASTY)
 
 
 class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
@@ -55,12 +62,12 @@ class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
             runpy.run_path(str(Path(self.root, "arena", name, "compiled.py")))[name.upper()]
             for name in ("coach", "learn")
         ]
-        if os.environ.get("ARENA_BUILD_RULES_ONLY"):  # `./run demo` needs no more
+        if _IS_HASTY:
             others = []
         builds = {
             library: Path(library.builds, fingerprint(library)) for library in (ENGINE, *others)
         }
-        missing = {library: build for library, build in builds.items() if not build.is_dir()}
+        missing = {library: build for library, build in builds.items() if _is_wanted(build)}
         with ThreadPoolExecutor() as threads:
             list(threads.map(self._compile, missing, missing.values()))
         for library, build in builds.items():
@@ -75,7 +82,9 @@ class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
         with tempfile.TemporaryDirectory() as folder:
             work = Path(folder)
             self._copy_sources(sources, work)
-            (work / "setup.py").write_text(_SETUP.format(sources=sources, library=library.name))
+            (work / "setup.py").write_text(
+                _SETUP.format(sources=sources, library=library.name, level=0 if _IS_HASTY else 3)
+            )
             command = [sys.executable, "setup.py", "build_ext", "--build-lib", "out"]
             command += ["--parallel", str(os.cpu_count() or 1)]
             done = subprocess.run(command, cwd=work, capture_output=True, errors="replace")
@@ -87,6 +96,8 @@ class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
                 shutil.rmtree(stale, ignore_errors=True)
             draft = build.with_name(f"draft-{os.getpid()}")
             shutil.copytree(work / "out" / place, draft)
+            if _IS_HASTY:
+                (draft / _HASTY_MARK).touch()
             draft.rename(build)
 
     def _copy_sources(self, sources: list[str], work: Path) -> None:

@@ -12,6 +12,7 @@ from benchmarks import (
     coach,
     comparing,
     engine,
+    first_run,
     friendlies,
     learning,
     lines,
@@ -27,6 +28,7 @@ from benchmarks import (
 BENCHMARKS = {
     "playouts": engine.playouts,
     "start": engine.start,
+    "first-run": first_run.first_run,
     "tournament": tournaments.tournament,
     "lines": lines.lines,
     "scale": tournaments.scale,
