@@ -160,13 +160,11 @@ def remote(name: Annotated[str, Argument(help="The bot's name.")], json: o.Json 
     if json:
         say_json(bot)
         return
-    say(
-        _(
-            "{bot} is registered. Start it with these variables, and leave it running:\n",
-            bot=bot.name,
-        )
-    )
-    say(f"  REFEREE_ADDRESS={bot.referee or _('<ask the organiser>')}")
+    address = bot.referee or _("<ask the organiser>")
+    say(_("{bot} is registered. In its folder, run this and leave it running:\n", bot=bot.name))
+    say(f"  arena connect . --address {address} --token {bot.token}\n")
+    say(_("To start it in another way, give it these variables:\n"))
+    say(f"  REFEREE_ADDRESS={address}")
     if client.authority:
         say(f"  REFEREE_CA_FILE={quoted(str(client.authority))}")
     say(f"  REFEREE_TOKEN={bot.token}\n")

@@ -353,8 +353,8 @@ def _home_url() -> str:
             Message(
                 "no_arena_running",
                 "No arena is running. "
-                "<command>Start one with `arena up --detach`, or use another with `arena login "
-                "URL`.",
+                "<command>To use your class's, run `arena login URL`. To host your own, run "
+                "`arena up --detach`.",
             )
         )
     return url

@@ -78,6 +78,9 @@ def _warn_if_unfinished(found: "Marks | AssignmentMarks") -> None:
     if isinstance(found, AssignmentMarks):
         if found.waiting:
             note(_("Marks that are still to come: {count}.", count=found.waiting))
+        missing = sum(each.mark == 0 and not (each.bot or each.why) for each in found.marks)
+        if missing and not found.released:
+            note(_("With no entry so far, and so a 0 for now: {count}.", count=missing))
     elif found.state == "cancelled":
         note(
             _(

@@ -238,7 +238,7 @@ def warn_if_local(url: str) -> None:
         note(
             _(
                 "Links to {url} open only on this machine. For others, start the arena with "
-                "`arena up --domain NAME`, and make them again.",
+                "`arena up --domain` and its name or address on the network, and make them again.",
                 url=url,
             )
         )

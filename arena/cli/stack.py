@@ -196,7 +196,8 @@ def _announce(home: "Home", host: str | None, json: bool, way_to_stop: str) -> N
             say(
                 _(
                     "Its certificate is from the arena's own authority, so browsers warn once. "
-                    "Give everyone this file, for `arena login {url} --authority FILE`:\n  {file}",
+                    "`arena login {url} --authority FILE` needs this file, which the Learn page "
+                    "offers too:\n  {file}",
                     url=found.url,
                     file=found.authority,
                 )

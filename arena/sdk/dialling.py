@@ -46,10 +46,10 @@ def play_remote(address: str, stream: Conversation) -> None:
         if stream.grace == 0:
             sys.exit("The referee has gone.")
         if stream.grace is None and time.monotonic() > give_up_at:
-            sys.exit(
-                f"No referee answers at {address}: {error.details()}\n"
-                "Check REFEREE_ADDRESS. It begins with https:// if the arena uses TLS."
-            )
+            advice = "Check REFEREE_ADDRESS. It begins with https:// if the arena uses TLS."
+            if "CERTIFICATE_VERIFY_FAILED" in str(error.details()):
+                advice = "Set REFEREE_CA_FILE to the arena's authority.pem, from its Learn page."
+            sys.exit(f"No referee answers at {address}: {error.details()}\n{advice}")
         time.sleep(_RETRY_SECONDS)
 
 

@@ -23,7 +23,8 @@ MEMBERS_ONLY = Message(
     "<command>Then run `arena login URL`.",
 )
 TOKEN_WRONG = Message(
-    "token_wrong", "The token is wrong, or has been revoked. Ask the organiser for a new one."
+    "token_wrong",
+    "The token is wrong, or has been revoked. Make a new one on the site, under Account.",
 )
 
 
