@@ -162,7 +162,7 @@ def remote(name: Annotated[str, Argument(help="The bot's name.")], json: o.Json 
         return
     address = bot.referee or _("<ask the organiser>")
     say(_("{bot} is registered. In its folder, run this and leave it running:\n", bot=bot.name))
-    say(f"  arena connect . --address {address} --token {bot.token}\n")
+    say(" ".join(["  arena connect", ".", "--address", address, "--token", bot.token]), end="\n\n")
     say(_("To start it in another way, give it these variables:\n"))
     say(f"  REFEREE_ADDRESS={address}")
     if client.authority:

@@ -108,8 +108,10 @@ def test_the_default_verdict_follows_the_wins_where_the_points_say_otherwise(sig
 
 
 def test_between_real_equal_bots_the_default_verdict_errs_no_more_often_than_it_states():
+    draws = Random(1)
+
     def at_random(turn):
-        return turn.rng.choice(turn.legal_moves)
+        return draws.choice(turn.legal_moves)
 
     played, wrong = list(pairs_between(at_random, at_random, 300, Rules(target=1))), 0
     played += [[g._replace(seating=g.seating[::-1]) for g in each[::-1]] for each in played]
