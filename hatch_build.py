@@ -18,9 +18,10 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 if TYPE_CHECKING:
     from referee.compiled import Library
 
-# `./run demo` needs only the rules, and optimising them would take longer than it saves.
+# For `./run demo`, only what a playout runs is worth the wait, and little optimising of that.
 _IS_HASTY = bool(os.environ.get("ARENA_BUILD_HASTILY"))
-_HASTY_MARK = "unoptimised"
+_HASTY_MARK = "hasty"
+_OF_PLAYOUTS = ("masks", "cards", "moves", "scoring", "greedy", "round", "sampling", "chance")
 _SETUP = """
 import os
 import shlex
@@ -32,7 +33,7 @@ from mypyc.build import mypycify
 from setuptools import setup
 
 flags = []
-if sys.platform == "linux" and {level}:
+if sys.platform == "linux" and {level} > 1:
     flags.append("-fno-semantic-interposition")  # or GCC may not inline our own functions
     compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))
     if b"Free Software" in subprocess.check_output([*compiler, "--version"]):
@@ -78,12 +79,13 @@ class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
 
     def _compile(self, library: "Library", build: Path) -> None:
         place = library.package.replace(".", "/")
-        sources = [f"{place}/{module}.py" for module in library.modules]
+        modules = [f"rules/{each}" for each in _OF_PLAYOUTS] if _IS_HASTY else library.modules
+        sources = [f"{place}/{module}.py" for module in modules]
         with tempfile.TemporaryDirectory() as folder:
             work = Path(folder)
             self._copy_sources(sources, work)
             (work / "setup.py").write_text(
-                _SETUP.format(sources=sources, library=library.name, level=0 if _IS_HASTY else 3)
+                _SETUP.format(sources=sources, library=library.name, level=1 if _IS_HASTY else 3)
             )
             command = [sys.executable, "setup.py", "build_ext", "--build-lib", "out"]
             command += ["--parallel", str(os.cpu_count() or 1)]

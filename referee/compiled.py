@@ -68,7 +68,8 @@ class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        return spec_from_file_location(name, self.file(name)) if name in self._names else None
+        is_built = name in self._names and os.path.exists(self.file(name))  # the demo's is partial
+        return spec_from_file_location(name, self.file(name)) if is_built else None
 
     def file(self, name: str) -> str:
         parts = name.removeprefix(f"{self.library.package}.").split(".")

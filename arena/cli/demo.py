@@ -18,19 +18,16 @@ _BOTS = ("random", "greedy", "heuristic", "search/light.toml")
 
 @app.command(epilog="Example: arena demo")
 def demo(
-    games: Annotated[int | None, typer.Option(help="Games for each pair of bots.")] = None,
+    games: Annotated[int, typer.Option(help="Games for each pair of bots.")] = 40,
     json: o.Json = False,
 ) -> None:
     """Submit the sample bots, play a round robin through every part, and print the rankings."""
     home = hosting_home()
     from arena.stack import control
     from arena.stack.wanted import Wanted
-    from referee.compiled import in_use
     from referee.plan.matches import even_games
     from referee.rules import Rules
 
-    if games is None:
-        games = 90 if in_use() else 40  # to end within a minute on two cores
     with o.as_usage():
         even_games(games, Rules())
     if control.is_up(home):
