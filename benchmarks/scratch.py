@@ -82,7 +82,12 @@ class Scratch:
         with ExitStack() as started:
             for slots in sizes:
                 words = [self._python, "-P", "-m", "arena", "worker", "--workers", str(slots)]
-                worker = subprocess.Popen(words, env=self._environment, stderr=subprocess.DEVNULL)
+                worker = subprocess.Popen(
+                    words,
+                    env=self._environment,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                )
                 started.enter_context(worker)
                 started.callback(worker.terminate)
             for _ in range(600):

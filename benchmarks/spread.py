@@ -14,14 +14,17 @@ _WORKERS = (32, 16, 16)
 
 
 def final() -> Iterator[str]:
-    """Each arena is new, so every bot's start counts."""
+    """Each pair of bots is new, so all their starts count. Only the first meets new workers."""
 
-    def seconds(slots: int) -> float:
+    def seconds(slots: int, pairs: int) -> list[float]:
         with scratch_arena(slots) as arena:
-            return arena.tournament(arena.add_bots("sleeper", 2), scaled(200)).seconds
+            bots = iter(arena.add_bots("sleeper", 2 * pairs))
+            return [arena.tournament([bot, next(bots)], scaled(200)).seconds for bot in bots]
 
-    few, many = seconds(2), seconds(16)
-    yield f"16 slots against 2: {few / many:.1f}x ({many:.1f} s against {few:.1f} s)"
+    [few] = seconds(2, 1)
+    for many, when in zip(seconds(16, 2), ("first", "second"), strict=True):
+        times = f"{many:.1f} s against {few:.1f} s"
+        yield f"16 slots against 2, in the workers' {when} final: {few / many:.1f}x ({times})"
 
 
 def many_slots() -> Iterator[str]:
@@ -37,7 +40,7 @@ def many_slots() -> Iterator[str]:
         bots = arena.add_bots("sleeper", scaled(30))
         counter = threading.Thread(target=count_leases, args=[arena.database_url], daemon=True)
         counter.start()
-        timed = arena.tournament(bots, 20)
+        timed = arena.tournament(bots, 100, "--target", "5")  # short games, to end in minutes
         done.set()
         counter.join()
     in_play = fmean(row["count"] for row in held) / slots

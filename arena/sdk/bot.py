@@ -16,7 +16,7 @@ from referee.wire.answers import answer, answers_request, error_answer
 from referee.wire.turn_reader import GAME_ENDS, TURNS, Batch, kind_of
 
 LONGEST_HOLD = 0.02  # an answer earns its time only once the referee has it
-_PATIENCE, _PARTS = 0.1, 2
+_PATIENCE = 0.1
 _SAFE_SHARE = 0.8  # of the move time; the rest is for sending
 
 
@@ -99,8 +99,8 @@ class _OneByOne(BatchPlayer):
     def play(self, batch: Batch, send: Send) -> None:
         choose, hooks = self._choose, self.hooks if self.hooks.wanted else None
         hold = min(LONGEST_HOLD, batch.move_time / 4)
-        # Each message costs the referee, so with time to spare a large batch goes back in a few.
-        patience, enough = min(_PATIENCE, batch.time_left / 20), len(batch.turns) / _PARTS
+        # Each message costs the referee, so with time to spare a batch goes back in two halves.
+        patience, left = min(_PATIENCE, batch.time_left / 20), len(batch.turns)
         answers, since = [], perf_counter()
         for turn, turn_id, offered in zip(batch.turns, batch.ids, batch.offered, strict=True):
             try:
@@ -109,9 +109,8 @@ class _OneByOne(BatchPlayer):
                 answers.append(answer(turn_id, offered, _as_move(choose(turn)), turn.noted))
             except Exception as error:
                 answers.append(error_answer(turn_id, report(error), turn.noted))
-            if (held := perf_counter() - since) > hold and (
-                len(answers) >= enough or held > patience
-            ):
+            held, left = perf_counter() - since, left - 1
+            if held > hold and (held > patience or 1 < left <= len(answers)):
                 self.deliver(answers, batch, send)
                 answers, since = [], perf_counter()
         if answers:

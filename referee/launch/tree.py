@@ -105,7 +105,12 @@ def _family_of(root: int) -> list[int]:
 
 
 def count_threads(pids: list[int]) -> int:
-    return sum(len(_threads_of(pid)) for pid in pids)
+    """A folder of threads has a link for each, and two more. That is quicker than a listing."""
+    total = 0
+    for pid in pids:
+        with suppress(OSError):
+            total += os.stat(f"/proc/{pid}/task").st_nlink - 2  # noqa: PTH116 (pathlib is slow)
+    return total
 
 
 def exceeds_memory(pids: list[int], memory: int) -> bool:
@@ -137,6 +142,8 @@ def _own_share(pid: int) -> int:
 
 
 def _threads_of(pid: int) -> list[str]:
+    if count_threads([pid]) == 1:
+        return [f"/proc/{pid}/task/{pid}"]
     try:
         return [entry.path for entry in os.scandir(f"/proc/{pid}/task")]
     except OSError:
