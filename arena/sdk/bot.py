@@ -4,6 +4,7 @@ import faulthandler
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from math import inf
 from time import perf_counter
 
@@ -95,13 +96,13 @@ class _OneByOne(BatchPlayer):
     def __init__(self, choose: Callable[[Turn], Move], hooks: Hooks) -> None:
         super().__init__(hooks)
         self._choose = choose
+        self._waited = 0.0
 
     def play(self, batch: Batch, send: Send) -> None:
         choose, hooks = self._choose, self.hooks if self.hooks.wanted else None
         hold = min(LONGEST_HOLD, batch.move_time / 4)
         # Each message costs the referee, so with time to spare a batch goes back in two halves.
-        patience, left = min(_PATIENCE, batch.time_left / 20), len(batch.turns)
-        answers, since = [], perf_counter()
+        answers, since, left = [], perf_counter(), len(batch.turns)
         for turn, turn_id, offered in zip(batch.turns, batch.ids, batch.offered, strict=True):
             try:
                 if hooks:
@@ -110,11 +111,25 @@ class _OneByOne(BatchPlayer):
             except Exception as error:
                 answers.append(error_answer(turn_id, report(error), turn.noted))
             held, left = perf_counter() - since, left - 1
-            if held > hold and (held > patience or 1 < left <= len(answers)):
+            if held > _PATIENCE:  # the clock does not charge the wait for a core
+                waited = min(self._waited_for_a_core(), held)
+                since, held = since + waited, held - waited
+            if held > hold and (1 < left <= len(answers) or not self._can_hold(held, batch)):
                 self.deliver(answers, batch, send)
                 answers, since = [], perf_counter()
         if answers:
             self.deliver(answers, batch, send)
+
+    def _can_hold(self, held: float, batch: Batch) -> bool:
+        """Whether the clock, which held answers have not filled, has room for a few more moves."""
+        return held < _PATIENCE and self.timer.deadline - perf_counter() > 10 * batch.move_time
+
+    def _waited_for_a_core(self) -> float:
+        """Seconds, since this was last asked. Only Linux tells."""
+        before = self._waited
+        with suppress(OSError), open("/proc/thread-self/schedstat", "rb") as stats:  # noqa: PTH123
+            self._waited = int(stats.read().split()[1]) / 1e9
+        return self._waited - before
 
 
 class _Together(BatchPlayer):

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import threading
 import time
 from contextlib import suppress
 from mmap import PAGESIZE
@@ -11,6 +12,7 @@ from typing import NamedTuple
 import psutil
 
 _HAS_PROC = sys.platform == "linux" and os.access("/proc/thread-self/children", os.R_OK)
+_ALL_THREADS_SECONDS = 1.0
 
 
 class Usage(NamedTuple):
@@ -36,14 +38,37 @@ class Usage(NamedTuple):
         return 3 * self.wait + self.referee
 
 
+class _OwnThreads:
+    """The referee's time. Every thread counts, since gRPC's own carry a turn and its answer."""
+
+    def __init__(self) -> None:
+        self._waits: dict[str, int] = {}
+        self._wait, self._due = 0, 0.0
+
+    def seconds(self) -> float:
+        """With warm bots there are hundreds, so all but the caller are read only now and then."""
+        pid, now = os.getpid(), time.monotonic()
+        threads = [f"/proc/{pid}/task/{threading.get_native_id()}"]
+        if now > self._due:
+            self._due, threads = now + _ALL_THREADS_SECONDS, _threads_of(pid)
+            self._waits = {each: self._waits.get(each, 0) for each in threads}
+        for thread in threads:
+            if stats := _read(f"{thread}/schedstat").split():
+                self._wait += max(int(stats[1]) - self._waits.get(thread, 0), 0)
+                self._waits[thread] = int(stats[1])
+        return time.process_time() + self._wait / 1e9 if self._wait else 0
+
+
+_OWN_THREADS = _OwnThreads()
+
+
 class ProcessTree:
     def __init__(self, root: int, wrappers: int = 0) -> None:
         """`wrappers` processes, from the root down, only wait for their one child."""
         self._root = self._inner_root = root
         self._wrappers_left = wrappers
         self._threads: dict[str, tuple[int, int]] = {}
-        self._own_waits: dict[str, int] = {}
-        self._cpu = self._wait = self._own_wait = 0
+        self._cpu = self._wait = 0
 
     def pids(self) -> list[int]:
         return _family_of(self._root)
@@ -69,17 +94,7 @@ class ProcessTree:
                     self._cpu += max(cpu - cpu_before, 0)
                     self._wait += max(wait - wait_before, 0)
         self._threads = threads
-        return Usage(self._cpu / 1e9, self._wait / 1e9, self._referees_time())
-
-    def _referees_time(self) -> float:
-        """Every thread counts, since gRPC's own carry a turn and its answer."""
-        waits = {}
-        for thread in _threads_of(os.getpid()):
-            if stats := _read(f"{thread}/schedstat").split():
-                waits[thread] = int(stats[1])
-                self._own_wait += max(waits[thread] - self._own_waits.get(thread, 0), 0)
-        self._own_waits = waits
-        return time.process_time() + self._own_wait / 1e9 if waits else 0
+        return Usage(self._cpu / 1e9, self._wait / 1e9, _OWN_THREADS.seconds())
 
     def private_memory(self) -> int:
         """The bytes that ending it would free: resident, less the files that others may share."""

@@ -8,8 +8,6 @@ from referee.links.link import POLL_SECONDS
 from referee.plan.matches import TimeControl
 
 _QUICK_SECONDS = 0.02
-_FRESH_SECONDS = 1.0
-_UNREAD_SHARE = 0.25  # of a full balance: so much may be charged as wall time before a reading
 _LONGEST_GAP = 2 * POLL_SECONDS  # a longer one means that the referee itself stalled
 _WALL_FACTOR = 5
 _LEAST_WALL_SECONDS = 5  # a busy machine can hold any process up for seconds
@@ -42,9 +40,8 @@ class Clock:
         self._usage = usage
         self._first_reading: Usage | None = None
         self._reading = Usage()
-        self._read_at = self._stopped_at = float("-inf")
+        self._read_at = float("-inf")
         self._charged_unread = 0.0  # since the last reading
-        self._owes_reading = False  # some of that was for a slow answer
         self._after_last_answer = self._cap  # the balance then
         self._answers_since_full = 0
 
@@ -61,37 +58,33 @@ class Clock:
 
     def start(self, now: float) -> None:
         """The bot has been sent turns."""
-        if now - self._stopped_at > POLL_SECONDS:
-            self.charge(now)
+        if now - self._read_at > POLL_SECONDS:
             self._read(now)
         self._charged_to, self._allowance_left = now, self._allowance
 
     def stop(self) -> None:
         """The bot holds no turn."""
-        if self._charged_to is not None:
-            self._stopped_at, self._charged_to = self._charged_to, None
+        self._charged_to = None
 
-    def charge(self, now: float, answered: bool = False) -> None:
-        """Bring the balance up to date. If the bot has `answered`, `credit` follows.
-
-        A reading is costly. While little is at stake wall time is charged, and put right later.
-        """
-        if self._charged_to is None:
-            if self._owes_reading:  # now, or the CPU of its threads would pass for its spare time
-                self._spend(self._correction(now))
-        elif now > self._charged_to:
-            cost = wall = min(now - self._charged_to, _LONGEST_GAP)
-            self._charged_to = now
-            self._silence += wall
-            self._held += wall
+    def charge(self, now: float) -> None:
+        """Bring the balance up to date."""
+        if self._charged_to is None or now <= self._charged_to:
+            return
+        cost = wall = min(now - self._charged_to, _LONGEST_GAP)
+        self._charged_to = now
+        self._silence += wall
+        self._held += wall
+        if wall < min(_QUICK_SECONDS, self._move_time / 2):  # not worth a reading
             self._charged_unread += wall
-            if wall >= min(_QUICK_SECONDS, self._move_time / 2):
-                self._owes_reading = True
-                at_stake = self._cap - self.balance + wall
-                little = self._move_time if answered else _UNREAD_SHARE * self._cap
-                if at_stake > little or now - self._read_at > _FRESH_SECONDS or self.expired:
-                    cost += self._correction(now)
-            self._spend(cost)
+        else:
+            before, charged = self._reading, self._charged_unread
+            self._read(now)
+            used = self._reading.since(before)
+            cost = max(used.cpu - charged, wall - used.delay, 0)
+            self._silence -= (1 - _WAIT_WEIGHT) * min(used.wait, wall)
+        waived = min(cost, self._allowance_left)
+        self._allowance_left -= waived
+        self.balance -= cost - waived
 
     def credit(self, answers: int) -> None:
         """Each answer earns the move time, up to the cap."""
@@ -111,20 +104,6 @@ class Clock:
         used = self._usage().since(self._first_reading)
         return max(min(used.cpu, self._held), self._held - used.delay)
 
-    def _correction(self, now: float) -> float:
-        """What it really used since the last reading, less the wall time that it was charged."""
-        before, wall = self._reading, self._charged_unread
-        self._read(now)
-        used = self._reading.since(before)
-        self._silence -= (1 - _WAIT_WEIGHT) * min(used.wait, wall, self._silence)
-        return max(used.cpu, wall - used.delay) - wall
-
-    def _spend(self, cost: float) -> None:
-        waived = min(max(cost, 0), self._allowance_left)
-        self._allowance_left -= waived
-        self.balance = min(self.balance - cost + waived, self._cap)
-
     def _read(self, now: float) -> None:
-        self._reading, self._read_at = self._usage(), now
-        self._charged_unread, self._owes_reading = 0.0, False
+        self._reading, self._read_at, self._charged_unread = self._usage(), now, 0.0
         self._first_reading = self._first_reading or self._reading

@@ -188,7 +188,7 @@ class Player:
             )
 
     def _take_answers(self, request: bytes, at: float) -> None:
-        if self._has_run_out(at, answered=True):
+        if self._has_run_out(at):
             self._time_out()
             return
         try:
@@ -226,8 +226,8 @@ class Player:
                 )
             )
 
-    def _has_run_out(self, now: float, answered: bool = False) -> bool:
-        self._clock.charge(now, answered)
+    def _has_run_out(self, now: float) -> bool:
+        self._clock.charge(now)
         return self._link.timed and self._clock.expired
 
     def _time_out(self) -> None:

@@ -79,37 +79,3 @@ def test_answers_add_time_up_to_the_cap_and_a_stopped_clock_stands_still():
     assert clock.balance == pytest.approx(2.05)
     clock.credit(30)
     assert clock.balance == 2.1
-
-
-def test_an_answer_that_refills_the_balance_needs_no_reading_but_a_slower_one_does():
-    readings = []
-    clock = Clock(TimeControl(0.1, 2), lambda: readings.append(1) or Usage(), 0)
-    clock.start(0)
-    clock.charge(0.09, answered=True), clock.credit(1)
-    assert (len(readings), clock.balance) == (1, 2.1)
-    clock.charge(0.2, answered=True), clock.credit(1)
-    assert (len(readings), clock.balance) == (2, pytest.approx(2.09))
-
-
-@pytest.mark.parametrize("polled", [True, False])
-def test_threads_buy_nothing_in_an_answer_that_needed_no_reading(polled):
-    usage = [Usage()]
-    clock = Clock(TimeControl(0.1, 2), lambda: usage[0], 0)
-    clock.start(0)
-    usage[0] = Usage(cpu=0.36)
-    clock.charge(0.09, answered=True), clock.credit(1), clock.stop()
-    if polled:
-        clock.charge(0.15)
-        usage[0] = Usage(cpu=1.2)  # while it holds no turn
-    clock.start(1)
-    assert clock.balance == pytest.approx(2.1 - 0.27)
-
-
-def test_wall_time_that_was_a_wait_for_a_core_is_given_back_at_the_answer():
-    usage = [Usage()]
-    clock = Clock(TimeControl(0.1, 2), lambda: usage[0], 0)
-    clock.start(0)
-    clock.charge(0.1), clock.charge(0.2), clock.charge(0.3)
-    usage[0] = Usage(cpu=0.05, wait=0.35)
-    clock.charge(0.4, answered=True)
-    assert clock.balance == pytest.approx(2.05)
