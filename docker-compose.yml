@@ -78,7 +78,7 @@ services:
       ARENA_ORGANISER_TOKEN: ${ARENA_ORGANISER_TOKEN:?set it in .env}
       ARENA_REFEREE_ADDRESS: ${ARENA_REFEREE_ADDRESS:-0.0.0.0:${REFEREE_PORT:-50051}}
       ARENA_TRUSTED_PROXIES:
-    ports: ["${WEB_PORT:-127.0.0.1:8000}:8000"]
+    ports: ["${WEB_HOST:-127.0.0.1}:${WEB_PORT:-8000}:8000"]
     healthcheck:
       <<: *check
       test:

@@ -62,14 +62,16 @@ class _Finder:
     def __init__(self, library: Library) -> None:
         self.library = library
         self._build = os.path.join(library.builds, fingerprint(library))
-        self._names = {f"{library.package}.{each.replace('/', '.')}" for each in library.modules}
+        names = [f"{library.package}.{each.replace('/', '.')}" for each in library.modules]
+        self._names = {
+            each for each in names if os.path.exists(self.file(each))
+        }  # a demo's has few
         self._names.add(f"{library.name}__mypyc")
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        is_built = name in self._names and os.path.exists(self.file(name))  # the demo's is partial
-        return spec_from_file_location(name, self.file(name)) if is_built else None
+        return spec_from_file_location(name, self.file(name)) if name in self._names else None
 
     def file(self, name: str) -> str:
         parts = name.removeprefix(f"{self.library.package}.").split(".")

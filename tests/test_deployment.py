@@ -60,7 +60,7 @@ def test_the_manuals_variables_reach_the_containers_that_read_them(tmp_path):
         "referee": {"ARENA_REFEREE_CERTIFICATE": "tls/a.pem", "ARENA_REFEREE_KEY": "tls/b.pem"},
         "worker": {"ARENA_LEASE_SECONDS": "9", "UV_DEFAULT_INDEX": "https://index.test"},
     }
-    values = dict.fromkeys(SECRETS, "x") | {"WEB_PORT": "0.0.0.0:8000", "REFEREE_HOST": "0.0.0.0"}
+    values = dict.fromkeys(SECRETS, "x") | {"WEB_HOST": "0.0.0.0", "REFEREE_HOST": "0.0.0.0"}
     values |= {name: value for each in wanted.values() for name, value in each.items()}
     (tmp_path / "env").write_text("".join(f"{name}={value}\n" for name, value in values.items()))
     services = json.loads(compose_config({}, tmp_path / "env").stdout)["services"]

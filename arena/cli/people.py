@@ -237,8 +237,8 @@ def warn_if_local(url: str) -> None:
     if is_loopback(urlsplit(url).hostname or ""):
         note(
             _(
-                "Links to {url} open only on this machine. For others, start the arena with "
-                "`arena up --domain` and its name or address on the network, and make them again.",
+                "Links to {url} open only on this machine. For others, put in the address by which "
+                "they reach this arena; `arena up --domain` gives it one.",
                 url=url,
             )
         )

@@ -163,7 +163,7 @@ def hosting_home() -> "Home":
 def _refuse_clear(host: str | None, unless: object) -> None:
     from arena.machine.ports import is_loopback
 
-    if host and not (unless or is_loopback(host)):
+    if host is not None and not (unless or is_loopback(host)):
         raise UsageError(
             "host_in_the_clear",
             "With --host {host}, passwords and tokens would cross the network in the clear. Use "

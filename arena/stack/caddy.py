@@ -6,6 +6,7 @@ bot by its pings, which a proxy would answer in the bot's place.
 
 import hashlib
 import json
+import socket
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,11 +42,13 @@ class Caddy(Part):
     def choose_address(self, host: str | None, port: int | None) -> None:
         """A port that is taken does not give way, since the address is printed on cards."""
         try:
-            self.host = host or host_for(self.domain, must_be_here=not self._by_acme)
+            found = host_for(self.domain, must_be_here=not (self._by_acme or host))
         except ArenaError as error:
             if error.message.code != "domain_unknown" or not self._certificate():
                 raise
-            self.host = "0.0.0.0"  # it has served here before, and at boot DNS may not be ready
+            # It has served here before, and at boot DNS may not be ready.
+            found = "::" if socket.has_dualstack_ipv6() else "0.0.0.0"
+        self.host = host or found
         try:
             self.port = self._free(_HTTPS_PORT if port is None else port)
         except ArenaError as error:

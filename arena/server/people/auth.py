@@ -24,7 +24,8 @@ MEMBERS_ONLY = Message(
 )
 TOKEN_WRONG = Message(
     "token_wrong",
-    "The token is wrong, or has been revoked. Make a new one on the site, under Account.",
+    "The token is wrong, or has been revoked. Make a new one on the site, under Account, or ask "
+    "the organiser.",
 )
 
 

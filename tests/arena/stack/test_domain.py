@@ -165,9 +165,9 @@ def test_an_authority_is_read_however_it_was_saved_and_trusted_for_its_arena_alo
             Client("https://arena.lan", "token", file)
 
 
-@pytest.mark.parametrize("part", ["web", "referee"])
-def test_a_part_alone_does_not_serve_other_machines_in_the_clear(part, tmp_path):
-    done = Arena(tmp_path).run(part, "--host", "0.0.0.0", "--port", 0, check=False)
+@pytest.mark.parametrize(("part", "host"), [("web", ""), ("referee", "0.0.0.0")])
+def test_a_part_alone_does_not_serve_other_machines_in_the_clear(part, host, tmp_path):
+    done = Arena(tmp_path).run(part, "--host", host, "--port", 0, check=False)
     assert done.returncode == 2 and "add --no-tls" in done.stderr
 
 
@@ -188,4 +188,4 @@ def test_a_name_that_has_a_certificate_starts_while_dns_is_not_ready(tmp_path, m
     (folder := caddy.folder / "certificates/local/aula.lan").mkdir(parents=True)
     (folder / "aula.lan.crt").touch()
     caddy.choose_address(None, None)
-    assert caddy.host == "0.0.0.0"
+    assert caddy.host in ("::", "0.0.0.0")
