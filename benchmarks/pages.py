@@ -1,6 +1,7 @@
 """A round robin's pages while it plays, for 30 bots and for 300.
 
-Playing it would take hours, so every pairing gets the result of one real match.
+Playing it would take hours, so every pairing gets one of three real results, in which the
+first bot is the stronger, the equal or the weaker.
 """
 
 import io
@@ -45,18 +46,20 @@ from referee.rules import Rules
 def pages() -> Iterator[str]:
     """Half of a class's round robin is played, and more results come before each view."""
     spec = MatchSpec(1, 0, 20, Rules(), TimeControl(), b"benchmark")
-    summary = summarise(play_match(spec, [sandboxed_trivial_bot()] * 2))
+    weak, strong = sandboxed_trivial_bot(), sandboxed_trivial_bot("taker.py")
+    tables = [strong, weak], [weak, weak], [weak, strong]
+    summaries = [summarise(play_match(spec, table)) for table in tables]
     for size in (30, 300):
         with _store() as environment:
             number = _plan(size, 20)
-            _finish(size * (size - 1) // 4, summary)
+            _finish(size * (size - 1) // 4, summaries)
             paths = [f"/tournaments/{number}{end}" for end in ("", "/projector")]
             with _web(environment) as (client, web):
                 for path in [*paths, f"/organiser/tournaments/{number}/marks"]:
                     first, length = _timed(client, path)
                     times = []
                     for _ in range(20):
-                        _finish(2, summary)
+                        _finish(2, summaries)
                         times.append(_timed(client, path)[0])
                         time.sleep(0.25)
                     yield (
@@ -99,14 +102,15 @@ def _plan(size: int, games: int) -> int:
     return number
 
 
-def _finish(count: int, summary: Summary) -> None:
+def _finish(count: int, summaries: list[Summary]) -> None:
     query = """
-        UPDATE matches SET state = 'finished', finished_at = now(), summary = %s
+        UPDATE matches SET state = 'finished', finished_at = now(),
+            summary = %s -> (1 + sign(entrants[2] %% 7 - entrants[1] %% 7)::int)
         WHERE id IN (SELECT id FROM matches WHERE state = 'waiting' ORDER BY id LIMIT %s)"""
     with transaction() as connection:
-        connection.execute(query, [Jsonb(summary), count])
+        connection.execute(query, [Jsonb(summaries), count])
         counted = "UPDATE tournaments SET games_played = games_played + %s"
-        connection.execute(counted, [count * summary["games"]])
+        connection.execute(counted, [count * summaries[0]["games"]])
 
 
 @contextmanager

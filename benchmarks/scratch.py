@@ -49,8 +49,8 @@ def command(
     return json.loads(done.stdout)
 
 
-def sandboxed_trivial_bot() -> Hosted:
-    program = Program("trivial", BOTS, [sys.executable, "trivial.py"], {}, python_paths())
+def sandboxed_trivial_bot(script: str = "trivial.py") -> Hosted:
+    program = Program("trivial", BOTS, [sys.executable, script], {}, python_paths())
     return Hosted(program, Launcher(Limits(), Sandbox(bubblewrap(print))))
 
 

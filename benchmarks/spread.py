@@ -14,17 +14,16 @@ _WORKERS = (32, 16, 16)
 
 
 def final() -> Iterator[str]:
-    """Each pair of bots is new, so all their starts count. Only the first meets new workers."""
+    """To start a bot does take a core. So it is played twice: with new bots, and with warm ones."""
 
-    def seconds(slots: int, pairs: int) -> list[float]:
+    def seconds(slots: int) -> list[float]:
         with scratch_arena(slots) as arena:
-            bots = iter(arena.add_bots("sleeper", 2 * pairs))
-            return [arena.tournament([bot, next(bots)], scaled(200)).seconds for bot in bots]
+            bots = arena.add_bots("sleeper", 2)
+            return [arena.tournament(bots, scaled(200)).seconds for _ in range(2)]
 
-    [few] = seconds(2, 1)
-    for many, when in zip(seconds(16, 2), ("first", "second"), strict=True):
+    for bots, few, many in zip(("new", "warm"), seconds(2), seconds(16), strict=True):
         times = f"{many:.1f} s against {few:.1f} s"
-        yield f"16 slots against 2, in the workers' {when} final: {few / many:.1f}x ({times})"
+        yield f"16 slots against 2, {bots} bots: {few / many:.1f}x ({times})"
 
 
 def many_slots() -> Iterator[str]:
@@ -40,7 +39,7 @@ def many_slots() -> Iterator[str]:
         bots = arena.add_bots("sleeper", scaled(30))
         counter = threading.Thread(target=count_leases, args=[arena.database_url], daemon=True)
         counter.start()
-        timed = arena.tournament(bots, 100, "--target", "5")  # short games, to end in minutes
+        timed = arena.tournament(bots, 100, "--target", "3")  # short games, to end in minutes
         done.set()
         counter.join()
     in_play = fmean(row["count"] for row in held) / slots
