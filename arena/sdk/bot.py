@@ -17,7 +17,8 @@ from referee.wire.answers import answer, answers_request, error_answer
 from referee.wire.turn_reader import GAME_ENDS, TURNS, Batch, kind_of
 
 LONGEST_HOLD = 0.02  # an answer earns its time only once the referee has it
-_PATIENCE = 0.1
+_PATIENCE = 0.1  # for a large batch, while the clock has room for so many moves
+_AMPLE_MOVES = 10
 _SAFE_SHARE = 0.8  # of the move time; the rest is for sending
 
 
@@ -110,19 +111,17 @@ class _OneByOne(BatchPlayer):
                 answers.append(answer(turn_id, offered, _as_move(choose(turn)), turn.noted))
             except Exception as error:
                 answers.append(error_answer(turn_id, report(error), turn.noted))
-            held, left = perf_counter() - since, left - 1
-            if held > _PATIENCE:  # the clock does not charge the wait for a core
-                waited = min(self._waited_for_a_core(), held)
-                since, held = since + waited, held - waited
-            if held > hold and (1 < left <= len(answers) or not self._can_hold(held, batch)):
+            now, left = perf_counter(), left - 1
+            if now - since <= hold:
+                continue
+            is_low = self.timer.deadline - now < _AMPLE_MOVES * batch.move_time
+            if now - since > _PATIENCE:  # a hosted bot is not charged its wait for a core
+                since = min(since + self._waited_for_a_core(), now)
+            if is_low or now - since > _PATIENCE or 1 < left <= len(answers):
                 self.deliver(answers, batch, send)
                 answers, since = [], perf_counter()
         if answers:
             self.deliver(answers, batch, send)
-
-    def _can_hold(self, held: float, batch: Batch) -> bool:
-        """Whether the clock, which held answers have not filled, has room for a few more moves."""
-        return held < _PATIENCE and self.timer.deadline - perf_counter() > 10 * batch.move_time
 
     def _waited_for_a_core(self) -> float:
         """Seconds, since this was last asked. Only Linux tells."""

@@ -6,7 +6,6 @@ bot by its pings, which a proxy would answer in the bot's place.
 
 import hashlib
 import json
-import socket
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from arena.i18n import _
 from arena.machine import ports
 from arena.machine.fetch import Tell
 from arena.machine.home import Home, Tls
-from arena.stack.domain import host_for, is_public
+from arena.stack.domain import host_for, is_own, is_public
 from arena.stack.part import Part
 from arena.stack.programs import caddy_program
 from arena.words.errors import ArenaError
@@ -47,7 +46,7 @@ class Caddy(Part):
             if error.message.code != "domain_unknown" or not self._certificate():
                 raise
             # It has served here before, and at boot DNS may not be ready.
-            found = "::" if socket.has_dualstack_ipv6() else "0.0.0.0"
+            found = "::" if is_own("::1") else "0.0.0.0"
         self.host = host or found
         try:
             self.port = self._free(_HTTPS_PORT if port is None else port)

@@ -60,7 +60,7 @@ def host_for(domain: str, must_be_here: bool) -> str:
             domain=domain,
             address=own[0],
         ) from None
-    if must_be_here and not any(map(_is_own, found)):
+    if must_be_here and not any(map(is_own, found)):
         raise ArenaError(
             "domain_elsewhere",
             "{domain} does not lead here: it is {found}, and this machine is {own}. Correct it, or "
@@ -81,7 +81,7 @@ def _is_address(text: str) -> bool:
     return True
 
 
-def _is_own(address: str) -> bool:
+def is_own(address: str) -> bool:
     try:
         ports.listen(address, 0, "--port").close()
     except ArenaError:

@@ -44,22 +44,29 @@ class _OwnThreads:
     def __init__(self) -> None:
         self._waits: dict[str, int] = {}
         self._wait, self._due = 0, 0.0
+        self._lock = threading.Lock()
+        if sys.platform == "linux":  # a fork may copy a lock that is held
+            os.register_at_fork(after_in_child=lambda: setattr(self, "_lock", threading.Lock()))
+
+    def read_all_next(self) -> None:
+        """With warm bots there are hundreds, so all but the caller are seldom read unasked."""
+        self._due = 0
 
     def seconds(self) -> float:
-        """With warm bots there are hundreds, so all but the caller are read only now and then."""
         pid, now = os.getpid(), time.monotonic()
         threads = [f"/proc/{pid}/task/{threading.get_native_id()}"]
-        if now > self._due:
-            self._due, threads = now + _ALL_THREADS_SECONDS, _threads_of(pid)
-            self._waits = {each: self._waits.get(each, 0) for each in threads}
-        for thread in threads:
-            if stats := _read(f"{thread}/schedstat").split():
-                self._wait += max(int(stats[1]) - self._waits.get(thread, 0), 0)
-                self._waits[thread] = int(stats[1])
-        return time.process_time() + self._wait / 1e9 if self._wait else 0
+        with self._lock:
+            if now > self._due:
+                self._due, threads = now + _ALL_THREADS_SECONDS, _threads_of(pid)
+                self._waits = {each: self._waits.get(each, 0) for each in threads}
+            for thread in threads:
+                if stats := _read(f"{thread}/schedstat").split():
+                    self._wait += max(int(stats[1]) - self._waits.get(thread, 0), 0)
+                    self._waits[thread] = int(stats[1])
+            return time.process_time() + self._wait / 1e9 if self._wait else 0
 
 
-_OWN_THREADS = _OwnThreads()
+OWN_THREADS = _OwnThreads()
 
 
 class ProcessTree:
@@ -94,7 +101,7 @@ class ProcessTree:
                     self._cpu += max(cpu - cpu_before, 0)
                     self._wait += max(wait - wait_before, 0)
         self._threads = threads
-        return Usage(self._cpu / 1e9, self._wait / 1e9, _OWN_THREADS.seconds())
+        return Usage(self._cpu / 1e9, self._wait / 1e9, OWN_THREADS.seconds())
 
     def private_memory(self) -> int:
         """The bytes that ending it would free: resident, less the files that others may share."""

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from referee.launch.tree import Usage
+from referee.launch.tree import OWN_THREADS, Usage
 from referee.links.link import POLL_SECONDS
 from referee.plan.matches import TimeControl
 
 _QUICK_SECONDS = 0.02
 _LONGEST_GAP = 2 * POLL_SECONDS  # a longer one means that the referee itself stalled
+_AMPLE_SHARE = 0.75  # of a full balance; below it, every delay of the referee's is looked for
 _WALL_FACTOR = 5
 _LEAST_WALL_SECONDS = 5  # a busy machine can hold any process up for seconds
 # Workers yield to pages, so a bot may get very little of a core. Its wait still counts a little
@@ -78,6 +79,8 @@ class Clock:
             self._charged_unread += wall
         else:
             before, charged = self._reading, self._charged_unread
+            if self.balance - wall < _AMPLE_SHARE * self._cap:
+                OWN_THREADS.read_all_next()
             self._read(now)
             used = self._reading.since(before)
             cost = max(used.cpu - charged, wall - used.delay, 0)

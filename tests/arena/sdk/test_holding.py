@@ -18,6 +18,7 @@ from referee.wire.turn_writer import turns_response
         pytest.param(30, 0.03, 0, 2.1, [4, 4, 4, 4, 4, 4, 3, 3], id="never much over 0.1 s"),
         pytest.param(8, 0.011, 0.2, 2.1, [4, 2, 2], id="the wait for a core is free"),
         pytest.param(6, 0.08, 0, 0.13, [1] * 6, id="a low clock gets each at once"),
+        pytest.param(3, 0.01, 0.1, 0.13, [1] * 3, id="whatever it waited"),
     ],
 )
 def test_answers_are_held_only_with_time_to_spare(

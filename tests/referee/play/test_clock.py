@@ -1,6 +1,6 @@
 import pytest
 
-from referee.launch.tree import Usage
+from referee.launch.tree import OWN_THREADS, Usage
 from referee.plan.matches import TimeControl
 from referee.play.clock import Clock
 
@@ -79,3 +79,9 @@ def test_answers_add_time_up_to_the_cap_and_a_stopped_clock_stands_still():
     assert clock.balance == pytest.approx(2.05)
     clock.credit(30)
     assert clock.balance == 2.1
+
+
+def test_all_the_referees_threads_are_read_once_the_balance_is_at_stake(monkeypatch):
+    asked = []
+    monkeypatch.setattr(OWN_THREADS, "read_all_next", lambda: asked.append(1))
+    assert polls_until_timeout(cpu=0, wait=0) == 21 and len(asked) == 21 - 5
