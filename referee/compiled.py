@@ -63,9 +63,8 @@ class _Finder:
         self.library = library
         self._build = os.path.join(library.builds, fingerprint(library))
         names = [f"{library.package}.{each.replace('/', '.')}" for each in library.modules]
-        self._names = {
-            each for each in names if os.path.exists(self.file(each))
-        }  # a demo's has few
+        # The demo's build has only some of them.
+        self._names = {each for each in names if os.path.exists(self.file(each))}
         self._names.add(f"{library.name}__mypyc")
 
     def find_spec(
