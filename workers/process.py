@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from arena.machine.environment import server_urls
-from arena.server.core.database import UnavailableError, transaction
+from arena.server.core.database import UnavailableError, transaction, use
 from arena.server.core.migrate import migrate
 from arena.server.tournaments.queries import workers
 from arena.server.tournaments.schemas import WorkerKind
@@ -21,7 +21,9 @@ def serving(kind: WorkerKind, slots: int, processes: int | None = None) -> Itera
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.INFO)
     logging.getLogger("celery").setLevel(logging.WARNING)
     try:
-        migrate(server_urls()[0])
+        url = server_urls()[0]
+        migrate(url)
+        use(url)  # or each slot would read the environment again
         host = Host(kind, slots, processes)
         logging.getLogger(__name__).info("Starting %s %s with %d slots", kind, host.name, slots)
         collect_less()

@@ -88,6 +88,7 @@ def main(slot_count: int) -> None:
     step_back(_NICENESS)
     processes = slot_count + len(SPARE_LANES)
     with serving("worker", slot_count, processes) as host:
+        doorbell.ring(doorbell.PLAN)  # before the fork, so that no slot pays to load the sender
         make_app(host).Worker(
             hostname=f"worker@{host.name}",
             queues=[doorbell.QUEUE, host.name],

@@ -14,7 +14,7 @@ import psutil
 from referee.launch.freezer import Freezer
 from referee.launch.output import Output
 from referee.launch.program import Limits
-from referee.launch.tree import ProcessTree, Usage, count_threads, exceeds_memory, largest_stack
+from referee.launch.tree import ProcessTree, Usage, exceeds_memory, largest_stack, threads_in
 from referee.messages import Message, MessageError
 
 _KILL_SECONDS = 5
@@ -77,7 +77,8 @@ class BotProcess:
         """The limit that it has passed, if any."""
         if self._limits is None:
             return None
-        pids = self.tree.inner_pids()
+        family = self.tree.inner()
+        pids = list(family)
         if exceeds_memory(pids, self._limits.memory_mb << 20):
             if 2 * largest_stack(pids) > self._limits.memory_mb << 20:
                 return Message(
@@ -93,7 +94,7 @@ class BotProcess:
                 megabytes=self._limits.memory_mb,
             )
         # The kernel refuses it more, and a runtime that is refused a thread tends to hang.
-        if count_threads(pids) + self._wrappers >= self._limits.processes:
+        if len(threads_in(family)) + self._wrappers >= self._limits.processes:
             return Message(
                 "stopped_for_threads",
                 "It was stopped for having {threads} processes and threads.",

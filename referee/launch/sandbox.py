@@ -115,7 +115,8 @@ class Sandbox:
         The file `status` gets an "exit-code" only if the program ran, and ended by itself.
         """
         bwrap = shutil.which(self.bwrap) or self.bwrap
-        shown = list(_show([*_system(), *program.read_only]))
+        readable = [*_system(), *program.read_only]
+        shown = list(_show(readable))
         environment = {**user_site_variables(), **environment}
         own = {_FOLDER: str(program.folder)}
         if address := environment.get("REFEREE_ADDRESS"):
@@ -145,12 +146,12 @@ class Sandbox:
         size = _BUILD_TEMPORARY_BYTES if program.is_build else _TEMPORARY_BYTES
         command += ["--size", str(size), "--tmpfs", "/tmp"]
         command += ["--size", str(_TEMPORARY_BYTES), "--tmpfs", "/dev/shm"]
-        command += [*shown, *_bind(own, program.is_build), *self._blank(program.read_only)]
+        command += [*shown, *_bind(own, program.is_build), *self._blank(readable)]
         user, group = (os.geteuid(), os.getegid()) if os.geteuid() else (_NOBODY, _NOBODY)
         passwd = _descriptor_of(f"{USER}:x:{user}:{group}::/tmp:/bin/sh\n".encode(), files)
         command += ["--file", str(passwd), "/etc/passwd"]
         descriptors = [passwd] if status is None else [passwd, status]
-        for place in _places_of(program.withheld, [*_system(), *program.read_only]):
+        for place in _places_of(program.withheld, readable):
             if place.is_dir():
                 command += ["--tmpfs", str(place), "--remount-ro", str(place)]
             else:
@@ -174,8 +175,7 @@ class Sandbox:
             first = f"./{first}"
         return [*command, *_prlimit(limits or Limits()), first, *arguments], descriptors
 
-    def _blank(self, read_only: Sequence[Path]) -> Iterator[str]:
-        shown = [*_system(), *read_only]
+    def _blank(self, shown: Sequence[Path]) -> Iterator[str]:
         for folder in self.hidden:
             inside = any(folder.is_relative_to(path) for path in shown)
             if inside and folder.is_dir() and not any(p.is_relative_to(folder) for p in shown):

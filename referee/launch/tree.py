@@ -14,6 +14,9 @@ import psutil
 _HAS_PROC = sys.platform == "linux" and os.access("/proc/thread-self/children", os.R_OK)
 _ALL_THREADS_SECONDS = 1.0
 
+Family = dict[int, list[str]]
+"""Each process, before its children, with its threads' folders in /proc."""
+
 
 class Usage(NamedTuple):
     """Running totals over a bot's threads, in seconds."""
@@ -78,28 +81,27 @@ class ProcessTree:
         self._cpu = self._wait = 0
 
     def pids(self) -> list[int]:
-        return _family_of(self._root)
+        return list(_family_of(self._root))
 
-    def inner_pids(self) -> list[int]:
+    def inner(self) -> Family:
         """Without the wrappers, which would be most of what is read ten times a second."""
-        pids = _family_of(self._inner_root)
-        if _HAS_PROC and 0 < self._wrappers_left < len(pids):
-            pids = pids[self._wrappers_left :]
-            self._inner_root, self._wrappers_left = pids[0], 0
-        return pids
+        family = _family_of(self._inner_root)
+        if _HAS_PROC and 0 < self._wrappers_left < len(family):
+            self._inner_root, self._wrappers_left = list(family)[self._wrappers_left], 0
+            return self.inner()
+        return family
 
     def usage(self) -> Usage:
         """All zero where the system keeps no scheduler statistics: then wall time is charged."""
         if sys.platform != "linux":
             return Usage()
         threads = {}
-        for pid in self.inner_pids():
-            for thread in _threads_of(pid):
-                if stats := _read(f"{thread}/schedstat").split():
-                    cpu, wait = threads[thread] = int(stats[0]), int(stats[1])
-                    cpu_before, wait_before = self._threads.get(thread, (0, 0))
-                    self._cpu += max(cpu - cpu_before, 0)
-                    self._wait += max(wait - wait_before, 0)
+        for thread in threads_in(self.inner()):
+            if stats := _read(f"{thread}/schedstat").split():
+                cpu, wait = threads[thread] = int(stats[0]), int(stats[1])
+                cpu_before, wait_before = self._threads.get(thread, (0, 0))
+                self._cpu += max(cpu - cpu_before, 0)
+                self._wait += max(wait - wait_before, 0)
         self._threads = threads
         return Usage(self._cpu / 1e9, self._wait / 1e9, OWN_THREADS.seconds())
 
@@ -109,30 +111,26 @@ class ProcessTree:
 
     def is_asleep(self) -> bool:
         """Whether no thread is running or waiting for a core. Only Linux can say that one is."""
-        stats = (_read(f"{thread}/stat") for pid in self.pids() for thread in _threads_of(pid))
+        stats = (_read(f"{thread}/stat") for thread in threads_in(_family_of(self._root)))
         return not any(stat.rpartition(b") ")[2].startswith((b"R", b"D")) for stat in stats)
 
 
-def _family_of(root: int) -> list[int]:
-    """Each process comes before its children."""
+def _family_of(root: int) -> Family:
     if not _HAS_PROC:  # psutil reads every process of the machine, which is ten times slower
         with suppress(psutil.Error):
-            return [root, *(child.pid for child in psutil.Process(root).children(recursive=True))]
-        return []
-    pids = [root]
+            pids = [root, *(child.pid for child in psutil.Process(root).children(recursive=True))]
+            return {pid: _threads_of(pid) for pid in pids}
+        return {}
+    pids, family = [root], {}
     for pid in pids:
-        for thread in _threads_of(pid):
+        family[pid] = _threads_of(pid)
+        for thread in family[pid]:
             pids.extend(map(int, _read(f"{thread}/children").split()))
-    return pids
+    return family
 
 
-def count_threads(pids: list[int]) -> int:
-    """A folder of threads has a link for each, and two more. That is quicker than a listing."""
-    total = 0
-    for pid in pids:
-        with suppress(OSError):
-            total += os.stat(f"/proc/{pid}/task").st_nlink - 2  # noqa: PTH116 (pathlib is slow)
-    return total
+def threads_in(family: Family) -> list[str]:
+    return [thread for threads in family.values() for thread in threads]
 
 
 def exceeds_memory(pids: list[int], memory: int) -> bool:
@@ -164,10 +162,12 @@ def _own_share(pid: int) -> int:
 
 
 def _threads_of(pid: int) -> list[str]:
-    if count_threads([pid]) == 1:
-        return [f"/proc/{pid}/task/{pid}"]
+    folder = f"/proc/{pid}/task"
     try:
-        return [entry.path for entry in os.scandir(f"/proc/{pid}/task")]
+        # It has a link for each thread, and two more. That is quicker than a listing.
+        if os.stat(folder).st_nlink == 3:  # noqa: PTH116 (pathlib is slow)
+            return [f"{folder}/{pid}"]
+        return [entry.path for entry in os.scandir(folder)]
     except OSError:
         return []
 

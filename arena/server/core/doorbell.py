@@ -20,11 +20,8 @@ QUEUE = "escoba"
 PLAN = "workers.plan_tournaments"
 PLAY = "workers.play_matches"
 _TIMEOUTS = {"socket_connect_timeout": 1, "socket_timeout": 2, "max_retries": 0}
-_log = logging.getLogger(__name__)
-if TYPE_CHECKING:
-    from celery import Celery
-
 _PORT = 6379
+_log = logging.getLogger(__name__)
 
 
 @cache

@@ -4,7 +4,7 @@ A part is a range of the match's blocks. Its games keep their numbers, and so th
 """
 
 from dataclasses import replace
-from math import factorial
+from math import ceil, factorial
 from statistics import fmean
 
 from arena.server.core.database import Connection
@@ -44,9 +44,10 @@ def share_out(connection: Connection, lease: Lease) -> Lease:
 def games_to_keep(games: int, share: float, seconds_per_move: float, rules: Rules) -> int:
     """The first of equal parts, each about a slot's `share` of all the games that are left.
 
-    Every order of seats is played equally often in each.
+    Every order of seats is played equally often in each. What does not divide goes to the first,
+    which starts soonest.
     """
     unit = factorial(rules.sides)
     seconds = slowest_seconds(games, rules, TimeControl(move_time=1)) * seconds_per_move
     count = min(round(games / share), int(seconds / _SHORTEST_SECONDS), games // unit)
-    return games // unit // count * unit if count > 1 else games
+    return ceil(games // unit / count) * unit if count > 1 else games

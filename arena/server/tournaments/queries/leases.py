@@ -120,6 +120,7 @@ def _next_match(condition: str) -> str:
     """Locks, of the next matches of tournament `t`, the one with the fewest bots to start.
 
     On the same deals, first one whose deals the fewest of this worker's matches take turns at.
+    The rest of a match that was cut comes after whole ones, so that the shortest parts start last.
     """
     return f"""
         SELECT m.id
@@ -136,7 +137,8 @@ def _next_match(condition: str) -> str:
         ) busy
         WHERE m.state = 'waiting' AND m.due_at <= now()
         ORDER BY cardinality(array_positions(busy.deals, m.deals_of)),
-                 due.entrants <@ positions DESC, due.entrants && positions DESC, due.number
+                 due.entrants <@ positions DESC, due.entrants && positions DESC,
+                 m.first_game, due.number
         LIMIT 1 FOR NO KEY UPDATE OF m SKIP LOCKED"""
 
 
