@@ -39,10 +39,10 @@ def with_slots(store):
 @pytest.mark.parametrize(
     ("games", "share", "seconds_per_move", "players", "kept"),
     [
-        (50, 12.5, 0.01, 2, 12),
+        (50, 12.5, 0.01, 2, 14),
         (50, 40, 0.01, 2, 50),  # it ends about when the others do
-        (50, 1, 0.01, 2, 2),
-        (50, 1, 0.002, 2, 12),  # shorter parts would mostly start bots
+        (50, 1, 0.02, 2, 2),
+        (50, 1, 0.002, 2, 14),  # shorter parts would mostly start bots
         (1000, 10, 0.00002, 2, 1000),
         (48, 1, 1, 3, 6),
         (24, 1, 1, 4, 24),
@@ -52,12 +52,15 @@ def test_a_part_is_about_a_slots_share(games, share, seconds_per_move, players, 
     assert cutting.games_to_keep(games, share, seconds_per_move, Rules(players=players)) == kept
 
 
-@pytest.mark.parametrize(("slots", "sizes"), [(1, {50}), (2, {50}), (16, {12, 14}), (64, {2, 4})])
-def test_a_final_fills_every_slot_and_ends_as_the_same_matches(store, with_slots, slots, sizes):
+@pytest.mark.parametrize(
+    ("slots", "sizes"),
+    [(1, [50]), (2, [50] * 2), (16, [14] * 4 + [12] * 12), (64, [4] * 48 + [2] * 4)],
+)
+def test_a_final_is_shared_out_and_ends_as_the_same_matches(store, with_slots, slots, sizes):
     with_slots(slots)
     final = start("a", "b", games=200)
-    taken = [take() for _ in range(slots)]
-    assert {lease.games for lease in taken} == sizes
+    taken = [lease for _ in range(slots) if (lease := take())]
+    assert [lease.games for lease in taken] == sizes
     assert all(map(save, reversed(taken)))
     play_out(final)
     query = """SELECT m.number, games, summary->'wins', array_agg(g.number ORDER BY g.number)
