@@ -4,6 +4,7 @@ import compileall
 import logging
 import secrets
 import socket
+import time
 from datetime import datetime
 from pathlib import Path
 
@@ -35,6 +36,7 @@ from workers.toolchains import Fetcher
 from workers.warmth import WorkerBudget
 
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+_LOOK_SECONDS = 1  # each look for a lease would otherwise search the PATH twenty times
 _log = logging.getLogger(__name__)
 
 
@@ -51,6 +53,7 @@ class Host:
         self.copies = Copies(environment.home / "bots", environment.cache)
         self._folders = environment.home, environment.cache
         self._toolchains, self._runtimes = toolchain_programs(), available_runtimes()
+        self._next_look = 0.0
         self._fetcher = Fetcher(self.name)
         # A sandboxed bot cannot write .pyc files, and starts much sooner with them.
         for folder in (*referee.__path__, *arena.sdk.__path__, *arena.bots.__path__):
@@ -64,9 +67,14 @@ class Host:
     @property
     def runtimes(self) -> dict[str, str]:
         """Each of a worker's processes sees for itself that a language has come."""
+        if time.monotonic() > self._next_look:
+            self._look_for_runtimes()
+        return self._runtimes
+
+    def _look_for_runtimes(self) -> None:
+        self._next_look = time.monotonic() + _LOOK_SECONDS
         if (toolchains := toolchain_programs()) != self._toolchains:
             self._runtimes, self._toolchains = available_runtimes(), toolchains
-        return self._runtimes
 
     def full_disk(self) -> str | None:
         """A folder that bots need, and that has no room. A match would fail, so take none."""
@@ -76,6 +84,7 @@ class Host:
         """Say that this process is alive, and what it can run. Returns the database's time."""
         problem = self._sandbox.now().problem
         self._sandbox.fetch_if_missing()
+        self._look_for_runtimes()  # now, or a language that has just come would be fetched again
         self._fetcher.fetch_what_is_lacking(connection, self.runtimes)
         known = self.slots, problem, self.runtimes, self.full_disk()
         return workers.report(
