@@ -2,6 +2,9 @@
 
 import re
 import shutil
+import signal
+import subprocess
+import sys
 from datetime import UTC, datetime
 
 import pytest
@@ -26,6 +29,19 @@ from tests.stored import ORGANISER, active_bot, participant, take
 from tests.uploads import zip_of
 from workers import playing
 from workers.host import Host
+
+KILLED_FETCH = """
+import os, pathlib, signal, sys, threading
+from arena.bots.toolchains import TOOLCHAINS
+from tests.harness import wait_until
+
+def die_among_its_files():
+    wait_until(lambda: any(pathlib.Path(sys.argv[2]).glob("*/*/*")), timeout=500)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+threading.Thread(target=die_among_its_files, daemon=True).start()
+TOOLCHAINS[sys.argv[1]].fetch(print, print)
+"""
 
 
 @pytest.fixture
@@ -107,7 +123,9 @@ def test_a_final_that_waits_for_a_failing_fetch_names_the_way_out(host, tmp_path
 
 @pytest.mark.parametrize("name", ["rust", "go"])
 @pytest.mark.slow
-def test_a_starter_waits_out_a_failed_fetch_and_then_passes(host, tmp_path, monkeypatch, name):
+def test_a_starter_passes_after_a_fetch_that_fails_and_one_that_is_killed(
+    host, tmp_path, monkeypatch, name
+):
     create_bot(starter := tmp_path / "starter", name)
     assert shown(host, name).state == "absent"
     with pytest.raises(ConflictError, match=f"arena language add {name}"):
@@ -118,9 +136,9 @@ def test_a_starter_waits_out_a_failed_fetch_and_then_passes(host, tmp_path, monk
     submission = hand_in(starter)
     assert take(runtimes=host.runtimes) is None
 
-    half_done = tmp_path / "cache/programs" / TOOLCHAINS[name].package / "conda-meta"
-    half_done.mkdir(parents=True, exist_ok=True)
-    (half_done / "cut-off.json").write_text("{")
+    half_done = tmp_path / "cache/programs" / TOOLCHAINS[name].package
+    killed = subprocess.run([sys.executable, "-c", KILLED_FETCH, name, half_done])
+    assert killed.returncode == -signal.SIGKILL and not TOOLCHAINS[name].fetched()
     add_language(ORGANISER, name)
     assert settled(host, name).state == "ready"
     with transaction() as connection:
