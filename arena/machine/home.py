@@ -178,9 +178,7 @@ class Home:
 
     def publish(self, running: Running) -> None:
         """Tell other processes about the arena that this one supervises."""
-        # Without what is unset, so that an earlier release's command can still read it.
-        known = {key: value for key, value in asdict(running).items() if value is not None}
-        self.write(self._running_file, json.dumps(known))
+        self.write(self._running_file, json.dumps(asdict(running)))
 
     def running(self) -> Running | None:
         """The arena that a supervisor runs here now."""

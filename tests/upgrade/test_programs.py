@@ -31,8 +31,10 @@ def release(tmp_path_factory):
 
 
 def test_the_released_command_and_sdk_run_a_contest(arena, release, tmp_path):
-    def old(*arguments, **options):
-        return arena.run(*arguments, env=release, cwd=tmp_path, **options).stdout
+    elsewhere = release | {"ARENA_HOME": str(tmp_path / "home")}
+
+    def old(*arguments, token=arena.token, **options):
+        return arena.run(*arguments, token=token, env=elsewhere, cwd=tmp_path, **options).stdout
 
     def old_json(*arguments, **options):
         return json.loads(old(*arguments, "--json", **options))
