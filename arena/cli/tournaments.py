@@ -77,7 +77,10 @@ def run(
         Literal["round-robin", "knockout", "swiss", "adaptive"], _format("Who meets whom.")
     ] = "round-robin",
     stages: Annotated[int | None, _format("Of a Swiss; by default, enough for one leader.")] = None,
-    budget: Annotated[int | None, _format("Of an adaptive one: its most games.", "GAMES")] = None,
+    budget: Annotated[
+        int | None,
+        _format("Of an adaptive one: its most games. --games is then for ties.", "GAMES"),
+    ] = None,
     minutes: Annotated[float | None, _format("Of an adaptive one: about how long.", "M")] = None,
     playoff: Annotated[int | None, _format("Afterwards, this many play a knockout.")] = None,
     wait: Annotated[
