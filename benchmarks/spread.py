@@ -39,7 +39,7 @@ def many_slots() -> Iterator[str]:
         bots = arena.add_bots("sleeper", scaled(30))
         counter = threading.Thread(target=count_leases, args=[arena.database_url], daemon=True)
         counter.start()
-        timed = arena.tournament(bots, 100, "--target", "3")  # short games, to end in minutes
+        timed = arena.tournament(bots, 100)
         done.set()
         counter.join()
     in_play = fmean(row["count"] for row in held) / slots
