@@ -11,6 +11,7 @@ from arena.coach.review import PlayReview, review_game
 from arena.coach.summary import Findings, Mistake
 from arena.coach.survey import Summaries, entrants
 from arena.coach.themes import Theme, theme_advice, theme_name
+from arena.coach.turns import positions_in_hand
 from arena.i18n import word
 from arena.local.notes import NoteFile
 from arena.replay.narration import side_names
@@ -22,6 +23,7 @@ from arena.words.terminal import quoted, say
 from referee.messages import Message, lines, verbatim
 from referee.records.format import Record
 from referee.records.replay import InconsistentError, turn_at
+from referee.rules import Cards
 
 Locator = Callable[[Mistake], str]
 NotesOfGame = Callable[[str], list[Note]]
@@ -186,8 +188,11 @@ def _details(bot: ShownFindings, worst: int | None) -> list[Message]:
     return [
         *themes,
         Message("review_start_here", "Start with the first. {advice}", advice=advice),
-        Message(
-            "review_worst_by_theme", "Its worst moves, one for each theme, from the costliest:"
+        Message("review_worst_by_theme", "Its worst move of each theme, in that order:")
+        if len(examples) == len(themes)
+        else Message(
+            "review_worst_of_first_themes",
+            "Its worst move of each of the first themes (--bot NAME shows all):",
         ),
         *map(_mistake, examples),
     ]
@@ -237,7 +242,14 @@ def show_play(record: Record, at: str, effort: float, json: bool, notes: NotesOf
 
 def _position(record: Record, play: PlayReview) -> Message:
     turn = turn_at(record, play.round, play.move)
-    return Message(
+    after = positions_in_hand(turn)[-1].after(play.played.code)
+    ruled_out = turn.unseen & Cards(after.ruled_out[after.to_play])
+    inferred = Message(
+        "review_ruled_out",
+        "The next player discarded, and so holds none of: {cards}.",
+        cards=cards_named(ruled_out),
+    )
+    seen = Message(
         "review_position",
         "Game {game}, round {round}, move {move}, with {deck} cards in the deck. Score: "
         "{scores}.\n{bot} holds {hand}.\nOn the table: {table}.\nUnseen: {unseen}.",
@@ -251,6 +263,7 @@ def _position(record: Record, play: PlayReview) -> Message:
         table=cards_named(turn.table),
         unseen=cards_named(turn.unseen),
     )
+    return lines(seen, inferred if ruled_out else None)
 
 
 def _verdict(play: PlayReview, sides: int) -> list[Message]:

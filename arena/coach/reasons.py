@@ -153,8 +153,8 @@ def _of_escobas(worse: _Choice, better: _Choice) -> Iterator[Reason]:
         reply, card = next(iter(traps.items()))
         why = Message(
             "why_missed_trap",
-            "More replies give back an escoba after {best} than after {played}: {card} sweeps the "
-            "table if the rival answers by {reply}.",
+            "The better move, {best}, sets more traps than {played}: if the rival answers by "
+            "{reply}, {card} sweeps the table.",
             card=card_name(card),
             reply=move_named(reply),
             **_both(worse, better),
@@ -173,14 +173,21 @@ def _of_prizes(worse: _Choice, better: _Choice, prizes: Cards) -> Iterator[Messa
     risked, anyway = worse.at_risk(prizes), better.at_risk(prizes)
     if len(risked) > len(anyway):
         prize = next(card for card in risked if card not in anyway)
-        yield Message(
-            "why_exposed",
-            "After {played}, the next player may win {prize} by {reply}, which no reply to {best} "
-            "captures.",
-            prize=card_name(prize),
-            reply=move_named(risked[prize]),
-            **_both(worse, better),
+        why = (
+            Message(
+                "why_exposed_to_escoba",
+                "After {played}, the next player may answer by {reply}, an escoba that wins "
+                "{prize}; after {best}, no card that they can hold captures it.",
+            )
+            if risked[prize].takes == worse.table
+            else Message(
+                "why_exposed",
+                "After {played}, the next player may answer by {reply}, and so win {prize}; after "
+                "{best}, no card that they can hold captures it.",
+            )
         )
+        reply = move_named(risked[prize])
+        yield why.having(prize=card_name(prize), reply=reply, **_both(worse, better))
     if worse.move.card in prizes & worse.table & better.hand and better.move.card not in prizes:
         yield Message(
             "why_discarded_prize",

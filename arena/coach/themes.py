@@ -34,12 +34,12 @@ _ADVICE = {
     "seven": Message(
         "lose_less_seven",
         "There are only four sevens, and they decide a point. Prefer the captures that win one, "
-        "and do not discard them.",
+        "and leave the next player no way to win one.",
     ),
     "oros": Message(
         "lose_less_oros",
-        "Until someone has six, take the oro of two equal cards, and discard the other suits "
-        "first.",
+        "Until someone has six, take the oro of two equal cards, and leave the next player as "
+        "few to win as you can.",
     ),
     "wrong_capture": Message(
         "lose_less_wrong_capture",

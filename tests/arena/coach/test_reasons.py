@@ -8,6 +8,7 @@ from string import Formatter
 
 import pytest
 
+from arena.cli.review_output import show_play
 from arena.coach.evaluation import Evaluation
 from arena.coach.reasons import reason
 from arena.coach.review import review_game
@@ -133,10 +134,11 @@ def is_true(code, said, turn, played, best):
             )
         case "why_passed_up":
             return named["cards"] and not named["cards"] - (won(best) - won(played))
-        case "why_exposed":
+        case "why_exposed" | "why_exposed_to_escoba":
             prize, reply = NAMED[said["prize"]], move(said["reply"])
             is_safe = not any(prize in won(each) for each in replies(turn, best))
-            return reply in replies(turn, played) and prize in won(reply) and is_safe
+            is_named = (reply.takes == after_played) == code.endswith("escoba")
+            return reply in replies(turn, played) and prize in won(reply) and is_safe and is_named
         case "why_discarded_prize":
             return named["card"] == after_played - turn.table and best.card != played.card
         case "why_fewer_cards":
@@ -180,7 +182,7 @@ def test_no_sentence_is_false_in_over_a_thousand_positions(judged):
         assert is_true(play.why.code, said, turn, play.played, play.best), (turn, word(play.why))
         if "played" in said:
             assert (move(said["played"]), move(said["best"])) == (play.played, play.best)
-    assert len(judged) > 1000 and len(Counter(play.why.code for _, play in judged)) == 14
+    assert len(judged) > 1000 and len(Counter(play.why.code for _, play in judged)) == 15
 
 
 def test_the_check_refuses_the_same_sentences_of_the_moves_the_other_way_round(judged):
@@ -196,6 +198,16 @@ def test_each_is_one_sentence_that_names_the_same_cards_in_both_languages(judged
         assert NAME.findall(english) == NAME.findall(spanish)
         assert re.findall(r"\d+", english) == re.findall(r"\d+", spanish)
         assert {play.played.card, play.best.card} <= set(cards(english))
+
+
+def test_a_position_is_shown_with_the_cards_that_the_sentences_take_as_ruled_out(capsys):
+    game, told = record(Rules(target=1), 0), []
+    for number in range(35):
+        show_play(game, f"r0m{number}", 0, json=False, notes=lambda game: [])
+        told.append(cards(capsys.readouterr().out.partition("none of:")[2].partition(".")[0]))
+        turn = turn_at(game, 0, number)
+        assert told[-1] == turn.unseen - may_hold(turn)
+    assert any(told)
 
 
 def test_a_theme_about_a_prize_names_a_card_of_it(judged):
