@@ -1,6 +1,5 @@
 """Commands for the languages that an arena's bots may be written in."""
 
-import time
 from typing import Annotated
 
 import typer
@@ -15,7 +14,6 @@ from arena.words.terminal import note, say
 app = typer.Typer()
 languages = typer.Typer(no_args_is_help=True, epilog="Example: arena language add rust")
 app.add_typer(languages, name="language", help="What bots may be written in, besides Python.")
-_POLL_SECONDS = 0.5
 terms("language", "ready", "absent", "waiting", "fetching", "failed")
 
 
@@ -47,16 +45,16 @@ def add(
 ) -> None:
     """Have the workers fetch a toolchain from conda-forge. They go on if you stop waiting."""
     from arena.cli.client import connect, segment
+    from arena.cli.waiting import poll
     from arena.server.languages.schemas import Language, Languages
 
     client, told = connect(), None
     shown = client.post(Language, f"/languages/{segment(name)}")
+    lists = poll(client, Languages, "/languages")
     while shown.state == "fetching":
         if shown.detail and shown.detail != told:
             note(told := shown.detail)
-        time.sleep(_POLL_SECONDS)
-        listed = client.get(Languages, "/languages").languages
-        shown = next(each for each in listed if each.name == shown.name)
+        shown = next(each for each in next(lists).languages if each.name == shown.name)
     if shown.state == "failed" and shown.detail:
         raise ArenaError(shown.detail)
     if json:
