@@ -49,6 +49,7 @@ def _require(library: str) -> None:
     if find_spec(library) is None:
         raise ModuleNotFoundError(
             f"This environment needs {library}, which is in the `learn` extra. In the project's "
-            "folder, run: pip install '.[learn]'",
+            "folder, run: pip install '.[learn]'\n"
+            "If you use ./run: .venv/bin/uv pip install gymnasium pettingzoo",
             name=library,
         )
