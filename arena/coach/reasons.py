@@ -177,13 +177,13 @@ def _of_prizes(worse: _Choice, better: _Choice, prizes: Cards) -> Iterator[Messa
             Message(
                 "why_exposed_to_escoba",
                 "After {played}, the next player may answer by {reply}, an escoba that wins "
-                "{prize}; after {best}, no card that they can hold captures it.",
+                "{prize}; after {best}, no capture that they can make includes it.",
             )
             if risked[prize].takes == worse.table
             else Message(
                 "why_exposed",
                 "After {played}, the next player may answer by {reply}, and so win {prize}; after "
-                "{best}, no card that they can hold captures it.",
+                "{best}, no capture that they can make includes it.",
             )
         )
         reply = move_named(risked[prize])

@@ -50,6 +50,6 @@ def _require(library: str) -> None:
         raise ModuleNotFoundError(
             f"This environment needs {library}, which is in the `learn` extra. In the project's "
             "folder, run: pip install '.[learn]'\n"
-            "If you use ./run: .venv/bin/uv pip install gymnasium pettingzoo",
+            "If you use ./run: .venv/bin/pip install gymnasium pettingzoo",
             name=library,
         )

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -30,13 +31,14 @@ from tests.uploads import zip_of
 from workers import playing
 from workers.host import Host
 
+ROOT = Path(__file__).parents[2]
 KILLED_FETCH = """
 import os, pathlib, signal, sys, threading
 from arena.bots.toolchains import TOOLCHAINS
 from tests.harness import wait_until
 
 def die_among_its_files():
-    wait_until(lambda: any(pathlib.Path(sys.argv[2]).glob("*/*/*")), timeout=500)
+    wait_until(lambda: any(pathlib.Path(sys.argv[2]).glob("*/*/*")), timeout=500, interval=0.001)
     os.kill(os.getpid(), signal.SIGKILL)
 
 threading.Thread(target=die_among_its_files, daemon=True).start()
@@ -137,7 +139,7 @@ def test_a_starter_passes_after_a_fetch_that_fails_and_one_that_is_killed(
     assert take(runtimes=host.runtimes) is None
 
     half_done = tmp_path / "cache/programs" / TOOLCHAINS[name].package
-    killed = subprocess.run([sys.executable, "-c", KILLED_FETCH, name, half_done])
+    killed = subprocess.run([sys.executable, "-c", KILLED_FETCH, name, half_done], cwd=ROOT)
     assert killed.returncode == -signal.SIGKILL and not TOOLCHAINS[name].fetched()
     add_language(ORGANISER, name)
     assert settled(host, name).state == "ready"

@@ -32,7 +32,11 @@ def test_each_costly_move_comes_with_a_command_that_shows_it(cli, file):
     (bot,) = cli.json("review", file, "--bot", "BOT1")["bots"]
     assert bot["bot"] == "bot1" and bot["lost_low"] < bot["lost_per_round"] < bot["lost_high"]
     worst = bot["worst"][0]
-    assert worst["show"] in cli.run("review", file).stdout
+    assert worst["show"] in (of_both := cli.run("review", file).stdout)
+    assert (
+        "shows all" in of_both
+        and "in that order" in cli.run("review", file, "--bot", "bot1").stdout
+    )
     shown = cli.json(*shlex.split(worst["show"])[1:])
     assert {key: shown[key] for key in worst if key != "show"} | {"show": worst["show"]} == worst
     told = cli.run(*shlex.split(worst["show"])[1:], env={"ARENA_LANGUAGE": "es"}).stdout

@@ -120,7 +120,7 @@ def _next_match(condition: str) -> str:
     """Locks, of the next matches of tournament `t`, the one with the fewest bots to start.
 
     On the same deals, first one whose deals the fewest of this worker's matches take turns at.
-    The rest of a match that was cut comes after whole ones, so that the shortest parts start last.
+    Among equals, the rest of a cut match follows whole ones, so that the shortest parts start last.
     """
     return f"""
         SELECT m.id
