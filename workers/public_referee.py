@@ -140,6 +140,8 @@ class Scheduler:
             and all(map(lobby.is_online, lease.remote_bots))
         ]
         with transaction() as connection:
+            if not leases.any_remote(connection):
+                return False
             trusted = host.may_run_participants(load_config(connection))
             remote = RemoteBots(lobby.online(), busy, lobby.grace, since)
             has_room = sum(hosting) < host.slots
