@@ -306,6 +306,7 @@ FORMS = {
 # What the workers and the servers write by themselves.
 _BUSY_TABLES = {"activations", "arrivals", "games", "logs", "matches", "sent_forms", "workers"}
 _BUSY_TABLES |= {"answers", "assignment_authors", "editor_drafts"}
+_BUSY_TABLES |= {"entrants", "gradings", "tournaments"}  # a worker begins gradings in its own time
 _FIELDS = """async (button) => Promise.all([...new FormData(button.form, button)].map(
     async ([name, value]) => [name, value.text ? [value.name, await value.text()] : value]))"""
 
@@ -329,8 +330,10 @@ def stored(classroom):
         f"SELECT array_agg(t::text ORDER BY t::text) FROM {name} t"
         for name in ("users", "invitations", "passwords", "settings")
     ]
-    queries.append("SELECT count(*) FROM tournaments WHERE state = 'failed'")
-    queries.append("SELECT count(*) FROM tournaments WHERE state = 'cancelled'")
+    queries += [
+        f"SELECT count(*) FROM tournaments WHERE kind <> 'grading' AND {condition}"
+        for condition in ("true", "state = 'failed'", "state = 'cancelled'")
+    ]
     queries.append("SELECT array_agg((scale, released_at)::text ORDER BY id) FROM assignments")
     queries.append("SELECT array_agg(name ORDER BY name) FROM bots")
     # The copied bots, which have no trial that could end meanwhile.
