@@ -14,6 +14,7 @@ pytest.register_assert_rewrite("tests.harness")
 from arena.server.core import database
 from arena.server.core.migrate import migrate
 from arena.server.people.auth import set_organiser_token
+from referee.garbage import collect_less
 from tests.harness import private_servers, sql
 from tests.matches import RIVALS
 from tests.programs import NotToBeHad, find_chromium, put_on_path
@@ -144,6 +145,7 @@ def pytest_collection_modifyitems(items, config):
 
 def pytest_collection_finish(session):
     """Programs are fetched before any test runs, since an arena notes its runtimes as it starts."""
+    collect_less()  # walking all that was imported took an eighth of these processes' time
     for item in [] if session.config.option.collectonly else session.items:
         for program in {name for mark in item.iter_markers("needs") for name in mark.args}:
             if problem := put_on_path(program):

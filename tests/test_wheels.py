@@ -5,45 +5,27 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+SYSTEMS = "x86_64-apple-darwin aarch64-apple-darwin x86_64-pc-windows-msvc x86_64-manylinux_2_28"
+OF_THE_SERVER = {"celery", "cryptography", "fastapi", "psycopg", "scipy"}
 
 
-def python(*arguments):
-    done = subprocess.run([sys.executable, "-m", *arguments], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+def wheels_for(system, *options):
+    """uv fails unless each package has a wheel for that system."""
+    command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", *options]
+    command += ["-c", "requirements.lock", "--only-binary=:all:", "--python-platform", system]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("system", "tags"),
-    [
-        ("x86_64-apple-darwin", ["macosx_13_0_x86_64"]),
-        ("aarch64-apple-darwin", ["macosx_13_0_arm64"]),
-        ("x86_64-pc-windows-msvc", ["win_amd64"]),
-        ("x86_64-manylinux_2_28", ["manylinux_2_28_x86_64", "manylinux2014_x86_64"]),
-    ],
-)
-def test_an_author_needs_no_compiler_for_any_dependency(system, tags, tmp_path):
-    # pip would read each dependency's markers for this machine, so uv lists them.
-    listed = tmp_path / "requirements.txt"
-    wanted = [ROOT / "pyproject.toml", "-c", ROOT / "requirements.lock", "-o", listed]
-    python("uv", "pip", "compile", *wanted, "--python-platform", system)
-    platforms = [f"--platform={tag}" for tag in tags]
-    python(
-        "pip",
-        "download",
-        "-r",
-        listed,
-        "--no-deps",
-        "--only-binary=:all:",
-        *platforms,
-        "-d",
-        tmp_path,
-    )
-    names = {wheel.name.partition("-")[0] for wheel in tmp_path.glob("*.whl")}
-    assert "grpcio" in names and not names & {
-        "celery",
-        "cryptography",
-        "fastapi",
-        "psycopg",
-        "scipy",
-    }
+@pytest.mark.parametrize("system", SYSTEMS.split())
+def test_an_author_needs_no_compiler_for_any_dependency(system):
+    done = wheels_for(system)
+    assert done.returncode == 0, done.stderr
+    names = {line.partition("==")[0] for line in done.stdout.splitlines()}
+    assert "grpcio" in names and not names & OF_THE_SERVER
+
+
+@pytest.mark.slow
+def test_the_check_fails_for_a_system_that_lacks_a_wheel():
+    done = wheels_for("wasm32-pyodide2024")
+    assert done.returncode and "no usable wheels" in done.stderr

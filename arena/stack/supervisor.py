@@ -29,6 +29,7 @@ from arena.stack.sockets import remove_socket_folder
 from arena.stack.wanted import Wanted
 from arena.words.errors import ArenaError
 from arena.words.terminal import note
+from referee.garbage import collect_less
 from referee.launch import describe_exit
 
 _LOOPBACK = "127.0.0.1"
@@ -239,6 +240,7 @@ def _lagging(web: httpx.Client, host: str, referee_port: int) -> list[str]:
 
 
 if __name__ == "__main__":
+    collect_less()
     try:
         supervise(Wanted(*json.loads(sys.argv[1])))
     except (ArenaError, OSError) as error:
