@@ -66,7 +66,8 @@ class Classroom(Arena):
     def assignment(self, **terms):
         """The address of a new one that has closed, for a group of which `entrant` is the whole."""
         self.api("PATCH", f"/users/{PEOPLE[5]}", {"groups": GROUPS})
-        name = f"Práctica {uuid.uuid4().hex[:6]} {_LINEAGE}"[:80].strip()
+        number = uuid.uuid4().int % 10**8  # letters would pass for a word left in English
+        name = f"Práctica {number} {_LINEAGE}"[:80].strip()
         usual = {"closes": "2020-06-01T18:00Z", "against": ["random"], "games": 2}
         self.api("POST", "/assignments", {"name": name, "group": GROUPS[0], **usual, **terms})
         return f"/assignments/{name}"
