@@ -9,9 +9,9 @@ SYSTEMS = "x86_64-apple-darwin aarch64-apple-darwin x86_64-pc-windows-msvc x86_6
 OF_THE_SERVER = {"celery", "cryptography", "fastapi", "psycopg", "scipy"}
 
 
-def wheels_for(system, *options):
+def wheels_for(system):
     """uv fails unless each package has a wheel for that system."""
-    command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", *options]
+    command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml"]
     command += ["-c", "requirements.lock", "--only-binary=:all:", "--python-platform", system]
     return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
