@@ -42,6 +42,7 @@ def with_slots(store):
         (50, 12.5, 0.01, 2, 14),
         (50, 40, 0.01, 2, 50),  # it ends about when the others do
         (50, 1, 0.02, 2, 2),
+        (50, 1, 0.01, 2, 4),
         (50, 1, 0.002, 2, 14),  # shorter parts would mostly start bots
         (1000, 10, 0.00002, 2, 1000),
         (48, 1, 1, 3, 6),
