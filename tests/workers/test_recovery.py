@@ -117,7 +117,8 @@ def test_a_play_off_has_the_same_games_and_champion_if_all_is_killed_in_and_betw
         kill_everything(arena)
     disturbed = arena.ended(tournament)
     arena.sql("DROP FUNCTION stall CASCADE; DROP TABLE gates")
-    assert sum(attempt > 1 for _, attempt in matches(arena, tournament, "finished")) >= 2
+    # Each kill costs an attempt. After a quick restart, both fall on one match.
+    assert sum(attempt - 1 for _, attempt in matches(arena, tournament, "finished")) >= 2
 
     calm = arena.ended(arena.start(*"abc", **options))
     assert disturbed["champion"] == calm["champion"] == calm["stages"][-1]["ties"][0]["winner"]
