@@ -35,6 +35,8 @@ class Status(Schema):
     sandbox_problem: Worded | None
     open_channels: Worded | None
     """Each worker whose machine leaves a way open between two sandboxes, and which."""
+    workers: list[Worker]
+    """On every machine. Only the organiser is shown them."""
     pids: dict[str, int | None]
     restarts: dict[str, int]
     healthy: dict[str, bool]
@@ -128,6 +130,7 @@ def read_status(home_only: bool = False) -> Status:
         sandbox=bool(health and health.sandbox),
         sandbox_problem=next(filter(None, (each.sandbox_problem for each in workers)), None),
         open_channels=_open_channels(workers),
+        workers=[each for each in workers if each.kind == "worker"],
         pids=known.pids,
         restarts=known.restarts,
         healthy={part: up and part != disk_of for part, up in answers.items()},
@@ -155,6 +158,10 @@ def show_status(status: Status) -> None:
         for part, state in states.items()
     ]
     show_table([_("Part"), _("Health"), _("Pid"), _("Restarts")], rows)
+    if status.workers:
+        say("")
+        slots = [(each.name, each.slots, each.playing) for each in status.workers]
+        show_table([_("Worker"), _("Slots"), _("Playing")], slots)
     if status.problem:
         say(f"\n{word(status.problem)}")
 
