@@ -46,9 +46,16 @@ class Kept(Generic[_Value]):
         self._lock = threading.Lock()
 
     def get(
-        self, connection: Connection, tournament: TournamentRow, may_lag: bool = False
+        self,
+        connection: Connection,
+        tournament: TournamentRow,
+        may_lag: bool = False,
+        meanwhile: _Value | None = None,
     ) -> _Value:
-        """Only results ever lag. After a bot is renamed or erased, all is worked out anew."""
+        """Only results ever lag. After a bot is renamed or erased, all is worked out anew.
+
+        One who may lag waits for the first result alone, unless `meanwhile` stands in for it.
+        """
         rows = entrants.of_tournament(connection, tournament.id)
         key = tournament.id, tournament.created_at, tuple((row.bot, row.owner) for row in rows)
         with self._lock:
@@ -57,13 +64,14 @@ class Kept(Generic[_Value]):
         if last and last[0] == _progress(tournament):
             return last[1]
         is_large = tournaments.has_more_matches_than(connection, tournament.id, MOST_WAITED_FOR)
-        if last and is_large and may_lag and tournament.open:
+        lags = is_large and may_lag and tournament.open
+        if lags and (so_far := last[1] if last else meanwhile) is not None:
             if time.monotonic() > entry.rest_until and entry.working.acquire(blocking=False):
                 job = entry, tournament, rows
                 threading.Thread(target=self._catch_up, args=job, daemon=True).start()
-            return last[1]
+            return so_far
         with entry.working:
-            if entry.last and entry.last[0] == _progress(tournament):
+            if entry.last and (lags or entry.last[0] == _progress(tournament)):
                 return entry.last[1]
             if is_large:
                 return self._work_apart(entry, tournament, rows)

@@ -83,6 +83,7 @@ def placed_rankings(
 
 
 placed_now = Kept(placed_rankings, most_tournaments=32).get
+NOT_YET = Placed(ShownRankings(games=0, groups=0, rankings=[]), Fit([], []).rivals, {})
 
 
 def _leave_unplaced(rows: Sequence[RankingRow], baselines: Set[tuple[str, int]]) -> None:

@@ -9,7 +9,7 @@ from arena.server.bots.queries import entrants
 from arena.server.core.database import Connection, transaction
 from arena.server.people.queries import users
 from arena.server.tournaments.ladder import LadderState, fitted_ladder, read_state
-from arena.server.tournaments.placed import placed_now
+from arena.server.tournaments.placed import NOT_YET, placed_now
 from arena.server.tournaments.queries import tournaments
 from arena.server.tournaments.schemas import ShownRankings
 from arena.server.tournaments.visibility import Share, find_share
@@ -70,10 +70,11 @@ def rankings_within(
 ) -> ShownRankings:
     """One's own lines have no rank, place or rating, which would tell of the others' results.
 
-    A page names the bots whose every rival it needs, and may get the rankings of a moment ago.
+    A page names the bots whose every rival it needs, and may get the rankings of a moment ago,
+    or none yet.
     """
     row = share.tournament
-    placed = placed_now(connection, row, may_lag=rivals_of is not None)
+    placed = placed_now(connection, row, may_lag=rivals_of is not None, meanwhile=NOT_YET)
     which = {"tournament": row.id, "tournament_name": row.name, "seeded": row.seeded}
     authors = entrants.team_authors(connection, row.id)
     if share.own is None:

@@ -92,7 +92,7 @@ def projector_scene(request: Requested, id: Id, scene: _Number = 0) -> Response:
 
 def _scene(tournament: int, number: int, language: str) -> dict[str, Any]:
     # The state is read first: one that says "finished" must not come with a story that is not.
-    now, story = progress.show_progress(tournament), scenes_of(tournament)
+    now, story = progress.show_progress(tournament), scenes_of(tournament, not number)
     number = min(number, len(story) - 1)
     scene, starts = story[number], _starts_of_parts(story)
     return {

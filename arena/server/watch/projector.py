@@ -32,11 +32,12 @@ _GLIMPSES = 8
 _PODIUM = 3
 
 
-def scenes_of(tournament_id: int) -> list[Scene]:
-    """The scenes so far. There is always one."""
+def scenes_of(tournament_id: int, first_will_do: bool = False) -> list[Scene]:
+    """The scenes so far. There is always one, which needs no results."""
     with transaction() as connection:
         tournament = find_tournament(connection, tournament_id)
-        scenes = _told.get(connection, tournament, may_lag=True)
+        opening = [_who_plays(entrants.of_tournament(connection, tournament_id))]
+        scenes = _told.get(connection, tournament, True, opening if first_will_do else None)
         authors = entrants.team_authors(connection, tournament_id)
 
     def credited(line: Line) -> Line:
@@ -60,7 +61,13 @@ def owners_in(tournament_id: int) -> dict[str, str]:
 def _tell(
     tournament: TournamentRow, field: Sequence[EntrantRow], planned: list[PlannedMatch]
 ) -> list[Scene]:
-    return list(_Director(tournament, field, planned).scenes())
+    return [_who_plays(field), *_Director(tournament, field, planned).scenes()]
+
+
+def _who_plays(field: Sequence[EntrantRow]) -> Scene:
+    names = labels([(row.bot, row.version) for row in field])
+    lines = [Line(name) for name, row in zip(names, field, strict=True) if not row.gauntlet]
+    return Standings(Message("scene_field", "Who plays"), 8, lines)
 
 
 _told = Kept(_tell, most_tournaments=8)
@@ -83,9 +90,6 @@ class _Director:
 
     def scenes(self) -> Iterator[Scene]:
         tournament = self._tournament
-        yield Standings(
-            Message("scene_field", "Who plays"), 8, [Line(self._names[at]) for at in self._order]
-        )
         if not tournament.stages:
             return
         if tournament.format == "round-robin":

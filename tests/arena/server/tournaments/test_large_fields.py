@@ -5,8 +5,11 @@ import pytest
 from arena.server.tournaments import actions as tournaments
 from arena.server.tournaments import charts, kept
 from arena.server.watch.projector import scenes_of
-from tests.harness import wait_until
+from tests.arena.server.tournaments import test_results
+from tests.harness import sql, wait_until
 from tests.stored import active_bot, play_out, save, start, take
+
+site = test_results.site
 
 
 @pytest.fixture
@@ -34,6 +37,23 @@ def test_a_page_has_everyones_results_against_the_baselines(bots, monkeypatch):
     page = tournaments.show(number, for_page=True)
     assert [rivals(page)[bot] for bot in "abc"] == ["de"] * 3
     assert [at for at, _, _ in charts.crossed_lines(page)] == [1, 4, 5]
+
+
+@pytest.mark.slow
+def test_a_first_view_of_a_large_tournament_does_not_wait_for_its_standings(
+    store, site, monkeypatch
+):
+    save(take(number := start(*"abc")))
+    monkeypatch.setattr(kept, "MOST_WAITED_FOR", 0)
+    sql(
+        store, "UPDATE tournaments SET created_at = now()"
+    )  # so nothing is kept, as after a restart
+    assert "being worked out" in site.says(f"/tournaments/{number}")
+    assert [scene.title.code for scene in scenes_of(number, first_will_do=True)] == ["scene_field"]
+    # Somebody who is further on in the story must not be sent back to its start.
+    assert scenes_of(number)[-1].title.code == "scene_after"
+    wait_until(lambda: "Head to head" in site.says(f"/tournaments/{number}"))
+    assert "being worked out" not in site.says(f"/tournaments/{number}")
 
 
 @pytest.mark.slow
