@@ -47,6 +47,8 @@ def print_placed(shown: ShownRankings, tournament: int | None) -> None:
     if shown.champion:
         say("")
         say(Message("champion_is", "Champion: {bot}", bot=shown.champion))
+    if doubt := shown.doubt_about_champion():
+        say(doubt)
 
 
 def _print_stages(stages: Sequence[ShownStage], tournament: int | None) -> None:

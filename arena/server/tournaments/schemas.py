@@ -248,6 +248,14 @@ class ShownRankings(Rankings):
     stages: list[ShownStage] = []
     """Of a knockout, a Swiss or a play-off, as far as they have been drawn."""
 
+    def doubt_about_champion(self) -> Message | None:
+        """For one who leads by rating alone. A tie says for itself how sure it is."""
+        if not self.champion or self.stages or not self.rankings[0].close_to_next:
+            return None
+        return Message(
+            "champion_in_doubt", "First and second are too close to tell which is stronger."
+        )
+
     def knockout_scores(self) -> Counter[str]:
         """The ties that each bot has played and won in a knockout or a play-off."""
         ties = (tie for stage in self.stages if stage.knockout for tie in stage.ties)

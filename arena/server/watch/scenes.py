@@ -72,6 +72,7 @@ class Podium(Scene):
     """Whether the first is shown, and is the champion."""
     sharing: int
     """How many more have the place of the last of them."""
+    doubt: Message | None
 
 
 _MOST_IN_A_BRACKET = 4

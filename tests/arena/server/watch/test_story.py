@@ -72,6 +72,23 @@ def test_a_cancelled_one_has_no_champion_and_no_podium(options, played):
     assert "podium" not in [scene.kind for scene in scenes_of(tournament)]
 
 
+@pytest.mark.parametrize(
+    ("options", "in_doubt"),
+    [
+        ({"games": 2}, True),
+        ({"games": 60}, False),
+        ({"format": "adaptive", "budget": 6}, True),
+        ({"games": 2, "playoff": 2}, False),
+    ],
+)
+def test_a_champion_by_a_few_games_rating_is_said_to_be_in_doubt(options, in_doubt, capsys):
+    play_out(tournament := start(*field(3), **options))
+    shown, (*_, before, podium) = tournaments.show(tournament), scenes_of(tournament)
+    print_placed(shown, tournament)
+    assert shown.champion == "bot1" and before.doubt is None
+    assert bool(podium.doubt) == ("First and second" in capsys.readouterr().out) == in_doubt
+
+
 def test_a_placement_has_a_first_place_but_no_champion():
     field(2)
     change_config(ORGANISER, {"placement_games": 40})
