@@ -55,6 +55,19 @@ def _answers(connection):
         return connection and connection.execute("")
 
 
+class _Client(httpx.Client):
+    def send(self, request, **options):
+        """The coach gives way to all else, and on a full machine asks its caller to try again."""
+        send = super().send
+
+        def answer():
+            response = send(request, **options)
+            is_busy = response.status_code == 429 and b"coach is busy" in response.read()
+            return not is_busy and response
+
+        return wait_until(answer, timeout=300)
+
+
 class Servers(NamedTuple):
     database_url: str
     redis_url: str
@@ -146,7 +159,7 @@ class Arena:
         """A client for paths such as /api/v1/health. With no token it is a stranger."""
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         options = {"timeout": 60, "trust_env": False, "verify": False}  # certificates load slowly
-        return httpx.Client(base_url=self.url, headers=headers, **options)
+        return _Client(base_url=self.url, headers=headers, **options)
 
     def browser(self, token):
         """A client for pages, signed in as the token's holder."""

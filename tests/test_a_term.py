@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -36,9 +37,11 @@ def test_a_term(arena, tmp_path, request):
         return arena.run("submit", tmp_path / "bot.py", "--name", name, *options, **who)
 
     def copies_of_her_code():
-        return [
-            file for file in (arena.home / "bots").glob("*/bot.py") if "Zuleika" in file.read_text()
-        ]
+        found = []
+        for file in (arena.home / "bots").glob("*/bot.py"):
+            with suppress(FileNotFoundError):  # it was evicted just now
+                found += [file] * ("Zuleika" in file.read_text())
+        return found
 
     settings = {"timezone": "Europe/Madrid", "placement_games": 2}
     arena.api("PATCH", "/config", settings | {"target": 2})

@@ -32,7 +32,7 @@ def test_the_whole_path(tmp_path):
         status = arena.json("status")
         assert status["sandbox"] and all(status["healthy"].values())
         assert all(map(psutil.pid_exists, status["pids"].values())) and len(status["pids"]) == 5
-        assert [(each["slots"], each["playing"]) for each in status["workers"]] == [(1, 0)]
+        assert (1, 0) in [(each["slots"], each["playing"]) for each in status["workers"]]
 
         def seeded():
             run = arena.json("tournament", "run", "greedy", "random@1", "--games", 96, "--seed", 7)

@@ -31,6 +31,7 @@ def with_slots(store):
         sql(store, "UPDATE versions SET seconds_per_move = 0.01")
         with transaction() as connection:
             workers.report(connection, "worker", "worker", slots, None, {})
+        sql(store, "UPDATE workers SET seen_at = now() + interval '1 day'")  # it reports only once
         return versions
 
     return ready

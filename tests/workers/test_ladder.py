@@ -17,7 +17,8 @@ def lines(arena):
 
 
 @pytest.mark.slow
-def test_the_ladder_places_each_new_version_and_lists_only_the_active(arena):
+def test_the_ladder_places_each_new_version_and_lists_only_the_active(arena, monkeypatch):
+    monkeypatch.setattr("arena.cli.rankings._PLACEMENT_WAIT_SECONDS", 60)
     arena.api("PATCH", "/config", {"placement_games": 40})
     arena.add_bots({"a": FIRST_MOVE}, place=True)
     (alone,) = arena.json("rankings")["rankings"]
@@ -53,5 +54,5 @@ def test_a_superseded_versions_waiting_games_are_dropped(arena):
     ((placement,),) = wait_until(lambda: arena.sql(query))
     assert arena.ended(arena.start("left", "right", games=2), timeout=30)["state"] == "finished"
     arena.add_bots({"big": LAST_MOVE})
-    ended = arena.ended(placement, timeout=60)
+    ended = arena.ended(placement)
     assert ended["state"] == "finished" and ended["games"] < 50_000

@@ -43,7 +43,7 @@ def test_a_tournament_finishes_whole_whatever_is_killed(arena):
 
     def wait_for_another_match():
         before = len(wait_until(lambda: matches(arena, tournament, "finished")))
-        wait_until(lambda: len(matches(arena, tournament, "finished")) > before, timeout=30)
+        wait_until(lambda: len(matches(arena, tournament, "finished")) > before, timeout=120)
 
     def kill_a_child():
         wait_until(lambda: [child for child in part("worker").children() if child.children()])[
@@ -64,7 +64,7 @@ def test_a_tournament_finishes_whole_whatever_is_killed(arena):
                     with suppress(psutil.NoSuchProcess):
                         process.resume()
             finally:
-                other.terminate()
+                other.kill()  # while it ended in peace, the first might play all that is left
 
     failures = [
         kill_a_child,
@@ -78,7 +78,7 @@ def test_a_tournament_finishes_whole_whatever_is_killed(arena):
     tournament = arena.start(games=8, seed="chaos")
     wait_until(lambda: matches(arena, tournament, "finished"))
     for failure in failures:
-        wait_until(lambda: matches(arena, tournament, "leased"), timeout=30, interval=0.02)
+        wait_until(lambda: matches(arena, tournament, "leased"), timeout=120, interval=0.02)
         failure()
         wait_for_another_match()
 

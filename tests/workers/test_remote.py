@@ -1,4 +1,5 @@
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -175,8 +176,9 @@ def test_the_node_sample_plays_hosted_and_remote_and_an_absent_bot_holds_up_nobo
         assert faults(arena.ended(tournament)) == {"asleep": 8, "nodo": 0, "node": 0}
     kinds = {fault["kind"] for record in arena.records(tournament) for fault in record["faults"]}
     assert kinds == {"absent"}
-    query = "SELECT entrants FROM matches WHERE tournament_id = %s ORDER BY finished_at LIMIT 1"
-    assert arena.sql(query, [tournament]) == [([1, 2],)]
+    begun_first = re.search(rf"Playing match {tournament}-(\d+)", arena.log("referee"))[1]
+    query = "SELECT entrants FROM matches WHERE tournament_id = %s AND number = %s"
+    assert arena.sql(query, [tournament, begun_first]) == [([1, 2],)]
     refused = arena.api(
         "POST", "/tournaments", {"bots": ["nodo", "node"], "teams": True}, status=409
     )

@@ -1,4 +1,5 @@
 import json
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -61,8 +62,11 @@ def test_the_command_takes_the_arenas_terms_but_for_its_options(arena):
 def test_matches_leave_the_cores_to_pages(arena):
     web, worker = (psutil.Process(arena.running.pids[part]) for part in ("web", "worker"))
     arena.ended(arena.start("a", "b", games=2, target=1))
-    warm = [each for each in worker.children(recursive=True) if "bot.py" in each.cmdline()]
-    assert warm and {each.nice() for each in warm} == {worker.nice()} != {web.nice()}
+    of_bots = set()
+    for each in worker.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):  # of an earlier test's match
+            of_bots |= {each.nice()} if "bot.py" in each.cmdline() else set()
+    assert of_bots == {worker.nice()} != {web.nice()}
 
 
 def test_in_a_gauntlet_bots_meet_only_the_baselines(arena):

@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -90,10 +91,16 @@ def test_a_bot_that_the_user_starts_has_no_clock_gets_fresh_deals_and_may_restar
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_match_leaves_no_process(cli, number):
+    def plays(job):
+        with suppress(psutil.NoSuchProcess):
+            return "multiprocessing" in str(job.cmdline()) and bool(job.children())
+        return False
+
     arguments = "match", "greedy", "random", "--games", 100_000, "--jobs", 2
     with cli.spawn(*arguments, stderr=subprocess.PIPE, start_new_session=True) as match:
         try:
-            wait_until(lambda: len(psutil.Process(match.pid).children(recursive=True)) >= 7)
+            jobs = psutil.Process(match.pid).children
+            wait_until(lambda: sum(map(plays, jobs())) == 2)
             family = psutil.Process(match.pid).children(recursive=True)
             (os.killpg if number == signal.SIGINT else os.kill)(match.pid, number)
             assert "Traceback" not in match.communicate(timeout=30)[1]

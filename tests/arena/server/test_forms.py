@@ -76,6 +76,8 @@ def with_a_friendly(classroom):
 
 def with_a_challenge(classroom):
     """It stays open, since no worker has the runtime that it is said to need."""
+    earlier = "SELECT 1 FROM tournaments WHERE kind = 'challenge' AND ended_at IS NULL"
+    wait_until(lambda: not classroom.sql(earlier))  # or the page would have its button too
     classroom.sql("UPDATE versions SET runtimes = '{cobol}' WHERE id = %s", classroom.versions[1:2])
     wanted = {"mine": BOTS[0], "rival": BOTS[1], "games": 2}
     number = classroom.api("POST", "/challenges", wanted, classroom.tokens["student"])["id"]
@@ -334,6 +336,8 @@ def stored(classroom):
         f"SELECT count(*) FROM tournaments WHERE kind <> 'grading' AND {condition}"
         for condition in ("true", "state = 'failed'", "state = 'cancelled'")
     ]
+    queries.append("""SELECT count(*) FROM entrants JOIN tournaments t ON t.id = tournament_id
+                      WHERE t.kind <> 'grading'""")
     queries.append("SELECT array_agg((scale, released_at)::text ORDER BY id) FROM assignments")
     queries.append("SELECT array_agg(name ORDER BY name) FROM bots")
     # The copied bots, which have no trial that could end meanwhile.

@@ -182,7 +182,7 @@ STILL_LOADING = "#coach[data-live], #outlook[hidden], #friendly:not([data-state]
 WIDTHS = (390, 1024, 1920)
 NARROWEST = 320
 AXE_AT = ("es", 390)  # it costs more than all the rest, and finds the same at each
-IN_BOTH_LANGUAGES = "csv elo openapi referee proto python node numpy zip utc setenta final jun"
+IN_BOTH_LANGUAGES = "csv elo openapi referee proto python node numpy zip utc setenta final"
 _MISFITS = """() => {
     const found = [], shown = (each) => each.checkVisibility();
     const say = (what, each) => found.push(`${what}: ${each.textContent.trim().slice(0, 60)}`);
@@ -210,6 +210,10 @@ _PROSE = """() => {
     const page = document.body.cloneNode(true);
     const others = "script, style, code, pre, textarea, noscript, [translate=no], [lang]";
     page.querySelectorAll(others).forEach((each) => each.remove());
+    // Half of the months are short for the same in both languages.
+    const alike = /\\b(feb|mar|may|jun|jul|oct|nov)\\b/gi;
+    for (const each of page.querySelectorAll("time"))
+        each.textContent = each.textContent.replace(alike, "");
     const all = [...page.querySelectorAll("*")];
     const labels = all.flatMap((each) => [each.title, each.ariaLabel, each.dataset.confirm]);
     all.forEach((each) => each.append(" ") || each.prepend(" "));

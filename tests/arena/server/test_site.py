@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.arena.server.play.playing import as_the_api_has_it, play_to_the_end
 from tests.sessions import NEW_PASSWORD
-from tests.uploads import FIRST_MOVE, LAST_MOVE, thinking
+from tests.uploads import FIRST_MOVE, LAST_MOVE
 
 MARKUP = "<img src=x onerror=alert(1)>\"'&lt;"
 PRINTS_MARKUP = f"print('</pre></script>' + {MARKUP!r})\n"
@@ -71,15 +71,18 @@ def test_a_newcomer_goes_from_an_invitation_to_a_ranked_bot_in_spanish(arena, op
 
 def test_from_a_new_tournament_to_the_end_of_a_replay(arena, open_page):
     teacher = open_page(arena.url, arena.token)
-    arena.add_bots({"rey": LAST_MOVE, "as": thinking(0.005)})
+    arena.add_bots({"rey": LAST_MOVE, "as": FIRST_MOVE})
     teacher.get_by_role("link", name="Organiser").first.click()
     teacher.get_by_label("Games for each table").fill("8")
     teacher.get_by_label("Target").fill("15")
     for name in ("rey", "as"):
         teacher.check(f"[name=bots][value={name}]")
+    arena.sql("UPDATE versions SET runtimes = '{cobol}'")  # so that it waits to be watched
     teacher.get_by_role("button", name="Start tournament").click()
+    expect(teacher.locator("#tournament")).to_contain_text("Running")
     expect(teacher.locator("progress")).to_be_visible()
     teacher.evaluate("window.notReloaded = true")
+    arena.sql("UPDATE versions SET runtimes = '{}'; UPDATE matches SET runtimes = '{}'")
     expect(teacher.locator("#secret")).to_be_visible()
     assert teacher.evaluate("window.notReloaded")
     expect(teacher.get_by_role("button", name="Cancel tournament")).to_be_hidden()

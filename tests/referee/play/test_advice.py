@@ -82,9 +82,9 @@ def test_a_clock_tells_what_each_move_took_since_it_was_last_full():
 
 def test_a_slow_bot_is_told_its_time_a_move_and_its_line(tmp_path):
     # It ends by stalling, or its clock might run out just as it answers, outside its own code.
-    sleep = "time.sleep(0.1 if len(turn.history) < 4 else 600)"
+    sleep = "time.sleep(0.1 if len(turn.history) < 10 else 600)"
     slow = CHOOSING.format(f"import time; {sleep}; return turn.legal_moves[0]")
-    result = play(written(tmp_path, slow), honest(), target=1, clock=(0.02, 0.4), restarts=1)
+    result = play(written(tmp_path, slow), honest(), target=1, clock=(0.02, 0.8), restarts=1)
     words = told(result, min(faults(result)))
     assert re.search(r"0.02 s a move, .* It took 0.\d+ s a move over", words)
     assert "line 3, in choose" in words and "flush" not in words

@@ -1,5 +1,7 @@
 """An assignment on the site alone, from its form to a student's mark."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -67,7 +69,7 @@ def test_an_assignment_is_set_entered_marked_and_released_on_the_site(arena, ope
     press(teacher, "Set the mark")
     expect(teacher.get_by_role("status")).to_have_text("The mark of Ana is 7.25.")
     student.reload()
-    assert "7.25" not in student.content()
+    assert "7.25" not in re.sub(r'datetime="[^"]*"', "", student.content())
 
     press(teacher, "Release the marks")
     expect(teacher.get_by_role("status")).to_contain_text("is released")

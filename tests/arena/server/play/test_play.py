@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -87,7 +88,13 @@ def test_no_answer_holds_a_card_that_the_person_may_not_know(arena, table):
 
 def bots_of(arena):
     referee = psutil.Process(arena.running.pids["referee"])
-    return {each for each in referee.children(recursive=True) if each.name().startswith("python")}
+    found = set()
+    for each in referee.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            # Until it runs its own command, a child looks like its parent.
+            if each.cmdline() != referee.cmdline() and each.name().startswith("python"):
+                found.add(each)
+    return found
 
 
 def test_a_bot_is_started_and_frozen_before_its_first_turn(arena):
@@ -136,7 +143,7 @@ def test_a_bot_that_is_kept_running_gets_the_arenas_new_clock(arena):
     arena.api("PATCH", "/config", {"move_time": 0.01, "bank": 0})
     try:
         game = start(arena, target=14)
-        while game["state"] != "over" and game["plays"] < 8:
+        while game["state"] != "over":
             game = move(arena, game)[-1]
     finally:
         arena.api("PATCH", "/config", {name: before[name] for name in ("move_time", "bank")})

@@ -30,6 +30,12 @@ _LEAST_TYPE_AND_OVERFLOW = """() => {
         names.some((each) => isOut(each.getBoundingClientRect()))];
 }"""
 
+# They run by the real clock, and might end before they are looked at.
+_HOLD_ANIMATIONS = """() => {
+    const animate = Element.prototype.animate;
+    Element.prototype.animate = function (...how) { animate.apply(this, how).pause(); };
+}"""
+
 
 @pytest.fixture(scope="module")
 def classroom(shared_arena):
@@ -124,6 +130,7 @@ def test_space_pauses_arrows_step_and_thirty_long_names_fit(classroom, projector
         assert page.evaluate("document.getAnimations().length") == 0
 
     page.emulate_media(reduced_motion="no-preference")
+    page.evaluate(_HOLD_ANIMATIONS)
     number = int(press(page, "ArrowUp") and press(page, "ArrowUp")["number"])
     assert page.evaluate("document.querySelector('.line').getAnimations().length") == 1
     page.keyboard.press("Space")
