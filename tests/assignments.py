@@ -2,12 +2,17 @@
 
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from arena.server.assignments import actions, entering, grader
 from arena.server.assignments.schemas import AssignmentChange, NewAssignment
 from arena.server.core.database import transaction
 from arena.server.grading import extensions
 from arena.server.grading.assignment_marks import show_assignment_marks
 from arena.server.grading.schemas import NewExtension
+from arena.server.people import actions as people
+from arena.server.people.schemas import PersonChange
+from arena.words.errors import ArenaError
 from referee.messages import verbatim
 from referee.results import Fault
 from tests.stored import ORGANISER, save, take, upload
@@ -72,3 +77,17 @@ def grade(losers=()):
 
 def marks(name="P1", caller=ORGANISER):
     return {each.name: each for each in show_assignment_marks(caller, name).marks}
+
+
+def refusal(work, *args, **options):
+    with pytest.raises(ArenaError) as raised:
+        work(*args, **options)
+    return raised.value.message.code
+
+
+def place(name, **fields):
+    people.change_user(ORGANISER, name, PersonChange(**fields))
+
+
+def release(name="P1"):
+    return actions.release(ORGANISER, name)
