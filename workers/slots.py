@@ -38,12 +38,12 @@ class Slots:
             leases.wait_for_turn(connection, host.name)
             self.leave()
             lane, able = self._room(connection)
-            work = lane and self._take(connection, lane, able)
+            work = lane and self._can_store(connection) and self._take(connection, lane, able)
             if work:
                 taken = [core for core, lane in zip(self._cores, self._taken, strict=True) if lane]
                 self._cores[process_number()] = free_core(taken)
                 self._taken[process_number()] = _LANES.index(lane)
-            return work
+            return work or None
 
     @property
     def core(self) -> int:
@@ -61,9 +61,9 @@ class Slots:
     def has_work(self, connection: Connection) -> bool:
         """Whether anything is due for a lane that is free."""
         lane, able = self._room(connection)
-        if lane == "any" and questions.any_due(connection, able):
-            return True
-        return lane is not None and leases.any_due(connection, able, lane)
+        is_asked = lane == "any" and questions.any_due(connection, able)
+        is_due = is_asked or (lane is not None and leases.any_due(connection, able, lane))
+        return is_due and self._can_store(connection)
 
     def _take(self, connection: Connection, lane: Lane, able: Abilities) -> Lease | Question | None:
         """A question is short, so it goes first if somebody waits for it, and otherwise last."""
@@ -80,6 +80,8 @@ class Slots:
         taken = Counter(_LANES[lane] for lane in self._taken[:] if lane)
         is_quiet = has_cores_to_spare(taken.total(), host.slots)
         able = Abilities(trusted, host.runtimes, warm=host.warm_versions(), further_trials=is_quiet)
-        if host.full_disk() or not had_room_lately(connection):  # it would be played in vain
-            return None, able
         return free_lane(taken, host.slots), able
+
+    def _can_store(self, connection: Connection) -> bool:
+        """With a full disk, a match would be played in vain."""
+        return not self._host.full_disk() and had_room_lately(connection)

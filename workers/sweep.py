@@ -42,7 +42,7 @@ def _sweep(host: Host, slots: Slots) -> None:
     with transaction() as connection:
         host.report(connection)
         expired = leases.expired(connection)
-        failure = attempts.OUTAGE if had_room_lately(connection) else 0
+        failure = attempts.OUTAGE if expired and had_room_lately(connection) else 0
     for lease in expired:
         _log.warning("The lease of %s ran out", lease)
         attempts.put_back(

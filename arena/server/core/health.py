@@ -14,7 +14,9 @@ from referee.messages import Message
 _SPILL = """
     SET LOCAL work_mem = '64kB';
     WITH rows AS MATERIALIZED (SELECT repeat('x', 1000) FROM generate_series(1, 1000))
-    SELECT count(*) FROM rows"""
+    SELECT count(*) FROM rows;
+    SET LOCAL work_mem TO DEFAULT;
+    RELEASE room"""
 _last_look = (0.0, True)
 
 
@@ -31,9 +33,8 @@ def has_room(connection: Connection) -> bool:
     try:
         connection.execute(_SPILL, prepare=False)
     except psycopg.errors.DiskFull:
+        connection.execute("ROLLBACK TO room")  # only now: psycopg then forgets what it prepared
         return False
-    finally:
-        connection.execute("ROLLBACK TO room")
     return True
 
 

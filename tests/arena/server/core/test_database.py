@@ -65,7 +65,9 @@ def test_a_process_opens_no_more_connections_than_its_pool_holds(store, monkeypa
         assert [each.result() for each in waiting] == [1] * 40
 
 
-def test_looking_for_room_leaves_the_transaction_as_it_was(database_url):
+def test_looking_for_room_leaves_the_transaction_and_its_prepared_queries(database_url):
+    query = "SELECT current_setting('work_mem'), array_agg(name) FROM pg_prepared_statements"
     with connect(database_url) as connection:
-        before = one(connection, "SHOW work_mem")
-        assert has_room(connection) and one(connection, "SHOW work_mem") == before
+        connection.execute("SELECT 1", prepare=True)
+        before = one(connection, query)
+        assert has_room(connection) and before["array_agg"] and one(connection, query) == before
