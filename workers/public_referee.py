@@ -31,7 +31,7 @@ from workers.host import Host
 from workers.process import serving
 
 _MOST_STREAMS = 1000
-_LEASE_SECONDS = 0.2  # how often it looks for a match
+_LEASE_SECONDS = 0.2  # how often it looks for a match, while a remote bot is there
 _ROLL_CALL_SECONDS = 1.0
 _QUICK_SECONDS = 0.005  # a move
 _QUICK_LOAD = 1 / 16
@@ -104,9 +104,10 @@ class Scheduler:
     def run(self) -> None:
         while not self._stopping.wait(_LEASE_SECONDS):
             try:
-                since = self._call_roll()
-                while self._start_a_match(since):
-                    pass
+                if self._is_roll_call_due() or self._lobby.online():
+                    since = self._call_roll()
+                    while self._start_a_match(since):
+                        pass
             except (UnavailableError, Refusal):
                 self._since = None
             except Exception:
@@ -114,8 +115,11 @@ class Scheduler:
         for thread in self._playing:
             thread.join()
 
+    def _is_roll_call_due(self) -> bool:
+        return time.monotonic() - self._called_roll_at > _ROLL_CALL_SECONDS
+
     def _call_roll(self) -> datetime:
-        if self._since is None or time.monotonic() - self._called_roll_at > _ROLL_CALL_SECONDS:
+        if self._since is None or self._is_roll_call_due():
             self._called_roll_at = time.monotonic()
             self._lobby.expel_revoked()
             with transaction() as connection:
@@ -140,8 +144,6 @@ class Scheduler:
             and all(map(lobby.is_online, lease.remote_bots))
         ]
         with transaction() as connection:
-            if not leases.any_remote(connection):
-                return False
             trusted = host.may_run_participants(load_config(connection))
             remote = RemoteBots(lobby.online(), busy, lobby.grace, since)
             has_room = sum(hosting) < host.slots

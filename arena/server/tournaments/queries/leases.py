@@ -153,12 +153,6 @@ def any_due(connection: Connection, able: Abilities, lane: Lane) -> bool:
     return connection.execute(query, values).fetchone() is not None
 
 
-def any_remote(connection: Connection) -> bool:
-    """Whether a match with a remote bot waits. Most arenas have none, and `take` costs far more."""
-    query = "SELECT true FROM matches WHERE state = 'waiting' AND remote_bots <> '{}' LIMIT 1"
-    return connection.execute(query).fetchone() is not None
-
-
 def wait_for_turn(connection: Connection, worker: str) -> None:
     """A worker's processes lease one at a time. The turn ends with the transaction."""
     locks.take(connection, locks.Lock.WORKER, worker)
