@@ -15,6 +15,9 @@ _SAME_OWNER = """r.bot_id IN (
     WHERE owner_id IN (SELECT unnest(team_of(owner_id)) FROM bots WHERE id = t.bot_id))"""
 _OWNERS_TRIALS = f"""SELECT id, has_turn, {policy.IS_FURTHER_TRIAL} AS is_further
                      FROM {policy.running(f"t.kind = 'trial' AND {_SAME_OWNER}")} mine"""
+# 300 bots have 44,850 matches. What they need is of interest only while none is in play.
+_STALLED = """FROM matches
+              WHERE tournament_id = t.id AND state = 'waiting' AND leased.matches_playing = 0"""
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Backlog:
     matches_playing: int
     matches_waiting: int
     matches_remote: int
-    """Of those waiting, the ones with a remote seat."""
+    """Of those waiting while none is in play, the ones with a remote seat."""
     remote_bots_away: int
     """Of the remote bots at those, how many are not connected."""
     remote_bots_busy: int
@@ -44,9 +47,9 @@ class Backlog:
     owner_on_trial: bool
     """Whether it is a trial, and one of its owner's is in play, so that it gets no spare slot."""
     matches_needing_sandbox: int
-    """Of those waiting, the ones that start a participant's code."""
+    """Of those waiting while none is in play, the ones that start a participant's code."""
     runtimes: list[str]
-    """What those waiting need of a worker, besides Python."""
+    """What those waiting while none is in play need of a worker, besides Python."""
 
 
 def listed(connection: Connection, tournament_id: int | None = None) -> list[Backlog]:
@@ -58,25 +61,22 @@ def listed(connection: Connection, tournament_id: int | None = None) -> list[Bac
                    SELECT coalesce(sum(games), 0) FROM matches
                    WHERE tournament_id = t.id AND state = 'played') AS games_played,
                coalesce(extract(epoch FROM now() - t.started_at), 0)::float AS seconds_running,
-               leased.matches_playing, waiting.*,
-               ARRAY(SELECT DISTINCT unnest(runtimes) FROM matches
-                     WHERE tournament_id = t.id AND state = 'waiting') AS runtimes,
-               remote.*, share.*
+               (SELECT count(*) FROM matches
+                WHERE tournament_id = t.id AND state = 'waiting') AS matches_waiting,
+               ARRAY(SELECT DISTINCT unnest(runtimes) {_STALLED}) AS runtimes,
+               leased.matches_playing, stalled.*, remote.*, share.*
         FROM tournaments t, LATERAL (
             SELECT count(*) AS matches_playing, coalesce(sum(progress), 0) AS games
             FROM matches WHERE tournament_id = t.id AND state = 'leased'
         ) leased, LATERAL (
-            SELECT count(*) AS matches_waiting,
-                   count(*) FILTER (WHERE remote_bots <> '{{}}') AS matches_remote,
-                   count(*) FILTER (WHERE needs_sandbox) AS matches_needing_sandbox
-            FROM matches WHERE tournament_id = t.id AND state = 'waiting'
-        ) waiting, LATERAL (
+            SELECT count(*) FILTER (WHERE remote_bots <> '{{}}') AS matches_remote,
+                   count(*) FILTER (WHERE needs_sandbox) AS matches_needing_sandbox {_STALLED}
+        ) stalled, LATERAL (
             SELECT count(*) FILTER (WHERE NOT {ONLINE}) AS remote_bots_away,
                    count(*) FILTER (WHERE EXISTS (
                        SELECT FROM matches WHERE state = 'leased' AND b.id = ANY(remote_bots)
                    )) AS remote_bots_busy
-            FROM bots b WHERE b.id IN (SELECT unnest(remote_bots) FROM matches
-                                       WHERE tournament_id = t.id AND state = 'waiting')
+            FROM bots b WHERE b.id IN (SELECT unnest(remote_bots) {_STALLED})
         ) remote, LATERAL (
             SELECT count(*) FILTER (WHERE NOT has_turn) > 0 AS behind_own_trial,
                    count(*) FILTER (WHERE is_further) > 0 AS owner_on_trial

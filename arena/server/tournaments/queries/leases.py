@@ -121,12 +121,14 @@ def _next_match(condition: str) -> str:
 
     On the same deals, first one whose deals the fewest of this worker's matches take turns at.
     Among equals, the rest of a cut match follows whole ones, so that the shortest parts start last.
+    The planner is not shown the limit. If it were, it would often sort all the matches that wait.
     """
     return f"""
         SELECT m.id
         FROM (
             SELECT m.id, m.number, m.entrants FROM matches m
-            WHERE m.tournament_id = t.id AND {condition} ORDER BY m.number LIMIT {_LOOK_AHEAD}
+            WHERE m.tournament_id = t.id AND {condition}
+            ORDER BY m.number LIMIT (SELECT {_LOOK_AHEAD})
         ) due JOIN matches m USING (id), (
             SELECT coalesce(array_agg(position), '{{}}') AS positions FROM entrants
             WHERE tournament_id = t.id AND version_id = ANY(%(warm)s::bigint[])
