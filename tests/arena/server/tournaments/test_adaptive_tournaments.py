@@ -2,8 +2,11 @@
 
 import pytest
 
+from arena.i18n import word
+from arena.server.core.errors import checked
 from arena.server.grading.marks import show_marks
 from arena.server.tournaments import actions as tournaments
+from arena.server.tournaments.schemas import NewTournament
 from arena.server.watch.projector import scenes_of
 from arena.words.errors import ArenaError
 from tests.harness import sql
@@ -72,6 +75,12 @@ def test_one_that_is_cancelled_has_standings_and_no_champion(adaptive):
     shown = tournaments.cancel(ORGANISER, number)
     assert (len(shown.rankings), shown.stages, shown.champion) == (5, [], None)
     assert scenes_of(number)[-1].title.code == "scene_after"
+
+
+def test_no_minutes_are_refused_in_the_readers_language():
+    with pytest.raises(ArenaError) as refused:
+        checked(NewTournament, {"format": "adaptive", "minutes": 0})
+    assert word(refused.value.message, "es").endswith("Debe ser mayor que 0.")
 
 
 def test_it_is_refused_for_marks_with_the_reason(adaptive):
