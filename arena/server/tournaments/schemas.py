@@ -250,7 +250,8 @@ class ShownRankings(Rankings):
 
     def doubt_about_champion(self) -> Message | None:
         """For one who leads by rating alone. A tie says for itself how sure it is."""
-        if not self.champion or self.stages or not self.rankings[0].close_to_next:
+        close = any(line.place == 1 and line.close_to_next for line in self.rankings)
+        if not self.champion or self.stages or not close:
             return None
         return Message(
             "champion_in_doubt", "First and second are too close to tell which is stronger."

@@ -89,6 +89,15 @@ def test_a_champion_by_a_few_games_rating_is_said_to_be_in_doubt(options, in_dou
     assert bool(podium.doubt) == ("First and second" in capsys.readouterr().out) == in_doubt
 
 
+@pytest.mark.parametrize("members", [[], ["bot2", "bot3"]])
+def test_a_groups_lines_cast_no_doubt_on_a_champion_who_is_not_among_them(members):
+    play_out(tournament := start(*field(3), games=2))
+    shown = tournaments.show(tournament)
+    lines = [line for line in shown.rankings if line.bot in members]
+    assert shown.doubt_about_champion() and shown.rankings[1].close_to_next
+    assert shown.model_copy(update={"rankings": lines}).doubt_about_champion() is None
+
+
 def test_a_placement_has_a_first_place_but_no_champion():
     field(2)
     change_config(ORGANISER, {"placement_games": 40})
