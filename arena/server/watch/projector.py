@@ -36,8 +36,8 @@ def scenes_of(tournament_id: int, first_will_do: bool = False) -> list[Scene]:
     """The scenes so far. There is always one, which needs no results."""
     with transaction() as connection:
         tournament = find_tournament(connection, tournament_id)
-        opening = [_who_plays(entrants.of_tournament(connection, tournament_id))]
-        scenes = _told.get(connection, tournament, True, opening if first_will_do else None)
+        scenes = _told.get(connection, tournament, True, [] if first_will_do else None)
+        scenes = scenes or [_who_plays(entrants.of_tournament(connection, tournament_id))]
         authors = entrants.team_authors(connection, tournament_id)
 
     def credited(line: Line) -> Line:

@@ -45,9 +45,8 @@ def test_a_first_view_of_a_large_tournament_does_not_wait_for_its_standings(
 ):
     save(take(number := start(*"abc")))
     monkeypatch.setattr(kept, "MOST_WAITED_FOR", 0)
-    sql(
-        store, "UPDATE tournaments SET created_at = now()"
-    )  # so nothing is kept, as after a restart
+    # So nothing is kept, as after a restart.
+    sql(store, "UPDATE tournaments SET created_at = now()")
     assert "being worked out" in site.says(f"/tournaments/{number}")
     assert [scene.title.code for scene in scenes_of(number, first_will_do=True)] == ["scene_field"]
     # Somebody who is further on in the story must not be sent back to its start.
@@ -66,6 +65,7 @@ def test_only_a_page_lags_and_only_while_a_large_tournament_plays(bots, monkeypa
 
     number = start(*"abc")
     save(take(number))
+    assert len(tournaments.show(number, for_page=True).rankings) == 3
     assert games(for_page=True) == 0
     wait_until(lambda: games(for_page=True) == 2)
     save(take(number))
