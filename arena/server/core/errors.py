@@ -85,11 +85,17 @@ def broken_rule(problem: Mapping[str, Any]) -> Message:
     if isinstance(error := limits.get("error"), MessageError):
         return error.message
     if kind == "greater_than_equal":
-        return Message("should_be_at_least", "It should be at least {limit:,}.", limit=limits["ge"])
+        return Message(
+            "should_be_at_least", "It should be at least {limit:,.15g}.", limit=limits["ge"]
+        )
     if kind == "greater_than":
-        return Message("should_be_over", "It should be more than {limit:,g}.", limit=limits["gt"])
+        return Message(
+            "should_be_over", "It should be more than {limit:,.15g}.", limit=limits["gt"]
+        )
     if kind == "less_than_equal":
-        return Message("should_be_at_most", "It should be at most {limit:,}.", limit=limits["le"])
+        return Message(
+            "should_be_at_most", "It should be at most {limit:,.15g}.", limit=limits["le"]
+        )
     if kind == "string_too_long":
         return Message(
             "should_be_shorter",

@@ -77,10 +77,13 @@ def test_one_that_is_cancelled_has_standings_and_no_champion(adaptive):
     assert scenes_of(number)[-1].title.code == "scene_after"
 
 
-def test_no_minutes_are_refused_in_the_readers_language():
+@pytest.mark.parametrize(
+    ("minutes", "rule"), [(0, "Debe ser mayor que 0."), (1e6, "Debe ser como máximo 10.080.")]
+)
+def test_minutes_out_of_range_are_refused_in_the_readers_language(minutes, rule):
     with pytest.raises(ArenaError) as refused:
-        checked(NewTournament, {"format": "adaptive", "minutes": 0})
-    assert word(refused.value.message, "es").endswith("Debe ser mayor que 0.")
+        checked(NewTournament, {"format": "adaptive", "minutes": minutes})
+    assert word(refused.value.message, "es").endswith(rule)
 
 
 def test_it_is_refused_for_marks_with_the_reason(adaptive):
