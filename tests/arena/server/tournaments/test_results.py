@@ -386,3 +386,11 @@ def test_only_the_organiser_is_told_whose_disk_is_full_and_where(site, store):
         assert "free space" in waiting
         told = ["aula-3" in health.text, "/srv/scratch" in health.text, "/srv/scratch" in waiting]
         assert told == [is_told] * 3
+
+
+@pytest.mark.parametrize(("games", "in_doubt"), [(2, True), (60, False)])
+def test_the_page_says_when_its_champion_is_in_doubt(site, games, in_doubt):
+    play_out(number := start(*"abc", games=games))
+    assert (
+        "too close to tell which is stronger" in site.says(f"/tournaments/{number}")
+    ) == in_doubt
