@@ -11,6 +11,7 @@ from arena.cli.output import say_json, show_table
 from arena.cli.terms import with_changes_of_terms
 from arena.i18n import _, pgettext
 from arena.words.errors import UsageError
+from arena.words.numbers import Ungrouped
 from arena.words.terminal import note, say
 from referee.messages import Message
 
@@ -33,7 +34,7 @@ _Closes = Annotated[str | None, Option(metavar="TIME", help="The deadline.")]
 _Opens = Annotated[str | None, Option(metavar="TIME", help="When it begins to take entries.")]
 _LateUntil = Annotated[str | None, Option(metavar="TIME", help="Take late entries until then.")]
 _Penalty = Annotated[str | None, Option(metavar="MARKS", help="Taken off for each day begun.")]
-_Games = Annotated[int | None, Option(help="Against each baseline; by default, 400.")]
+_Games = Annotated[int | None, Ungrouped, Option(help="Against each baseline; by default, 400.")]
 _Scale = Annotated[
     str | None,
     Option(help="Scores in percent with their marks, as in 50=5,75=10; by default, 100=10."),

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from arena.cli import options as o
 from arena.i18n import _
+from arena.words.numbers import Ungrouped
 from arena.words.terminal import note
 
 app = typer.Typer()
@@ -16,7 +17,7 @@ app = typer.Typer()
 def challenge(
     mine: Annotated[str, Argument(help="Your bot: name, or name@version.")],
     rival: Annotated[str, Argument(help="An active bot, a sample, or a version of your own.")],
-    games: Annotated[int, Option(help="Up to 1,000.")] = 100,
+    games: Annotated[int, Ungrouped, Option(help="Up to 1,000.")] = 100,
     json: o.Json = False,
 ) -> None:
     """Play an unrated match on the arena, which no other participant sees."""

@@ -10,6 +10,7 @@ from arena.cli.stack import hosting_home
 from arena.i18n import _
 from arena.machine.cores import cores
 from arena.words.errors import ArenaError
+from arena.words.numbers import Ungrouped
 from arena.words.terminal import note
 
 app = typer.Typer()
@@ -18,7 +19,7 @@ _BOTS = ("random", "greedy", "heuristic", "search/light.toml")
 
 @app.command(epilog="Example: arena demo")
 def demo(
-    games: Annotated[int, typer.Option(help="Games for each pair of bots.")] = 40,
+    games: Annotated[int, Ungrouped, typer.Option(help="Games for each pair of bots.")] = 40,
     json: o.Json = False,
 ) -> None:
     """Submit the sample bots, play a round robin through every part, and print the rankings."""

@@ -17,6 +17,7 @@ from arena.cli.terms import TermOptions, with_terms
 from arena.i18n import _
 from arena.machine.cores import cores
 from arena.words.errors import UsageError
+from arena.words.numbers import Ungrouped
 from arena.words.terminal import note, say
 from referee.messages import Message
 
@@ -123,7 +124,9 @@ def compare(
     ] = "wins",
     elo0: Annotated[float, Option(help="A gain this small counts as none.")] = 0,
     elo1: Annotated[float, Option(help="A gain this large should be found.")] = 20,
-    max_games: Annotated[int, Option(min=2, help="Give up undecided after this many.")] = 20_000,
+    max_games: Annotated[
+        int, Ungrouped, Option(min=2, help="Give up undecided after this many.")
+    ] = 20_000,
     seed: o.Seed = None,
     jobs: o.Jobs = None,
     no_sandbox: o.NoSandbox = False,

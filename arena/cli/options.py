@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from arena.words.errors import UsageError
+from arena.words.numbers import Ungrouped
 from referee.messages import MessageError, verbatim
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON value.")]
 Games = Annotated[
-    int, Option(help="Games for each table of bots, rounded up so that seating is even.")
+    int, Ungrouped, Option(help="Games for each table of bots, rounded up so that seating is even.")
 ]
 Seed = Annotated[
     str | None, Option(help="Repeat a run. Deals can be guessed from a seed, so it is practice.")

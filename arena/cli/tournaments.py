@@ -10,6 +10,7 @@ from arena.cli.output import duration, say_json, show_table
 from arena.cli.terms import with_changes_of_terms
 from arena.i18n import _, pgettext, terms, word
 from arena.words.errors import ArenaError
+from arena.words.numbers import Ungrouped
 from arena.words.terminal import note, say
 from referee.messages import Message
 
@@ -79,6 +80,7 @@ def run(
     stages: Annotated[int | None, _format("Of a Swiss; by default, enough for one leader.")] = None,
     budget: Annotated[
         int | None,
+        Ungrouped,
         _format("Of an adaptive one: its most games. --games is then for ties.", "GAMES"),
     ] = None,
     minutes: Annotated[float | None, _format("Of an adaptive one: about how long.", "M")] = None,

@@ -14,6 +14,10 @@ class UsageError(ArenaError):
     """What was asked makes no sense. The command exits with status 2."""
 
 
+class BadValueError(MessageError, ValueError):
+    """For a validator, since pydantic takes only a `ValueError` for a refusal."""
+
+
 class ForbiddenError(ArenaError):
     """The caller is known, and may not do this."""
 

@@ -10,6 +10,7 @@ from arena.schema import Schema, Worded
 from arena.server.assignments.scale import DEFAULT_SCALE, Scale
 from arena.server.bots.schemas import Bot, SubmissionState
 from arena.server.core.config.schemas import Terms
+from arena.words.numbers import Ungrouped
 from referee.messages import Message
 from referee.rules import Rules
 
@@ -52,7 +53,7 @@ class AssignmentChange(Terms):
     """Marks taken off for each day begun."""
     against: Annotated[list[str], Field(max_length=MOST_BASELINES)] = []
     """The baselines: bots of the arena, or samples."""
-    games: Annotated[int, Field(ge=1, le=MOST_GAMES)] = DEFAULT_GAMES
+    games: Annotated[int, Field(ge=1, le=MOST_GAMES), Ungrouped] = DEFAULT_GAMES
     """Against each baseline."""
     scale: Annotated[str, Field(max_length=1000)] = DEFAULT_SCALE
     """Scores in percent with their marks, as in `50=5,75=10`."""

@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field
 
 from arena.replay.schemas import ShownFrame
 from arena.schema import Schema, Worded
+from arena.words.numbers import Ungrouped
 from referee.rules import Rules
 from referee.rules.options import HIGHEST_TARGET
 
@@ -72,5 +73,5 @@ class NewChallenge(Schema):
     """The caller's own bot, as `name` or `name@version`."""
     rival: str
     """Any active bot, a sample, or another version of a bot of the caller's."""
-    games: Annotated[int, Field(ge=1, le=MOST_GAMES)] = 100
+    games: Annotated[int, Field(ge=1, le=MOST_GAMES), Ungrouped] = 100
     """Rounded up so that seating is even. They are played by the arena's own rules and clock."""

@@ -11,6 +11,7 @@ from arena.i18n import terms
 from arena.ratings import Rankings
 from arena.schema import Schema, Worded
 from arena.server.core.config.schemas import Terms
+from arena.words.numbers import Ungrouped
 from referee.messages import Message
 from referee.plan.matches import MOST_GAMES
 from referee.rules import Rules
@@ -170,7 +171,7 @@ class NewTournament(Terms):
     gauntlet: list[str] = []
     """If there are any, every other bot plays only these. A sample needs no submitting."""
     name: str | None = None
-    games: Annotated[int, Field(ge=1)] = 200
+    games: Annotated[int, Field(ge=1), Ungrouped] = 200
     """For each table of bots, rounded up so that seating is even."""
     seed: str | None = None
     """Repeats a run. Deals can be guessed from a seed, so the tournament counts as practice."""
@@ -187,11 +188,11 @@ class NewTournament(Terms):
     has finished, each entrant reads their own result and games."""
     format: FormatName = "round-robin"
     """A knockout or a Swiss is seeded by the ladder, or by the order of `bots`."""
-    stages: Annotated[int, Field(ge=1, le=1000)] | None = None
+    stages: Annotated[int, Field(ge=1, le=1000), Ungrouped] | None = None
     """Of a Swiss; by default, enough to find one leader."""
-    playoff: Annotated[int, Field(ge=2, le=1000)] | None = None
+    playoff: Annotated[int, Field(ge=2, le=1000), Ungrouped] | None = None
     """Afterwards, this many of the best play a knockout."""
-    budget: Annotated[int, Field(ge=1, le=MOST_GAMES)] | None = None
+    budget: Annotated[int, Field(ge=1, le=MOST_GAMES), Ungrouped] | None = None
     """The most games of an adaptive tournament, before any play-off. `games` is then for ties."""
     minutes: Annotated[float, Field(gt=0, le=10_080)] | None = None
     """An adaptive tournament ends after about so long, if its budget has not ended it."""

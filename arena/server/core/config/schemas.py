@@ -10,9 +10,10 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 from arena.bots.allowance import Allowance
 from arena.bots.contents import SizeLimits
 from arena.schema import Worded
+from arena.words.errors import BadValueError
+from arena.words.numbers import Ungrouped
 from referee.launch import Limits
 from referee.links.budget import Budget
-from referee.messages import MessageError
 from referee.plan.matches import LONGEST_SECONDS, TimeControl
 from referee.rules.options import FIRST_OPTIONS, OPTIONS, Option, Rules
 
@@ -72,7 +73,7 @@ class Terms(_RuleFields):
 
 def _addresses(text: str) -> str:
     if not all(re.fullmatch(r"https?://[^@]+", each) for each in text.split()):
-        raise _NotAddressesError(
+        raise BadValueError(
             "should_be_addresses",
             "It should be addresses such as https://example.org/simple, with spaces between, and "
             "with no user or password.",
@@ -80,47 +81,43 @@ def _addresses(text: str) -> str:
     return text
 
 
-class _NotAddressesError(MessageError, ValueError):
-    """Pydantic takes only a `ValueError` for a refusal."""
-
-
 class Config(Terms):
     """The rules and clock here are those of trials and of the ladder."""
 
-    placement_games: Annotated[int, Field(ge=0, le=100_000)] = 200
+    placement_games: Annotated[int, Field(ge=0, le=100_000), Ungrouped] = 200
     """Games that place a new version on the ladder; 0 turns the ladder off."""
-    memory_mb: Annotated[int, Field(ge=64, le=1_000_000)] = Limits.memory_mb
+    memory_mb: Annotated[int, Field(ge=64, le=1_000_000), Ungrouped] = Limits.memory_mb
     """Memory for each bot."""
-    processes: Annotated[int, Field(ge=32, le=10_000)] = Limits.processes
+    processes: Annotated[int, Field(ge=32, le=10_000), Ungrouped] = Limits.processes
     """Processes and threads for each bot."""
-    log_kb: Annotated[int, Field(ge=1, le=10_000)] = Limits.log_kb
+    log_kb: Annotated[int, Field(ge=1, le=10_000), Ungrouped] = Limits.log_kb
     """Output that is kept of each bot in each match."""
-    warm_memory_mb: Annotated[int, Field(ge=0, le=1_000_000)] = Budget.megabytes
+    warm_memory_mb: Annotated[int, Field(ge=0, le=1_000_000), Ungrouped] = Budget.megabytes
     """Memory for idle bots that are kept between matches, for each worker slot; 0 keeps none."""
     upload_mb: Annotated[int, Field(ge=1, le=400)] = SizeLimits.packed_mb
     """A bot's size, packed."""
-    unpacked_mb: Annotated[int, Field(ge=1, le=10_000)] = SizeLimits.unpacked_mb
+    unpacked_mb: Annotated[int, Field(ge=1, le=10_000), Ungrouped] = SizeLimits.unpacked_mb
     """A bot's size, unpacked."""
-    files: Annotated[int, Field(ge=1, le=200_000)] = SizeLimits.files
+    files: Annotated[int, Field(ge=1, le=200_000), Ungrouped] = SizeLimits.files
     """Files in a bot."""
     requirements: bool = True
     """Whether a bot may have a requirements.txt."""
-    packages_mb: Annotated[int, Field(ge=1, le=100_000)] = Allowance.packages_mb
+    packages_mb: Annotated[int, Field(ge=1, le=100_000), Ungrouped] = Allowance.packages_mb
     """A bot's installed packages."""
     package_indexes: Annotated[str, Field(max_length=2000), AfterValidator(_addresses)] = ""
     """Addresses that a bot's --extra-index-url may name, with spaces between."""
-    build_seconds: Annotated[int, Field(ge=1, le=3600)] = Allowance.build_seconds
+    build_seconds: Annotated[int, Field(ge=1, le=3600), Ungrouped] = Allowance.build_seconds
     """Time for a bot's build."""
-    bots_per_participant: Annotated[int, Field(ge=1, le=10_000)] = 5
+    bots_per_participant: Annotated[int, Field(ge=1, le=10_000), Ungrouped] = 5
     """Active bots for each participant."""
-    uploads_per_hour: Annotated[int, Field(ge=1, le=100_000)] = 60
+    uploads_per_hour: Annotated[int, Field(ge=1, le=100_000), Ungrouped] = 60
     """Uploads for each participant."""
-    storage_mb_per_participant: Annotated[int, Field(ge=1, le=1_000_000)] = 1000
+    storage_mb_per_participant: Annotated[int, Field(ge=1, le=1_000_000), Ungrouped] = 1000
     """What each participant's stored versions may come to, packed."""
     readers: Literal["anyone", "members"] = "anyone"
     """Who may see names, scores and games: anyone, or members. Unless set, anyone until the first
     participant is added."""
-    friendlies: Annotated[int, Field(ge=0, le=10_000)] = 200
+    friendlies: Annotated[int, Field(ge=0, le=10_000), Ungrouped] = 200
     """Games that people may be playing against bots at once; 0 turns Play off."""
     friendlies_per_visitor: Annotated[int, Field(ge=1, le=100)] = 3
     """Unfinished games against bots for each person."""
@@ -128,7 +125,7 @@ class Config(Terms):
     """Whether the site and the API give the coach's reviews and hints."""
     coach_in_bots: bool = False
     """Whether participants' hosted bots may use the coach's networks."""
-    challenges_per_hour: Annotated[int, Field(ge=0, le=100_000)] = 20
+    challenges_per_hour: Annotated[int, Field(ge=0, le=100_000), Ungrouped] = 20
     """Unrated matches for each participant; 0 turns them off."""
     allow_unsandboxed: bool = False
     """Run participants' bots even where there is no sandbox. They can then read everything."""
