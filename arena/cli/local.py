@@ -93,10 +93,10 @@ def match(
         file = records and stack.enter_context(record_file(records))
         if notes := records and NoteFile(records):
             notes.clear()
-        update = stack.enter_context(progress(_("Playing"), games * len(tables)))
+        update = stack.enter_context(progress(_("Playing")))
 
         def watch(done: int) -> bool:
-            update(done, "")
+            update(done, games * len(tables), "")
             return not interrupt.requested
 
         played = run.play(matches, min(jobs or cores(), len(matches)), watch)
@@ -157,10 +157,10 @@ def compare(
         launcher = o.launcher(no_sandbox)
         run = LocalRun(*stack.enter_context(local_programs(bots, launcher)), launcher)
         interrupt = stack.enter_context(Interrupt())
-        update = stack.enter_context(progress(_("Comparing, at most"), most))
+        update = stack.enter_context(progress(_("Comparing, at most")))
 
         def watch(done: int) -> bool:
-            update(done, remark(test))
+            update(done, most, remark(test))
             return not interrupt.requested
 
         for each, result in stack.enter_context(closing(run.play(matches, jobs or cores(), watch))):

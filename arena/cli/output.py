@@ -56,10 +56,10 @@ def _as_json(schema: "BaseModel") -> object:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int, str], None]]:
-    """Show games played and time left. Yields `update(games_done, remark)`."""
+def progress(label: str) -> Iterator[Callable[[int, int, str], None]]:
+    """Show games played and time left. Yields `update(games_done, games_in_all, remark)`."""
     if not sys.stderr.isatty():
-        yield _progress_lines(label, total)
+        yield _progress_lines(label)
         return
 
     from rich import progress as bars
@@ -75,14 +75,16 @@ def progress(label: str, total: int) -> Iterator[Callable[[int, str], None]]:
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(printable(label), total=total, remark="")
-        yield lambda done, remark: bar.update(task, completed=done, remark=printable(remark))
+        task = bar.add_task(printable(label), total=None, remark="")
+        yield lambda done, total, remark: bar.update(
+            task, completed=done, total=total, remark=printable(remark)
+        )
 
 
-def _progress_lines(label: str, total: int) -> Callable[[int, str], None]:
+def _progress_lines(label: str) -> Callable[[int, int, str], None]:
     started = shown = time.monotonic()
 
-    def update(done: int, remark: str) -> None:
+    def update(done: int, total: int, remark: str) -> None:
         nonlocal shown
         now = time.monotonic()
         if now - shown < PIPED_PROGRESS_SECONDS or done >= total:

@@ -82,14 +82,14 @@ def wait_for_tournament(client: Client, tournament: Progress) -> TournamentWithR
                         "it_is_waiting", "Waiting for {obstacle}.", obstacle=tournament.waiting_for
                     )
                 )
-        with progress(tournament.name, tournament.games_planned) as update:
+        with progress(tournament.name) as update:
             for now in answers:
                 if now.state not in _OPEN:
                     break
                 remark = Message(
                     "it_is_waiting", "Waiting for {obstacle}.", obstacle=now.waiting_for
                 )
-                update(now.games_done, word(remark) if now.waiting_for else "")
+                update(now.games_done, now.games_planned, word(remark) if now.waiting_for else "")
     except KeyboardInterrupt:
         if tournament.kind == "named":
             note(

@@ -1,5 +1,6 @@
 """How far tournaments have come, and what each waits for."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from arena.machine.disks import full_folder
@@ -107,10 +108,12 @@ def _progress(connection: Connection, backlog: Backlog) -> Progress:
     left = round(backlog.seconds_running * (planned - done) / done, 1) if has_a_rate else None
     if left is not None and (row := tournaments.get(connection, backlog.tournament)).minutes:
         by_clock = round(60 * row.minutes - backlog.seconds_running, 1)
-        if by_clock > 0:  # else it is in its last stage, or its play-off
-            left = min(left, by_clock) if row.budget else by_clock
+        # With no time left, it is in its last stage, or its play-off.
+        if by_clock > 0 and (by_clock < left or not row.budget):
+            left = by_clock
+            planned = round(done * 60 * row.minutes / max(backlog.seconds_running, 0.1))
     return Progress(
-        **vars(backlog),
+        **vars(replace(backlog, games_planned=planned)),
         id=backlog.tournament,
         games_done=done,
         seconds_left=left,
