@@ -81,7 +81,10 @@ def run(
     budget: Annotated[
         int | None,
         Ungrouped,
-        _format("Of an adaptive one: its most games. --games is then for ties.", "GAMES"),
+        _format(
+            "Of an adaptive one: its most games, say 300 a bot. Only a play-off uses --games.",
+            "GAMES",
+        ),
     ] = None,
     minutes: Annotated[float | None, _format("Of an adaptive one: about how long.", "M")] = None,
     playoff: Annotated[int | None, _format("Afterwards, this many play a knockout.")] = None,

@@ -150,6 +150,7 @@ class Progress(Schema):
     name: str
     state: State
     games_planned: int
+    """While its minutes will end it: as many as its pace so far would play."""
     games_done: int
     """With an estimate for the matches in play."""
     seconds_left: float | None
@@ -257,6 +258,11 @@ class ShownRankings(Rankings):
         return Message(
             "champion_in_doubt", "First and second are too close to tell which is stronger."
         )
+
+    def doubt_about_podium(self) -> Message | None:
+        close = any(line.place in (2, 3) and line.close_to_next for line in self.rankings)
+        lower = Message("podium_in_doubt", "Below first, some places are too close to tell.")
+        return self.doubt_about_champion() or (lower if close and not self.stages else None)
 
     def knockout_scores(self) -> Counter[str]:
         """The ties that each bot has played and won in a knockout or a play-off."""

@@ -193,7 +193,7 @@ class _Director:
                 lines,
                 champion,
                 0 if hidden else sharing,
-                None if hidden else self._placed.doubt_about_champion(),
+                None if hidden else self._placed.doubt_about_podium(),
             )
 
     def _final_places(self) -> list[int | None]:

@@ -21,6 +21,7 @@ WIDER = 1.15
 time: a bot that is unlucky gets fewer games in which to mend that."""
 _STAGES = 12
 _BLOCK = 2
+_PODIUM_GAMES_A_BOT = 300
 _TABLES_A_BOT = 2
 """The most in a stage. More would spread its games more finely, but small matches are slow."""
 _EVEN_SHARE = 0.4
@@ -30,6 +31,8 @@ _TOP_FIRST = 3
 """How steeply a pair's claim to games falls with the bots that are surely ahead of both."""
 _GROWTH = 4
 """Against the clock, how much larger than the last a stage may be, since its pace is a guess."""
+_SHORTEST_STAGE_SECONDS = 10
+"""A stage takes a second or two however few its games, so a short run has fewer stages."""
 
 
 class Adaptive(ByTies):
@@ -52,10 +55,12 @@ class Adaptive(ByTies):
         if self._budget and field.size < sys.maxsize and self._budget < _fewest_games(field):
             raise UsageError(
                 "budget_too_small",
-                "A budget of {budget:,} cannot rate {bots} bots. Allow at least {least:,} games.",
+                "A budget of {budget:,} cannot rate {bots} bots. The least is {least:,} games, and "
+                "a podium needs about {enough:,}.",
                 budget=self._budget,
                 bots=field.size,
                 least=_fewest_games(field),
+                enough=_PODIUM_GAMES_A_BOT * field.size,
             )
 
     def run(self, so_far: SoFar) -> None:
@@ -118,7 +123,8 @@ def _games_in_time(seconds: float, played: Results, fewest: int) -> int:
     pace = games / max(ended - began, 1e-3)
     if left < seconds / _STAGES / 4 or pace * left < fewest / 2:
         return 0
-    return max(min(int(pace * min(left, seconds / _STAGES)), _GROWTH * games), fewest)
+    share = max(seconds / _STAGES, min(_SHORTEST_STAGE_SECONDS, seconds / 4))
+    return max(min(int(pace * min(left, share)), _GROWTH * games), fewest)
 
 
 class Standing:

@@ -98,6 +98,18 @@ def test_a_groups_lines_cast_no_doubt_on_a_champion_who_is_not_among_them(member
     assert shown.model_copy(update={"rankings": lines}).doubt_about_champion() is None
 
 
+@pytest.mark.parametrize(
+    ("close", "code"),
+    [(1, "champion_in_doubt"), (2, "podium_in_doubt"), (3, "podium_in_doubt"), (4, None)],
+)
+def test_the_podium_is_in_doubt_if_any_place_on_it_is(close, code):
+    play_out(tournament := start(*field(5), games=2))
+    shown = tournaments.show(tournament)
+    lines = [r.model_copy(update={"close_to_next": r.place == close}) for r in shown.rankings]
+    doubt = shown.model_copy(update={"rankings": lines}).doubt_about_podium()
+    assert (doubt and doubt.code) == code
+
+
 def test_a_placement_has_a_first_place_but_no_champion():
     field(2)
     change_config(ORGANISER, {"placement_games": 40})

@@ -9,7 +9,7 @@ from arena.words.errors import UsageError
 from benchmarks.adaptive import by_elo, compare, summary_of
 
 
-def play(size, seconds_a_game=0, level=False, playoff=None, **limits):
+def play(size, seconds_a_game=0, level=False, playoff=None, seconds_a_stage=0, **limits):
     """The format, its field and its results. The later bot wins three blocks in four."""
     format, field = format_named("adaptive", None, playoff, **limits), Field(size, 2, 4)
     format.check(field)
@@ -26,6 +26,7 @@ def play(size, seconds_a_game=0, level=False, playoff=None, **limits):
             assert sum(times) > 0 and table[0] != table[1]
             matches.append((table, summary_of(times)))
             now += seconds_a_game * share * stage.games
+        now += seconds_a_stage
         results.append(StageResult(stage.tables, matches, ended=now))
     return format, field, results
 
@@ -52,6 +53,12 @@ def test_it_ends_at_about_its_time_whatever_the_pace(seconds_a_game):
     _, _, results = play(30, seconds_a_game, minutes=10)
     assert results[-1].ended == pytest.approx(600, rel=0.05)
     assert len(results) < 20
+
+
+def test_a_short_run_spends_most_of_its_time_on_games():
+    _, _, results = play(20, 0.002, seconds_a_stage=2, minutes=0.5)
+    assert results[-1].ended == pytest.approx(30, abs=3)
+    assert games_by_bot(results).total() // 2 * 0.002 > 15
 
 
 def test_with_both_limits_the_first_ends_it():
