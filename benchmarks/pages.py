@@ -42,6 +42,8 @@ from referee.plan.matches import MatchSpec, TimeControl
 from referee.play.match import play_match
 from referee.rules import Rules
 
+_NOT_YET = "being worked out"
+
 
 def pages() -> Iterator[str]:
     """Half of a class's round robin is played, and more results come before each view."""
@@ -53,18 +55,23 @@ def pages() -> Iterator[str]:
         with _store() as environment:
             number = _plan(size, 20)
             _finish(size * (size - 1) // 4, summaries)
-            paths = [f"/tournaments/{number}{end}" for end in ("", "/projector")]
+            paths = [f"/tournaments/{number}{end}" for end in ("", "/projector?scene=1")]
             with _web(environment) as (client, web):
                 for path in [*paths, f"/organiser/tournaments/{number}/marks"]:
-                    first, length = _timed(client, path)
-                    times = []
+                    started = time.perf_counter()
+                    first = _timed(client, path)[0]
+                    while _NOT_YET in client.get(path).text:
+                        time.sleep(0.25)
+                    whole, times = time.perf_counter() - started, []
                     for _ in range(20):
                         _finish(2, summaries)
-                        times.append(_timed(client, path)[0])
+                        seconds, length = _timed(client, path)
+                        times.append(seconds)
                         time.sleep(0.25)
                     yield (
                         f"{size} bots, {path}: {length / 1000:.0f} kB in {median(times):.2f} s, "
-                        f"at worst {max(times):.2f} s; the first view {first:.2f} s"
+                        f"at worst {max(times):.2f} s; the first view {first:.2f} s, "
+                        f"and one with standings after {whole:.1f} s"
                     )
                 status = Path(f"/proc/{web}/status").read_text()
                 peak = int(status.split("VmHWM:")[1].split()[0])
