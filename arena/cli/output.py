@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from arena.i18n import _
 from arena.words.terminal import note, printable
@@ -55,44 +55,53 @@ def _as_json(schema: "BaseModel") -> object:
     return schema.model_dump(mode="json")
 
 
-@contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int, str], None]]:
-    """Show games played and time left. Yields `update(games_done, games_in_all, remark)`."""
-    if not sys.stderr.isatty():
-        yield _progress_lines(label)
-        return
+class Update(Protocol):
+    def __call__(self, done: int, total: int, remark: str, left: float | None = None) -> None:
+        """The seconds `left` are by default those at the pace so far."""
 
+
+@contextmanager
+def progress(label: str) -> Iterator[Update]:
+    """Show games played and time left."""
+    started = time.monotonic()
+    with (_bar if sys.stderr.isatty() else _lines)(label) as show:
+
+        def update(done: int, total: int, remark: str, left: float | None = None) -> None:
+            if left is None and done:
+                left = (time.monotonic() - started) * (total - done) / done
+            time_left = "" if left is None else _(", about {time} left", time=duration(left))
+            show(done, total, f"{time_left}  {remark}".rstrip())
+
+        yield update
+
+
+@contextmanager
+def _bar(label: str) -> Iterator[Callable[[int, int, str], None]]:
     from rich import progress as bars
 
     with bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.MofNCompleteColumn(),
-        bars.TextColumn(_("games, time left")),
-        bars.TimeRemainingColumn(),
-        bars.TextColumn("{task.fields[remark]}", markup=False),
+        bars.TextColumn(_("games") + "{task.fields[rest]}", markup=False),
         console=console(stderr=True),
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(printable(label), total=None, remark="")
-        yield lambda done, total, remark: bar.update(
-            task, completed=done, total=total, remark=printable(remark)
+        task = bar.add_task(printable(label), total=None, rest="")
+        yield lambda done, total, rest: bar.update(
+            task, completed=done, total=total, rest=printable(rest)
         )
 
 
-def _progress_lines(label: str) -> Callable[[int, int, str], None]:
-    started = shown = time.monotonic()
+@contextmanager
+def _lines(label: str) -> Iterator[Callable[[int, int, str], None]]:
+    shown = time.monotonic()
 
-    def update(done: int, total: int, remark: str) -> None:
+    def show(done: int, total: int, rest: str) -> None:
         nonlocal shown
-        now = time.monotonic()
-        if now - shown < PIPED_PROGRESS_SECONDS or done >= total:
-            return
-        shown = now
-        said = _("{label}: {done}/{total} games", label=label, done=done, total=total)
-        if done:
-            said += _(", about {time} left", time=duration((now - started) * (total - done) / done))
-        note(f"{said}  {remark}".rstrip())
+        if time.monotonic() - shown >= PIPED_PROGRESS_SECONDS and done < total:
+            shown = time.monotonic()
+            note(_("{label}: {done}/{total} games", label=label, done=done, total=total) + rest)
 
-    return update
+    yield show

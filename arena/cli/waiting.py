@@ -89,7 +89,8 @@ def wait_for_tournament(client: Client, tournament: Progress) -> TournamentWithR
                 remark = Message(
                     "it_is_waiting", "Waiting for {obstacle}.", obstacle=now.waiting_for
                 )
-                update(now.games_done, now.games_planned, word(remark) if now.waiting_for else "")
+                said = word(remark) if now.waiting_for else ""
+                update(now.games_done, now.games_planned, said, now.seconds_left)
     except KeyboardInterrupt:
         if tournament.kind == "named":
             note(

@@ -103,15 +103,14 @@ def disk_problem(connection: Connection) -> tuple[str | None, Message | None]:
 
 
 def _progress(connection: Connection, backlog: Backlog) -> Progress:
-    done, planned = backlog.games_played, backlog.games_planned
-    has_a_rate = done and backlog.state == "running"
-    left = round(backlog.seconds_running * (planned - done) / done, 1) if has_a_rate else None
-    if left is not None and (row := tournaments.get(connection, backlog.tournament)).minutes:
-        by_clock = round(60 * row.minutes - backlog.seconds_running, 1)
-        # With no time left, it is in its last stage, or its play-off.
-        if by_clock > 0 and (by_clock < left or not row.budget):
-            left = by_clock
-            planned = round(done * 60 * row.minutes / max(backlog.seconds_running, 0.1))
+    done, planned, left = backlog.games_played, backlog.games_planned, None
+    if done and backlog.state == "running":
+        seconds = max(backlog.seconds_running, 0.1)
+        if (row := tournaments.get(connection, backlog.tournament)).minutes:
+            # Once its time is up, only its last stage or its play-off is left.
+            by_clock = max(round(done * 60 * row.minutes / seconds), done + backlog.games_queued)
+            planned = min(by_clock, planned) if row.budget else by_clock
+        left = round(seconds * (planned - done) / done, 1)
     return Progress(
         **vars(replace(backlog, games_planned=planned)),
         id=backlog.tournament,

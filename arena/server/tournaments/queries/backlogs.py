@@ -33,6 +33,8 @@ class Backlog:
     games_planned: int
     games_played: int
     """With those of the matches that are not finished yet."""
+    games_queued: int
+    """Those still to play in the matches that are planned."""
     seconds_running: float
     matches_playing: int
     matches_waiting: int
@@ -61,14 +63,17 @@ def listed(connection: Connection, tournament_id: int | None = None) -> list[Bac
                    SELECT coalesce(sum(games), 0) FROM matches
                    WHERE tournament_id = t.id AND state = 'played') AS games_played,
                coalesce(extract(epoch FROM now() - t.started_at), 0)::float AS seconds_running,
-               (SELECT count(*) FROM matches
-                WHERE tournament_id = t.id AND state = 'waiting') AS matches_waiting,
+               waiting.matches_waiting, waiting.games + leased.to_play AS games_queued,
                ARRAY(SELECT DISTINCT unnest(runtimes) {_STALLED}) AS runtimes,
                leased.matches_playing, stalled.*, remote.*, share.*
         FROM tournaments t, LATERAL (
-            SELECT count(*) AS matches_playing, coalesce(sum(progress), 0) AS games
+            SELECT count(*) AS matches_playing, coalesce(sum(progress), 0) AS games,
+                   coalesce(sum(games - progress), 0) AS to_play
             FROM matches WHERE tournament_id = t.id AND state = 'leased'
         ) leased, LATERAL (
+            SELECT count(*) AS matches_waiting, coalesce(sum(games), 0) AS games
+            FROM matches WHERE tournament_id = t.id AND state = 'waiting'
+        ) waiting, LATERAL (
             SELECT count(*) FILTER (WHERE remote_bots <> '{{}}') AS matches_remote,
                    count(*) FILTER (WHERE needs_sandbox) AS matches_needing_sandbox {_STALLED}
         ) stalled, LATERAL (

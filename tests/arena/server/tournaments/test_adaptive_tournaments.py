@@ -55,14 +55,19 @@ def test_it_ends_when_its_time_is_up_and_then_plays_off(store, adaptive):
     assert "scene_going_on" in [scene.title.code for scene in scenes_of(number)]
 
 
-@pytest.mark.parametrize(("budget", "games_planned"), [(None, 50), (1000, 50), (30, 30)])
-def test_progress_is_toward_the_limit_that_will_end_it(store, adaptive, budget, games_planned):
-    number = adaptive(minutes=50, budget=budget)
-    for _ in range(5):
+@pytest.mark.parametrize(
+    ("minutes", "budget", "games_planned"),
+    [(50, None, 40), (50, 100, 40), (50, 30, 30), (9, None, 10), (9, 100, 10)],
+)
+def test_progress_is_toward_the_limit_that_will_end_it(
+    store, adaptive, minutes, budget, games_planned
+):
+    number = adaptive(minutes=minutes, budget=budget)
+    for _ in range(4):
         save(take(number))
     sql(store, "UPDATE tournaments SET started_at = now() - interval '10 min'")
     shown = tournaments.show(number)
-    assert (shown.games_done, shown.games_planned) == (10, games_planned)
+    assert (shown.games_done, shown.games_planned) == (8, games_planned)
 
 
 def test_the_projector_shows_each_stage_by_elo_and_keeps_the_podium_for_last(adaptive):
