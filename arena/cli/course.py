@@ -13,6 +13,7 @@ from arena.cli.output import say_json, show_table
 from arena.cli.people import Email, Groups, Name, Role, StudentId, Team, users
 from arena.i18n import _
 from arena.words.errors import UsageError
+from arena.words.numbers import Ungrouped
 from arena.words.terminal import note, say
 from referee.messages import Message
 
@@ -176,7 +177,9 @@ def rename(
 
 @app.command(epilog="Example: arena prune --older-than 30 --dry-run")
 def prune(
-    older_than: Annotated[float | None, Option(metavar="DAYS", help="By default, 14.")] = None,
+    older_than: Annotated[
+        float | None, Ungrouped, Option(metavar="DAYS", help="By default, 14.")
+    ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would go.")] = False,
     json: o.Json = False,
 ) -> None:

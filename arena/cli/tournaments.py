@@ -86,7 +86,9 @@ def run(
             "GAMES",
         ),
     ] = None,
-    minutes: Annotated[float | None, _format("Of an adaptive one: about how long.", "M")] = None,
+    minutes: Annotated[
+        float | None, Ungrouped, _format("Of an adaptive one: about how long.", "M")
+    ] = None,
     playoff: Annotated[int | None, _format("Afterwards, this many play a knockout.")] = None,
     wait: Annotated[
         bool | None, Option(help="Follow it to its end.", show_default="unless --at")

@@ -1,4 +1,4 @@
-"""Whole numbers as people type them."""
+"""Large numbers as people type them."""
 
 import re
 from typing import Any
@@ -17,6 +17,6 @@ class Ungrouped:
 
 
 def _refuse_groups(typed: object) -> object:
-    if isinstance(typed, str) and re.search(r"\d[.,]\d{3}", typed):
+    if isinstance(typed, str) and re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", typed.strip()):
         raise BadValueError("should_be_ungrouped", "Write it with no point or comma, as in 4000.")
     return typed

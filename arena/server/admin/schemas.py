@@ -7,6 +7,7 @@ from pydantic import Field
 
 from arena.bots.contents import MB
 from arena.schema import Schema, Worded
+from arena.words.numbers import Ungrouped
 from referee.messages import Message, sentences
 
 
@@ -27,7 +28,7 @@ class Health(Schema):
 
 
 class Pruning(Schema):
-    older_than: Annotated[float, Field(ge=0, le=10_000)] = 14
+    older_than: Annotated[float, Field(ge=0, le=10_000), Ungrouped] = 14
     """Days."""
     dry_run: bool = False
     """Only count."""

@@ -127,7 +127,7 @@ def import_config(caller: Caller, content: bytes, waiting: Waiting | None = None
     """Change the settings that the file holds, all or none."""
     caller.require_organiser()
     try:
-        values = tomllib.loads(decode_typed(content))
+        values = tomllib.loads(decode_typed(content), parse_float=str)  # so that 1.000 is not 1
     except (ValueError, RecursionError) as error:
         raise InvalidError(
             "config_not_toml",

@@ -194,8 +194,8 @@ class NewTournament(Terms):
     playoff: Annotated[int, Field(ge=2, le=1000), Ungrouped] | None = None
     """Afterwards, this many of the best play a knockout."""
     budget: Annotated[int, Field(ge=1, le=MOST_GAMES), Ungrouped] | None = None
-    """The most games of an adaptive tournament, before any play-off. `games` is then for ties."""
-    minutes: Annotated[float, Field(gt=0, le=10_080)] | None = None
+    """The most games of an adaptive tournament, before any play-off, which alone uses `games`."""
+    minutes: Annotated[float, Field(gt=0, le=10_080), Ungrouped] | None = None
     """An adaptive tournament ends after about so long, if its budget has not ended it."""
 
 
@@ -261,8 +261,9 @@ class ShownRankings(Rankings):
 
     def doubt_about_podium(self) -> Message | None:
         close = any(line.place in (2, 3) and line.close_to_next for line in self.rankings)
-        lower = Message("podium_in_doubt", "Below first, some places are too close to tell.")
-        return self.doubt_about_champion() or (lower if close and not self.stages else None)
+        if close and self.champion and not self.stages and not self.doubt_about_champion():
+            return Message("podium_in_doubt", "Below first, some places are too close to tell.")
+        return self.doubt_about_champion()
 
     def knockout_scores(self) -> Counter[str]:
         """The ties that each bot has played and won in a knockout or a play-off."""

@@ -34,6 +34,7 @@ def test_every_commands_help_has_an_example_of_it():
         ("match greedy random --games 1.000", 2, "no point or comma"),
         ("compare greedy random --max-games 2.000", 2, "no point or comma"),
         ("tournament run --budget 4,000", 2, "no point or comma"),
+        ("prune --older-than 1.000", 2, "no point or comma"),
         ("match greedy random --gmes 2", 2, "--games"),
         ("match greedy random --target 500", 2, "from 1 to 200"),
         ("match greedy random --move-time nan", 2, "The move time"),

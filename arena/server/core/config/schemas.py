@@ -94,7 +94,7 @@ class Config(Terms):
     """Output that is kept of each bot in each match."""
     warm_memory_mb: Annotated[int, Field(ge=0, le=1_000_000), Ungrouped] = Budget.megabytes
     """Memory for idle bots that are kept between matches, for each worker slot; 0 keeps none."""
-    upload_mb: Annotated[int, Field(ge=1, le=400)] = SizeLimits.packed_mb
+    upload_mb: Annotated[int, Field(ge=1, le=400), Ungrouped] = SizeLimits.packed_mb
     """A bot's size, packed."""
     unpacked_mb: Annotated[int, Field(ge=1, le=10_000), Ungrouped] = SizeLimits.unpacked_mb
     """A bot's size, unpacked."""

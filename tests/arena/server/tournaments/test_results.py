@@ -394,3 +394,8 @@ def test_the_page_says_when_its_champion_is_in_doubt(site, games, in_doubt):
     assert (
         "too close to tell which is stronger" in site.says(f"/tournaments/{number}")
     ) == in_doubt
+
+
+def test_the_form_refuses_a_budget_with_a_thousands_point(site):
+    sent = send(site, "/organiser", "/organiser/tournaments", format="adaptive", budget="12.000")
+    assert "no point or comma" in sent.text

@@ -108,6 +108,7 @@ def test_the_podium_is_in_doubt_if_any_place_on_it_is(close, code):
     lines = [r.model_copy(update={"close_to_next": r.place == close}) for r in shown.rankings]
     doubt = shown.model_copy(update={"rankings": lines}).doubt_about_podium()
     assert (doubt and doubt.code) == code
+    assert not shown.model_copy(update={"rankings": lines, "champion": None}).doubt_about_podium()
 
 
 def test_a_placement_has_a_first_place_but_no_champion():
