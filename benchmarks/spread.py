@@ -39,9 +39,11 @@ def many_slots() -> Iterator[str]:
         bots = arena.add_bots("sleeper", scaled(30))
         counter = threading.Thread(target=count_leases, args=[arena.database_url], daemon=True)
         counter.start()
-        timed = arena.tournament(bots, 100)
-        done.set()
-        counter.join()
+        try:
+            timed = arena.tournament(bots, 100)
+        finally:
+            done.set()
+            counter.join()
     in_play = fmean(row["count"] for row in held) / slots
     yield (
         f"{len(bots)} bots on {slots} slots, in {timed.seconds:.0f} s: a slot holds a match for "
