@@ -51,12 +51,13 @@ class _HostedLink(Link):
         self._pool = pool
         self._running: RunningBot | None = None
         self._launch_failure: Trouble | None = None
-        self._is_restart = False
+        self._is_restart = self._had_second_start = False
+        self._listener: Listener | None = None
         self._memory_before = 0
         self._caught_up: threading.Event | None = None  # from its dismissal, if it is to be kept
 
     def start(self, listener: Listener) -> None:
-        bot, pool = self._bot, self._pool
+        bot, pool, self._listener = self._bot, self._pool, listener
         if pool and not self._is_restart:
             self._running = pool.lend(self._may_serve, listener)
         self._is_restart, self.is_reused = True, self._running is not None
@@ -75,11 +76,12 @@ class _HostedLink(Link):
         if self._pool:
             self._pool.touch()
         try:
-            return self._running.trouble() if self._running else self._launch_failure
+            trouble = self._running.trouble() if self._running else self._launch_failure
         except SandboxError as error:
             if not self.is_reused:
                 raise
             return Trouble("crash", error.message)  # perhaps while idle: a fresh one will tell
+        return None if trouble and self._starts_again(trouble) else trouble
 
     def usage(self) -> Usage:
         return self._running.process.usage() if self._running else Usage()
@@ -120,6 +122,19 @@ class _HostedLink(Link):
     def stop(self) -> str:
         running, self._running, self.is_reused = self._running, None, False
         return running.stop() if running else ""
+
+    def _starts_again(self, trouble: Trouble) -> bool:
+        """Once, since a start that stalls on a crowded machine would cost it a whole match."""
+        stalled = self._running
+        if self._had_second_start or not (stalled and stalled.slept_through_its_start(trouble)):
+            return False
+        self.stop()
+        if stalled.connection:  # it joined at the last moment
+            stalled.connection.hand_to(None)
+        assert self._listener
+        self._had_second_start = True
+        self.start(self._listener)
+        return True
 
     def _may_serve(self, idle: RunningBot) -> bool:
         bot = self._bot

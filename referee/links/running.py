@@ -39,7 +39,7 @@ class RunningBot:
         self._refusal: Message | None = None
         self._waited, self._polled_at = 0.0, time.monotonic()
         self._socket = ExitStack()
-        self._server = make_server(self._admit, 2, _SERVER_OPTIONS)
+        self._server = make_server(self._admit, 2, _SERVER_OPTIONS, join_seconds=None)
         try:
             address = self._listen(unix_socket)
             self._server.start()
@@ -47,6 +47,7 @@ class RunningBot:
         except BaseException:
             self._stop_server()
             raise
+        self._referee_before = self.process.usage().referee
 
     def trouble(self) -> Trouble | None:
         """Why it cannot play, if it cannot."""
@@ -72,6 +73,10 @@ class RunningBot:
             if closed
             else None
         )
+
+    def slept_through_its_start(self, trouble: Trouble) -> bool:
+        """Then what it waited for may have been the machine."""
+        return trouble.cause.code == "did_not_join" and self.process.usage().cpu < START_SECONDS
 
     def falls_idle(self, deadline: float) -> bool:
         """Wait until it has stopped using the CPU. False if it has not by the deadline."""
@@ -146,7 +151,8 @@ class RunningBot:
         now, usage = time.monotonic(), self.process.usage()
         self._waited += min(now - self._polled_at, 5 * POLL_SECONDS)  # not our own stalls
         self._polled_at = now
-        charged = max(usage.cpu, self._waited - usage.wait)  # waiting for a core is free
+        # To wait for a core is free, and so is to wait for the referee to hear its Join.
+        charged = max(usage.cpu, self._waited - usage.wait - (usage.referee - self._referee_before))
         if charged > START_SECONDS or self._waited > _START_WALL_FACTOR * START_SECONDS:
             cause = Message(
                 "did_not_join",

@@ -81,12 +81,16 @@ class Connection:
         self._room.release()
 
     def serve(
-        self, requests: Iterator[bytes], context: grpc.ServicerContext, admit: "Admit"
+        self,
+        requests: Iterator[bytes],
+        context: grpc.ServicerContext,
+        admit: "Admit",
+        join_seconds: float | None,
     ) -> Iterator[bytes]:
         context.add_callback(self.close)
         threading.Thread(target=self._read, args=(requests, admit), daemon=True).start()
         try:
-            item = self._outbox.get(timeout=JOIN_SECONDS)
+            item = self._outbox.get(timeout=join_seconds)
         except Empty:
             item = Refusal(grpc.StatusCode.DEADLINE_EXCEEDED, "Send Join first, and at once.")
         while not isinstance(item, Refusal):
@@ -132,11 +136,16 @@ Admit = Callable[[str, Connection], None]
 """Given a token, welcomes the connection or raises a `Refusal`."""
 
 
-def make_server(admit: Admit, streams: int, options: Sequence[tuple[str, Any]] = ()) -> grpc.Server:
+def make_server(
+    admit: Admit,
+    streams: int,
+    options: Sequence[tuple[str, Any]] = (),
+    join_seconds: float | None = JOIN_SECONDS,
+) -> grpc.Server:
     """A server with no port yet. Messages pass as bytes: see `referee.wire`."""
 
     def play(requests: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
-        return Connection().serve(requests, context, admit)
+        return Connection().serve(requests, context, admit, join_seconds)
 
     handler: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(play)
     return grpc.server(

@@ -2,7 +2,9 @@ import os
 import re
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 import pytest
 
@@ -88,8 +90,36 @@ def test_waiting_for_a_core_is_not_charged_at_start_up(monkeypatch, tmp_path):
     assert kinds(result) == {0: "illegal"}  # it got as far as answering
 
 
+def test_waiting_for_a_busy_referee_is_not_charged_at_start_up(monkeypatch):
+    admit = running.RunningBot._admit
+
+    def admit_late(self, *joined):
+        until = time.thread_time() + 3 * (self.program.name == "late")
+        while time.thread_time() < until:
+            pass
+        admit(self, *joined)
+
+    monkeypatch.setattr(running, "START_SECONDS", 2)
+    monkeypatch.setattr(running.RunningBot, "_admit", admit_late)
+    late = honest(pool=None)
+    late = replace(late, program=replace(late.program, name="late"))
+    assert not faults(play(late, honest(), games=1))
+
+
+def test_a_start_that_stalls_once_costs_no_game(monkeypatch, tmp_path):
+    monkeypatch.setattr(running, "START_SECONDS", 2)
+    code = f"""
+import os, signal
+if not os.path.exists({str(stalled := tmp_path / "stalled")!r}):
+    os.mkdir({str(stalled)!r})
+    signal.pause()
+from arena.sdk import run
+run(lambda turn: turn.legal_moves[0])"""
+    assert not faults(play(written(tmp_path, code), honest(), games=2)) and stalled.exists()
+
+
 def test_a_bot_that_never_connects_is_absent(monkeypatch):
-    monkeypatch.setattr(running, "START_SECONDS", 3)
+    monkeypatch.setattr(running, "START_SECONDS", 1.5)
     result = play(bot("faulty.py", "silent"), honest(), games=4)
     assert list(kinds(result).values()) == ["absent"] * 4
     assert log(result).count("did not join") == 1
