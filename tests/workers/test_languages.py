@@ -33,12 +33,13 @@ from workers.host import Host
 
 ROOT = Path(__file__).parents[2]
 KILLED_FETCH = """
-import os, pathlib, signal, sys, threading
+import glob, os, signal, sys, threading
 from arena.bots.toolchains import TOOLCHAINS
 from tests.harness import wait_until
 
 def die_among_its_files():
-    wait_until(lambda: any(pathlib.Path(sys.argv[2]).glob("*/*/*")), timeout=500, interval=0.001)
+    # Not pathlib's, which raises if a folder goes while it looks.
+    wait_until(lambda: glob.glob("*/*/*", root_dir=sys.argv[2]), timeout=500, interval=0.001)
     os.kill(os.getpid(), signal.SIGKILL)
 
 threading.Thread(target=die_among_its_files, daemon=True).start()
